@@ -1,0 +1,106 @@
+-- One row for each touched session that has a session row, an interaction or a
+-- message. One that is known only from its children is kept, as incomplete.
+create or replace temp table new_conversation_facts as
+with sessions as (
+    select key as session_key, id, started_at, channel, is_test
+    from sf_sessions
+    where key in (from touched)
+),
+
+agent_rows as (
+    select session_key, agent, version, is_test, 1 as preference, started_at
+    from sf_participants
+    where role = 'AGENT' and session_key in (from touched)
+    union all
+    select session_key, agent, version, coalesce(version = 'v0', false), 2, started_at
+    from sf_moments
+    where session_key in (from touched)
+),
+
+agents as (
+    select
+        session_key,
+        unnest(arg_min(
+            {'agent': agent, 'version': version},
+            (agent is null, preference, started_at, agent, version)
+        )),
+        bool_or(is_test) as is_test
+    from agent_rows
+    group by session_key
+),
+
+orphan_messages as (
+    select session_key, min(session_id) as session_id, min(sent_at) as first_at, max(sent_at) as last_at
+    from sf_messages
+    anti join touched_messages using (key)
+    where session_key in (from touched)
+    group by session_key
+),
+
+totals as (
+    select
+        session_key,
+        min(session_id) as session_id,
+        min(started_at) as first_at,
+        max(last_row_at) as last_at,
+        bool_or(is_test) as is_test,
+        arg_min(topic, (started_at, topic)) filter (not is_escalation_attempt) as topic,
+        count(*) filter (type = 'TURN' and has_input) as turns_with_input,
+        count(*) filter (type = 'TURN' and step_count > 0) as turns_with_steps,
+        -- A greeting has no steps either, but it has no topic.
+        bool_or(
+            type = 'TURN' and step_count = 0
+            and (has_input or (not has_messages and topic is not null))
+        ) as lacks_steps,
+        bool_or(type = 'TURN' and step_count > 0 and not has_messages) as lacks_messages,
+        bool_or(type = 'TURN' and has_blind_step) as lacks_step_columns,
+        max(asked_at) filter (type = 'TURN' and has_input and reply_seconds is null)
+            as unanswered_at,
+        max(started_at) filter (is_escalation_attempt) as escalation_attempted_at,
+        min(transferred_at) as transferred_at,
+        max(end_reason) as end_reason
+    from interaction_facts
+    group by session_key
+),
+
+resolutions as (
+    select session_key, arg_max(task_resolution, (started_at, interaction_key)) as task_resolution
+    from interaction_facts
+    where task_resolution is not null
+    group by session_key
+)
+
+select
+    session_key,
+    coalesce(sessions.id, totals.session_id, orphan_messages.session_id, 'NOT_SET') as session_id,
+    coalesce(sessions.started_at, least(totals.first_at, orphan_messages.first_at)) as started_at,
+    greatest(sessions.started_at, totals.last_at, orphan_messages.last_at) as last_row_at,
+    coalesce(agents.agent, '(unknown)') as agent,
+    agents.version,
+    sessions.channel,
+    totals.topic,
+    coalesce(sessions.is_test or agents.is_test or totals.is_test, false) as is_test,
+    sessions.session_key is null as lacks_session,
+    totals.session_key is null or orphan_messages.session_key is not null as lacks_interactions,
+    coalesce(lacks_steps, false) as lacks_steps,
+    coalesce(lacks_messages, false) as lacks_messages,
+    coalesce(lacks_step_columns, false) as lacks_step_columns,
+    coalesce(turns_with_input, 0) as turns_with_input,
+    coalesce(turns_with_steps, 0) as turns_with_steps,
+    unanswered_at,
+    escalation_attempted_at,
+    transferred_at,
+    offered_at,
+    accepted_at,
+    coalesce(is_waiting, false) as is_waiting,
+    coalesce(has_ended_with_bot, false) as has_ended_with_bot,
+    end_reason,
+    resolutions.task_resolution
+from touched
+left join sessions using (session_key)
+left join totals using (session_key)
+left join orphan_messages using (session_key)
+left join agents using (session_key)
+left join handoff_facts using (session_key)
+left join resolutions using (session_key)
+where coalesce(sessions.session_key, totals.session_key, orphan_messages.session_key) is not null;

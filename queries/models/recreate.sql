@@ -1,0 +1,1 @@
+create or replace table {model} as from new_{model};

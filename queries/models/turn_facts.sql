@@ -1,0 +1,44 @@
+-- One row for each turn of a touched session that has a user's message or steps.
+create or replace temp table new_turn_facts as
+with turns as not materialized (
+    select * from interaction_facts where type = 'TURN' and (has_input or step_count > 0)
+),
+
+fallbacks as (
+    select to_key(session_id) as session_key, occurred_at
+    from sf_fallback_log
+    where is_success and tier in ('REDUCED', 'RULES', 'HUMAN')
+),
+
+served as (
+    select distinct turns.interaction_key
+    from fallbacks
+    asof inner join (from turns where session_key in (select session_key from fallbacks)) as turns
+        on fallbacks.session_key = turns.session_key and fallbacks.occurred_at >= turns.started_at
+)
+
+select
+    session_key,
+    interaction_key,
+    interaction_id,
+    conversations.session_id,
+    conversations.agent,
+    conversations.is_test,
+    conversations.started_at as conversation_started_at,
+    turns.topic,
+    turns.asked_at,
+    turns.has_input,
+    turns.step_count,
+    turns.has_blind_step,
+    turns.reply_seconds,
+    turns.work_seconds,
+    turns.actions,
+    turns.succeeded_actions,
+    turns.error_step_key,
+    turns.error_step_type,
+    turns.error_step_name,
+    turns.error_reason,
+    served.interaction_key is not null as is_served_by_fallback
+from turns
+inner join new_conversation_facts as conversations using (session_key)
+left join served using (interaction_key);

@@ -1,0 +1,1 @@
+describe from read_parquet($path, hive_partitioning = false);

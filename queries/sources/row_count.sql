@@ -1,0 +1,1 @@
+select count(*) as row_count from read_parquet($path);

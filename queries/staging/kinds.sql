@@ -1,0 +1,87 @@
+-- One macro for each kind of column. Placeholders such as NOT_SET end here.
+
+create or replace temp macro as_name(value) as
+    case
+        when trim(value) not in ('', 'NOT_SET', 'null', 'NULL') then trim(value)
+    end;
+
+create or replace temp macro as_code(value) as upper(as_name(value));
+
+-- The last three characters of a long id record the case of the first fifteen.
+create or replace temp macro case_digit(five) as
+    substr(
+        'ABCDEFGHIJKLMNOPQRSTUVWXYZ012345',
+        1 + (five[1] between 'A' and 'Z')::int
+        + 2 * (five[2] between 'A' and 'Z')::int
+        + 4 * (five[3] between 'A' and 'Z')::int
+        + 8 * (five[4] between 'A' and 'Z')::int
+        + 16 * (five[5] between 'A' and 'Z')::int,
+        1
+    );
+
+create or replace temp macro long_id(id) as
+    case
+        when strlen(id) = 15
+            then id || case_digit(id[1:5]) || case_digit(id[6:10]) || case_digit(id[11:15])
+        else id
+    end;
+
+create or replace temp macro as_record_id(value) as long_id(as_name(value));
+
+create or replace temp macro as_org_id(value) as
+    case when starts_with(value, '00D') then left(value, 15) end;
+
+create or replace temp macro as_flag(value) as as_name(value)::boolean;
+
+-- Salesforce writes 1970 for a time that it does not know.
+create or replace temp macro as_instant(instant) as
+    case when instant >= timestamptz '1971-01-01 00:00:00Z' then instant end;
+
+create or replace temp macro as_clock_time(clock) as
+    as_instant(timezone(coalesce(getvariable('timezone'), 'UTC'), clock::timestamp));
+
+create or replace temp macro is_clock_time(value) as
+    value ~ '^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?$';
+
+-- The first branch is the usual form, read without the calendar library. The
+-- last one fails the cast on purpose: a time without a zone is never guessed.
+create or replace temp macro as_time(value) as
+    case
+        when value like '20__-__-__T%Z' then make_timestamptz(epoch_us(value::timestamp))
+        when as_name(value) is null then null
+        when trim(value) ~ '^\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+ ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)$'
+            then as_instant(regexp_replace(trim(value), ' ([+Z-])', '\1')::timestamptz)
+        when is_clock_time(trim(value)) and getvariable('timezone') is not null
+            then as_clock_time(trim(value))
+        else ('unreadable ' || value)::timestamptz
+    end;
+
+-- The six entities that Salesforce's REST layer writes, decoded exactly once.
+create or replace temp macro unescaped(value) as
+    value.replace('&quot;', '"').replace('&#39;', '''').replace('&#92;', '\')
+    .replace('&lt;', '<').replace('&gt;', '>').replace('&amp;', '&');
+
+create or replace temp macro as_text(value) as
+    case
+        when value in ('', 'NOT_SET') then null
+        when getvariable('is_escaped') then unescaped(value)
+        else value
+    end;
+
+-- JSON and Python literals have quotes. Entities in place of all of them mean
+-- that the value was escaped on its way here.
+create or replace temp macro as_payload(value) as
+    case
+        when value in ('', 'NOT_SET', 'null', 'NULL') then null
+        when contains(value, '"') or contains(value, '''') then value
+        when contains(value, '&quot;') or contains(value, '&#39;') then unescaped(value)
+        else value
+    end;
+
+-- Topic and action names carry an id that is new with each agent version.
+create or replace temp macro without_version(api_name) as
+    regexp_replace(
+        api_name,
+        '_(\d\d[a-zA-Z0-9]{13}([A-Z0-5]{3})?|PlannerPreview-[\w-]*)$',
+        ''
+    );

@@ -1,0 +1,6 @@
+create or replace temp view staged as
+select
+    *,
+    to_key(session_id) as session_key,
+    to_key(interaction_id) as interaction_key
+from typed;

@@ -1,0 +1,1 @@
+create or replace temp view staged as from typed;

@@ -1,0 +1,82 @@
+-- What a step's text says about it. The rules match patterns instead of
+-- parsing, so that one rule reads JSON, JSON inside a string and Python literals.
+
+create or replace temp macro is_error_text(error) as
+    coalesce(
+        not error ~ '^\s*(None|NOT_SET)?\s*$'
+        and not (
+            error ~ '["'']message["'']\s*:\s*["'']None["'']'
+            and error ~ '["'']source["'']\s*:\s*["'']mgr\.step\.error["'']'
+        ),
+        false
+    );
+
+-- A status of the step's own outranks one that is quoted inside its data.
+create or replace temp macro is_error_payload(output) as
+    case
+        when output is null then false
+        when output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)["'']\s*:'
+            then output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)["'']\s*:\s*["''](?i:(ACTION_)?(error|fail|exception|time))'
+        when output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)\\+["'']\s*:'
+            then output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)\\+["'']\s*:\s*\\+["''](?i:(ACTION_)?(error|fail|exception|time))'
+        else output ~ '["'']errors["'']\s*:\s*\[\s*\{[^\]]*["'']statusCode["'']'
+    end;
+
+-- A fixed vocabulary, so that a report can say why without quoting anyone.
+create or replace temp macro failure_reason(detail) as
+    case
+        when detail ~ '(?i)cpu time' then 'Apex CPU time limit'
+        when detail ~ '(?i)heap size' then 'Apex heap limit'
+        when detail ~ '(?i)too many soql' then 'SOQL query limit'
+        when detail ~ '(?i)too many query rows' then 'Query row limit'
+        when detail ~ '(?i)too many dml' then 'DML limit'
+        when detail ~ '(?i)unable.to.lock.row' then 'Row lock'
+        when detail ~ '(?i)non-selective query' then 'Non-selective query'
+        when detail ~ '(?i)LimitException|too many (callouts|future|queueable|sosl|email)'
+            then 'Other governor limit'
+        when detail ~ '(?i)malformed|invalid json|not valid json|json ?(decode|parse|exception)|(unable to|failed to|could not) (parse|deseriali)|schema validation|validation (failed|error)|missing required (field|propert)'
+            then 'Malformed response'
+        when detail ~ '(?i)(http|status|code|returned|error)\W{0,6}429\b|rate.?limit|too many requests'
+            then 'HTTP 429'
+        when detail ~ '(?i)(http|status|code|returned|error)\W{0,6}503\b|service.unavailable'
+            then 'HTTP 503'
+        when detail ~ '(?i)(http|status|code|returned|error)\W{0,6}50[0-4]\b|bad gateway|internal server error'
+            then 'HTTP 5xx'
+        when detail ~ '(?i)timed? ?out|deadline.exceeded' then 'Call timed out'
+        when detail ~ '(?i)unavailable|overloaded|connection (refused|reset)' then 'Unreachable'
+        when detail ~ '(?i)insufficient.(access|privileges)|permission|unauthori[sz]ed|forbidden'
+            then 'Access denied'
+        when detail ~ '(?i)NullPointerException|null object' then 'Null pointer'
+        else 'Unclassified error'
+    end;
+
+create or replace temp macro calls_escalation_tool(output) as
+    coalesce(
+        contains(output, 'escalate_to_human')
+        and output ~ '(names?|selected_target)\\*["'']\s*:[\w\s"''\[(\\,]*escalate_to_human',
+        false
+    );
+
+create or replace temp macro task_resolution(output) as
+    case
+        when output ~ '(?s)TaskResolution.{0,40}\bUNRESOLVED' then 'UNRESOLVED'
+        when output ~ '(?s)TaskResolution.{0,40}\bPARTIALLY_RESOLVED' then 'PARTIALLY_RESOLVED'
+        when output ~ '(?s)TaskResolution.{0,40}\bFULLY_RESOLVED' then 'FULLY_RESOLVED'
+    end;
+
+-- An action's arguments without key order, spacing or the runtime's own keys.
+-- Null where the dialect records names but no values.
+create or replace temp macro action_arguments(input) as
+    case
+        when contains(input, 'mgr.tool.argument_keys') then null
+        else regexp_replace(
+            coalesce(
+                json_normalize(try_cast(input as json) -> '$.actionInput')::varchar,
+                json_normalize(try_cast(input as json))::varchar,
+                input
+            ),
+            '["'']__\w+["'']\s*:\s*("[^"]*"|[^,}]*)|,',
+            '',
+            'g'
+        )
+    end;

@@ -1,0 +1,43 @@
+-- Each step with the facts that its text holds. Models read only the facts.
+create or replace temp view staged as
+with classified as (
+    select
+        * replace (
+            case type
+                when 'FUNCTIONSTEP' then 'ACTION_STEP'
+                when 'LLMEXECUTIONSTEP' then 'LLM_STEP'
+                else type
+            end as type
+        )
+    from typed
+),
+
+judged as (
+    select
+        *,
+        is_error_text(error) as has_error_text,
+        -- A model's output may quote an earlier failure without being one.
+        case when type = 'LLM_STEP' then false else is_error_payload(output) end as has_error_payload
+    from classified
+)
+
+select
+    * exclude (has_error_text, has_error_payload),
+    to_key(interaction_id) as interaction_key,
+    case
+        when type = 'ACTION_STEP'
+            then without_version(regexp_replace(api_name, '^[^.]*_(16j\w+|PlannerPreview-[^.]*)\.', ''))
+        else api_name
+    end as name,
+    case
+        when has_error_text and has_error_payload then failure_reason(error || ' ' || output)
+        when has_error_text then failure_reason(error)
+        when has_error_payload then failure_reason(output)
+    end as failure_reason,
+    case when type = 'ACTION_STEP' then md5_number_lower(action_arguments(input)) end as arguments_hash,
+    case when type = 'TRUST_GUARDRAILS_STEP' then task_resolution(output) end as task_resolution,
+    coalesce(
+        api_name = 'escalate_to_human' or (type <> 'ACTION_STEP' and calls_escalation_tool(output)),
+        false
+    ) as is_escalation_attempt
+from judged;

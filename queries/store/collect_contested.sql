@@ -1,0 +1,7 @@
+-- Every version of each contested key: the stored one and those arriving.
+create or replace temp table versions as
+select *, true as is_stored from {table} where key in (select key from contested)
+union all by name
+select *, false as is_stored from staged where key in (select key from contested);
+
+create or replace temp table folded as select * exclude (is_stored) from versions limit 0;

@@ -1,0 +1,1 @@
+set variable load_id = 0;

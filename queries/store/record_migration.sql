@@ -1,0 +1,1 @@
+insert into afaudit_migrations values ($version, $name, now());

@@ -1,0 +1,17 @@
+-- One row for each step.
+create temp view steps as
+select
+    steps.id as step_id,
+    steps.interaction_id as turn_id,
+    interactions.session_id,
+    steps.type,
+    steps.name,
+    steps.started_at,
+    steps.ended_at,
+    steps.failure_reason is not null as is_failed,
+    steps.failure_reason as reason,
+    steps.input,
+    steps.output,
+    case when steps.failure_reason is not null then steps.error end as error
+from sf_steps as steps
+left join sf_interactions as interactions on steps.interaction_key = interactions.key;

@@ -1,0 +1,71 @@
+-- One row for each user turn. Without a message table, any turn with steps is
+-- one, and its wait ends with its last step that is not a check.
+create temp view judged_turns as
+with user_turns as (
+    select
+        turn_facts.*,
+        if(getvariable('has_messages'), reply_seconds, work_seconds) as wait_seconds,
+        coalesce(
+            for_topic.reply_timeout_seconds,
+            for_agent.reply_timeout_seconds,
+            getvariable('reply_timeout_seconds')
+        ) as timeout_seconds
+    from turn_facts
+    left join (from overrides where topic is null) as for_agent
+        on turn_facts.agent = for_agent.agent
+    left join overrides as for_topic
+        on turn_facts.agent = for_topic.agent and turn_facts.topic = for_topic.topic
+    where has_input or not getvariable('has_messages')
+),
+
+with_status as (
+    select
+        *,
+        case
+            when error_reason is not null then 'error'
+            when step_count = 0 or has_blind_step then 'incomplete'
+            when wait_seconds is null and asked_at >= getvariable('pending_since') then 'pending'
+            when wait_seconds is null or wait_seconds > timeout_seconds then 'timeout'
+            else 'ok'
+        end as status
+    from user_turns
+)
+
+select
+    *,
+    status in ('error', 'timeout') as is_failed,
+    case
+        when status = 'error' then error_reason
+        when status = 'timeout' then if(wait_seconds is null, 'No reply', 'Slow reply')
+    end as reason,
+    case
+        when status = 'timeout' then 'timeout'
+        when status <> 'error' then null
+        when error_reason like '% limit' then 'governor_limit'
+        when error_reason in ('Row lock', 'Non-selective query') then 'data_skew'
+        when error_reason = 'Malformed response' then 'validation'
+        when error_step_type = 'LLM_STEP' and (
+            error_reason like 'HTTP %' or error_reason in ('Unreachable', 'Call timed out')
+        ) then 'llm_unavailable'
+        when error_reason = 'Call timed out' then 'timeout'
+        when error_step_type = 'ACTION_STEP' then 'action_error'
+        else 'other'
+    end as cause
+from with_status;
+
+create temp view turns as
+select
+    interaction_id as turn_id,
+    session_id,
+    agent,
+    topic,
+    asked_at as started_at,
+    wait_seconds,
+    status,
+    is_failed,
+    is_served_by_fallback,
+    cause,
+    reason,
+    error_step_name as failed_step,
+    is_test
+from judged_turns;

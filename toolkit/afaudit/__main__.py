@@ -1,0 +1,3 @@
+from afaudit.cli import main
+
+main()

@@ -1,0 +1,93 @@
+"""The one way to reach DuckDB, and to run the SQL in `queries/`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Row = dict[str, Any]
+
+MEMORY_LIMIT = "4GB"
+
+
+def quote(identifier: str) -> str:
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+@cache
+def query(name: str, /, **fragments: str) -> str:
+    """The text of `queries/<name>.sql`. Fragments fill in identifiers, never values."""
+    text = files("afaudit.queries").joinpath(f"{name}.sql").read_text(encoding="utf-8")
+    return text.format(**fragments) if fragments else text
+
+
+class Database:
+    """A connection whose calls take a script and bind `$name` from keyword arguments."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    def run(self, script: str, /, **values: object) -> None:
+        self.rows(script, **values)
+
+    def rows(self, script: str, /, **values: object) -> list[Row]:
+        """The result of the script's last statement."""
+        cursor = self.connection.execute(*self._run_up_to_last(script, values))
+        names = [column[0] for column in cursor.description or ()]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def row(self, script: str, /, **values: object) -> Row:
+        (only,) = self.rows(script, **values)
+        return only
+
+    def frame(self, script: str, /, **values: object) -> "pl.DataFrame":
+        import polars as pl
+
+        statement, bound = self._run_up_to_last(script, values)
+        return pl.DataFrame(self.connection.sql(statement, params=bound))
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.connection.begin()
+        try:
+            yield
+        except BaseException:
+            self.connection.rollback()
+            raise
+        self.connection.commit()
+
+    def _run_up_to_last(self, script: str, values: dict[str, object]) -> tuple[str, Row]:
+        *leading, last = (
+            (statement.query, {name: values[name] for name in statement.named_parameters})
+            for statement in self.connection.extract_statements(script)
+        )
+        for statement, bound in leading:
+            self.connection.execute(statement, bound).fetchall()
+        return last
+
+
+@contextmanager
+def connect(
+    path: Path | None = None, *, read_only: bool = False, spill: Path | None = None
+) -> Iterator[Database]:
+    """A connection to a file, or to memory, that works in UTC and never downloads code."""
+    config: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "memory_limit": MEMORY_LIMIT,
+        "python_enable_replacements": False,
+    }
+    if spill:
+        config["temp_directory"] = str(spill)
+    target = str(path.absolute()) if path else ":memory:"
+    with duckdb.connect(target, read_only=read_only, config=config) as connection:
+        database = Database(connection)
+        database.run(query("connect"))
+        yield database

@@ -1,0 +1,52 @@
+"""Every expected failure. A message says what is wrong and what to do next."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class AfauditError(Exception):
+    """Base of all errors that afaudit raises on purpose."""
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython's hook: a notebook shows the message instead of our stack.
+        return [f"{type(self).__name__}: {self}"]
+
+
+class BadSetting(AfauditError):
+    """A setting, option or notebook parameter is mistyped or out of range."""
+
+
+class BadFile(AfauditError):
+    """An export cannot be read without guessing."""
+
+
+class BadQuery(AfauditError):
+    """SQL from the user failed, or would do more than read."""
+
+
+class BadStore(AfauditError):
+    """The store is missing, damaged, foreign or from a newer release."""
+
+
+class StoreBusy(AfauditError):
+    """Another process kept the store for longer than we wait."""
+
+
+class WrongOrg(AfauditError):
+    """Rows from one org were offered to the store of another."""
+
+
+class NotFound(AfauditError):
+    """No audit, agent, session, table or chart has this name."""
+
+
+class ReportFailed(AfauditError):
+    """A notebook failed, or the report has nowhere safe to go."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """The remedy for a name that is not among the known ones."""
+    choices = sorted(known)
+    if close := get_close_matches(name, choices, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(choices)}." if choices else "There are none."

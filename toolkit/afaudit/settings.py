@@ -1,0 +1,100 @@
+"""`afaudit.toml`: targets and thresholds, with overrides per agent and per topic."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from afaudit.errors import BadSetting, suggest
+
+DEFAULT_CONFIG = Path("afaudit.toml")
+
+Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
+Positive = Annotated[float, Field(gt=0, strict=True, allow_inf_nan=False)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class TopicTargets(Section):
+    success_target: Share = 0.95
+    reply_timeout_seconds: Positive = 60
+
+
+class Targets(TopicTargets):
+    min_conversations: Annotated[int, Field(ge=1, strict=True)] = 30
+    mtbf_target_hours: Positive | None = None
+    mttr_target_minutes: Positive | None = None
+    latency_p95_target_seconds: Positive | None = None
+    escalation_actions: tuple[str, ...] = ()
+
+
+class AgentTargets(Targets):
+    topics: dict[str, TopicTargets] = {}
+
+
+class Settings(Section):
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    window_days: Annotated[int, Field(ge=1, le=3660, strict=True)] = 28
+    lock_wait_seconds: Positive = 30
+    reliability: Targets = Targets()
+    agents: dict[str, AgentTargets] = {}
+
+    def targets(self, agent: str | None, topic: str | None = None) -> Targets:
+        """The org's targets, overridden by what is written for the agent, then for its topic."""
+        overrides: dict[str, Any] = {}
+        if own := self.agents.get(agent or ""):
+            overrides = own.model_dump(exclude_unset=True, exclude={"topics"})
+            if topic in own.topics:
+                overrides |= own.topics[topic].model_dump(exclude_unset=True)
+        return self.reliability.model_copy(update=overrides)
+
+    def names(self, audit: str) -> bool:
+        """Whether the file asks for this audit, so that missing data is a failure."""
+        return audit in self.model_fields_set or (audit == "reliability" and bool(self.agents))
+
+
+def read_settings(path: str | Path | None) -> Settings:
+    """The named file, else `afaudit.toml` if there is one, else the defaults."""
+    if path is None and not DEFAULT_CONFIG.exists():
+        return Settings()
+    path = Path(path or DEFAULT_CONFIG)
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise BadSetting(
+            f"Cannot read the settings file {path}: {error.strerror}. `afaudit init` writes one."
+        ) from None
+    except ValueError as error:
+        raise BadSetting(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    return validate(Settings, values, origin=str(path))
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validate(model: type[Model], values: dict[str, Any], *, origin: str) -> Model:
+    """Build the model, or name each key that is unknown or has a bad value."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problems = []
+        for problem in error.errors():
+            key = ".".join(map(str, problem["loc"]))
+            if problem["type"] == "extra_forbidden":
+                *parents, name = map(str, problem["loc"])
+                problems.append(f"unknown key {key!r}. {suggest(name, _keys(model, parents))}")
+            else:
+                reason = problem["msg"].removeprefix("Value error, ")
+                problems.append(f"{key} = {problem['input']!r}: {reason}.")
+        raise BadSetting(f"{origin}: {' '.join(problems)}") from None
+
+
+def _keys(model: Any, path: list[str]) -> list[str]:
+    for name in path:
+        is_section = isinstance(model, type) and issubclass(model, BaseModel)
+        model = model.model_fields[name].annotation if is_section else get_args(model)[1]
+    return list(model.model_fields)

@@ -1,0 +1,27 @@
+"""What every source hands to the store."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from afaudit.tables import Table
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows of one table in Salesforce's own shape, as a Parquet file."""
+
+    table: Table
+    path: Path
+    # What to call the rows in a message: the file that the user gave, or the query.
+    origin: str
+    # Each column's header and DuckDB type.
+    schema: tuple[tuple[str, str], ...]
+    row_count: int
+    # The zone of times that are written without one.
+    timezone: str | None = None
+    # Whether the transport wrote free text with HTML entities.
+    is_escaped: bool = False
+
+    @property
+    def headers(self) -> list[str]:
+        return [header for header, _ in self.schema]

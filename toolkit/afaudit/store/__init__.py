@@ -1,0 +1,1 @@
+"""One DuckDB file: the org's rows, and the models that are derived from them."""

@@ -1,0 +1,110 @@
+"""Opening the store. No connection outlives a call, so an idle notebook blocks nobody."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import RLock
+
+import duckdb
+
+from afaudit.database import Database, connect, query
+from afaudit.errors import BadStore, StoreBusy
+from afaudit.settings import Settings
+from afaudit.store import migrations
+from afaudit.store.views import define_views
+
+# DuckDB refuses two connections with different options in one process, and the umask is shared.
+_IN_PROCESS = RLock()
+
+
+@contextmanager
+def reading(path: Path, settings: Settings) -> Iterator[Database]:
+    """A connection with the documented views, which can touch no file and change nothing."""
+    if not path.exists():
+        raise BadStore(
+            f"There is no store at {path}. Load one with `afaudit import`, name another with "
+            "--store, or try `afaudit demo`."
+        )
+    with TemporaryDirectory(prefix="afaudit-") as spill:
+        with _open(path, settings, spill=Path(spill)) as database:
+            if not migrations.pending(database, path):
+                define_views(database, settings)
+                database.run(query("store/lock_down"))
+                yield database
+                return
+        with writing(path, settings):
+            pass
+    with reading(path, settings) as database:
+        yield database
+
+
+@contextmanager
+def writing(path: Path, settings: Settings) -> Iterator[Database]:
+    """The only connection to the store, which is created or migrated first if need be."""
+    if not path.exists():
+        _create(path)
+    with _open(path, settings) as database:
+        migrations.migrate(database, path)
+        yield database
+
+
+def _create(path: Path) -> None:
+    """The store appears whole or not at all, and never replaces one that appeared meanwhile."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as folder:
+        draft = Path(folder) / "draft.duckdb"
+        with _owner_only(), connect(draft) as database:
+            migrations.migrate(database, draft)
+        with suppress(FileExistsError):
+            path.hardlink_to(draft)
+
+
+@contextmanager
+def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Iterator[Database]:
+    """Readers share the file, so each brings its own spill folder. A writer has none."""
+    deadline = time.monotonic() + settings.lock_wait_seconds
+    with _owner_only(), ExitStack() as stack:
+        while True:
+            try:
+                database = stack.enter_context(connect(path, read_only=bool(spill), spill=spill))
+                break
+            except duckdb.Error as error:
+                holder = _lock_holder(error)
+                if holder is None:
+                    raise BadStore(f"Cannot open {path} as a store: {error}") from None
+                if time.monotonic() > deadline:
+                    raise StoreBusy(
+                        f"{path} is in use by {holder}, and was not released within "
+                        f"{settings.lock_wait_seconds:g} s. Let it finish or close its "
+                        "connection, then try again."
+                    ) from None
+                time.sleep(0.05)
+        try:
+            yield database
+        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+            raise BadStore(f"Cannot use {path}: {error}. Check the disk's free space.") from None
+
+
+def _lock_holder(error: duckdb.Error) -> str | None:
+    if holder := re.search(r"(?:lock is held|already open) in\s+(.*?\(PID \d+\))", str(error)):
+        return holder[1]
+    if "Could not set lock" in str(error):
+        return "another process"
+    if isinstance(error, duckdb.ConnectionException):
+        return "another connection in this process"
+    return None
+
+
+@contextmanager
+def _owner_only() -> Iterator[None]:
+    """The write-ahead log and spill files do not inherit the store's mode."""
+    with _IN_PROCESS:
+        previous = os.umask(0o077)
+        try:
+            yield
+        finally:
+            os.umask(previous)

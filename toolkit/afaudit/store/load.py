@@ -1,0 +1,147 @@
+"""The one load path: check the org, merge each table, then refresh the models that changed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import duckdb
+
+from afaudit.database import Database, query, quote
+from afaudit.errors import BadFile, WrongOrg
+from afaudit.sources.batch import Batch
+from afaudit.sources.formats import unreadable
+from afaudit.store import models
+from afaudit.store.staging import cleaned, stage
+from afaudit.tables import SIMULATED_ORG_ID, TABLES, Table, spelled
+
+# Merging holds a key's text in memory, so repeated keys are merged this many at a time.
+KEYS_PER_MERGE = 50_000
+
+
+@dataclass(frozen=True)
+class Loaded:
+    table: str
+    files: int
+    rows_read: int
+    rows_added: int
+    rows_updated: int
+
+
+def load(database: Database, batches: Sequence[Batch], *, is_demo: bool = False) -> list[Loaded]:
+    """Merge the batches in one transaction: the store gets all of them or none."""
+    alike: dict[tuple[object, ...], list[Batch]] = defaultdict(list)
+    for batch in batches:
+        alike[batch.table.name, batch.schema, batch.timezone, batch.is_escaped].append(batch)
+    changes: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    group: list[Batch] = []
+    try:
+        with database.transaction():
+            before = database.row(query("store/begin_load"))
+            if before["is_demo"] and not is_demo:
+                raise WrongOrg(
+                    "This store holds the demo's simulated data and takes no other rows. "
+                    "Name another with --store."
+                )
+            org_ids = {before["org_id"]} - {None}
+            for group in alike.values():
+                stage(database, group[0].table, group)
+                _admit_org(database, group, org_ids, has_rows=before["has_rows"])
+                changes[group[0].table.name].append(_merge(database, group[0].table))
+            group = []
+            models.refresh(database)
+            database.run(query("store/end_load"), org_id=min(org_ids, default=None), demo=is_demo)
+    except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
+        if not group:
+            raise
+        raise _explain(database, group, error) from None
+    return [
+        Loaded(
+            table=TABLES[name].salesforce_name,
+            files=sum(batch.table.name == name for batch in batches),
+            rows_read=sum(batch.row_count for batch in batches if batch.table.name == name),
+            rows_added=sum(added for added, _ in counts),
+            rows_updated=sum(updated for _, updated in counts),
+        )
+        for name, counts in changes.items()
+    ]
+
+
+def _admit_org(database: Database, group: list[Batch], known: set[str], *, has_rows: bool) -> None:
+    """Add the staged rows' org to those known, unless that makes two."""
+    if not any(column.kind == "org_id" for column in group[0].table.columns):
+        return
+    for row in database.rows(query("store/staged_orgs")):
+        org_id, origin = row["org_id"], group[row["file_index"]].origin
+        if org_id in known:
+            continue
+        if known:
+            raise WrongOrg(
+                f"{origin} has rows from org {org_id}, but a store holds one org and this one "
+                f"is for {min(known)}. Nothing was loaded. Give each org its own --store."
+            )
+        if org_id == SIMULATED_ORG_ID and has_rows:
+            raise WrongOrg(f"{origin} is simulated and this store is not. Use another --store.")
+        known.add(org_id)
+
+
+def _merge(database: Database, table: Table) -> tuple[int, int]:
+    """Append rows with new keys, and fold the rest column by column. Counts added and updated.
+
+    Every fold is a maximum, so neither order nor repetition can change the result, and a null
+    never replaces a value.
+    """
+    name = quote(table.stored_as)
+    plan = database.row(query("store/plan_merge", table=name))
+    added, updated = plan["fresh_keys"], 0
+    if plan["contested_keys"]:
+        columns = [column["column_name"] for column in database.rows(query("store/staged_columns"))]
+        folds = [f"{_fold(table, column)} as {quote(column)}" for column in columns if column != "key"]
+        database.run(query("store/collect_contested", table=name))
+        parts = ceil(plan["contested_keys"] / KEYS_PER_MERGE)
+        fold = query("store/fold_contested", folds=", ".join(folds))
+        for part in range(parts):
+            database.run(fold, part=part, parts=parts)
+        counts = database.row(query("store/replace_contested", table=name))
+        added, updated = added + counts["added"], counts["updated"]
+    if plan["fresh_keys"]:
+        database.run(query("store/append_fresh", table=name))
+    return added, updated
+
+
+def _fold(table: Table, column: str) -> str:
+    if column == "status" and table.final_statuses:
+        return "arg_max(status, (status_rank, status))"
+    return f"max({quote(column)})"
+
+
+def _explain(database: Database, group: list[Batch], error: duckdb.Error) -> BadFile:
+    """Find the value that stopped a load. This is slow, so it runs only after a failure."""
+    for batch in group:
+        stage(database, batch.table, [batch])
+        schema = dict(batch.schema)
+        for column in batch.table.columns:
+            for header in spelled(column.spellings, schema):
+                search = query(
+                    "store/first_unreadable",
+                    header=quote(header),
+                    cleaned=cleaned(column, header, schema[header]),
+                )
+                try:
+                    found = database.rows(search) if column.kind in REMEDIES else []
+                except duckdb.Error as damage:
+                    return unreadable(batch.origin, damage)
+                for bad in found:
+                    problem = NO_ZONE if bad["lacks_zone"] else REMEDIES[column.kind]
+                    return BadFile(
+                        f"{batch.origin}, row {bad['row']}, column {header}: {bad['value']!r} "
+                        f"{problem} Nothing was loaded."
+                    )
+    return unreadable(", ".join(batch.origin for batch in group), error)
+
+
+NO_ZONE = "has no time zone. Name the zone that it is in with --timezone, such as UTC."
+REMEDIES = {
+    "time": "is not a time. Export times in ISO 8601, such as 2026-11-02T09:30:00.000Z.",
+    "flag": "is neither true nor false. Correct it or export the file again.",
+}

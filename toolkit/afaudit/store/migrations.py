@@ -1,0 +1,78 @@
+"""The store's schema version, and the steps from each version to the next."""
+
+import shutil
+from pathlib import Path
+
+from afaudit.database import Database, query, quote
+from afaudit.errors import BadStore
+from afaudit.store import models
+from afaudit.store.staging import define_kinds, stage
+from afaudit.tables import TABLES
+
+# Scripts in queries/migrations; a store's version is the number it has had. Any change to a
+# declaration, a staged fact or a model needs a new entry, even if its script does nothing.
+MIGRATIONS = ["0001_bookkeeping"]
+
+
+def pending(database: Database, path: Path) -> list[str]:
+    """The migrations that this store has not had. A foreign or newer file is refused."""
+    tables = {row["name"] for row in database.rows(query("store/table_names"))}
+    if not tables:
+        return MIGRATIONS
+    if "afaudit_migrations" not in tables:
+        raise BadStore(f"{path} is a database, but not an afaudit store. Name another with --store.")
+    version: int = database.row(query("store/version"))["version"]
+    if version > len(MIGRATIONS):
+        raise BadStore(
+            f"{path} was written by a newer afaudit (store version {version}; this release "
+            f"reads up to {len(MIGRATIONS)}). Upgrade afaudit. The store was not changed."
+        )
+    return MIGRATIONS[version:]
+
+
+def migrate(database: Database, path: Path) -> None:
+    """Bring the store up to date in one transaction, after copying it aside."""
+    define_kinds(database)
+    names = pending(database, path)
+    if not names:
+        return
+    version = len(MIGRATIONS) - len(names)
+    if version:
+        database.connection.checkpoint()
+        _copy(database, path.with_name(f"{path.name}.v{version}.backup"))
+    with database.transaction():
+        _add_declared_columns(database)
+        for number, name in enumerate(names, start=version + 1):
+            database.run(query(f"migrations/{name}"))
+            database.run(query("store/record_migration"), version=number, name=name)
+        models.rebuild(database)
+
+
+def _copy(database: Database, target: Path) -> None:
+    # Through DuckDB, because closing a second handle on the file would drop our lock on it.
+    partial = target.with_name(f"{target.name}.partial")
+    partial.unlink(missing_ok=True)
+    store = database.row(query("store/catalog"))["name"]
+    database.run(query("store/copy", store=quote(store), target=_literal(partial)))
+    shutil.move(partial, target)
+
+
+def _literal(path: Path) -> str:
+    # ATTACH takes no parameter.
+    return "'" + str(path.absolute()).replace("'", "''") + "'"
+
+
+def _add_declared_columns(database: Database) -> None:
+    """A stored table has the columns of its staging query. None is ever dropped here."""
+    for table in TABLES.values():
+        stage(database, table, [])
+        name = quote(table.stored_as)
+        for column in database.rows(query("store/create_table", table=name)):
+            database.run(
+                query(
+                    "store/add_column",
+                    table=name,
+                    column=quote(column["column_name"]),
+                    type=column["column_type"],
+                )
+            )

@@ -1,0 +1,54 @@
+"""Omni-Channel's records, which say whether a person took over."""
+
+from afaudit.tables.declaration import RECORD_ID, Column, Table
+
+MODIFIED_AT = Column("modified_at", "SystemModstamp|LastModifiedDate", "time")
+
+AGENT_WORK = Table(
+    name="agent_work",
+    salesforce_name="AgentWork",
+    columns=(
+        RECORD_ID,
+        Column("work_item_id", "WorkItemId", "record_id"),
+        Column("status", "Status"),
+        Column("bot_id", "BotId|ExternalBotId", "record_id", needed_for="which rows are people's"),
+        Column("requested_at", "RequestDateTime|CreatedDate", "time"),
+        Column("accepted_at", "AcceptDateTime", "time", needed_for="who accepted"),
+        MODIFIED_AT,
+    ),
+    signature=("WorkItemId", "Id", "AcceptDateTime|RequestDateTime|Status"),
+    time_column="requested_at",
+    fallback_key=("work_item_id", "bot_id", "requested_at"),
+    id_prefix="0Bz",
+    open_statuses=("Assigned", "Opened"),
+    final_statuses=(
+        "Unavailable",
+        "Canceled",
+        "DeclinedOnPushTimeout",
+        "Declined",
+        "Transferred",
+        "Closed",
+    ),
+)
+
+MESSAGING_SESSIONS = Table(
+    name="messaging_sessions",
+    salesforce_name="MessagingSession",
+    columns=(
+        RECORD_ID,
+        Column("status", "Status"),
+        Column("agent_type", "AgentType"),
+        Column("started_at", "StartTime|CreatedDate", "time"),
+        MODIFIED_AT,
+    ),
+    signature=(
+        "AgentType|EndedByType|AcceptTime|EndUserMessageCount|MessagingEndUserId|ChannelType",
+        "Id",
+        "Status",
+    ),
+    time_column="started_at",
+    fallback_key=("started_at",),
+    id_prefix="0Mw",
+    open_statuses=("New", "Consent", "Waiting", "Active", "Paused", "Inactive"),
+    final_statuses=("Error", "Ended"),
+)
