@@ -1,3 +1,4 @@
 -- Setting the zone in the connect options would try to download an extension.
 set TimeZone = 'UTC';
-set enable_progress_bar = false;
+
+select current_setting('enable_progress_bar') as has_progress_bar;

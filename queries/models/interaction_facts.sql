@@ -82,7 +82,7 @@ resolutions as (
 actions as (
     select
         interaction_key,
-        list_sort(list(name)) as actions,
+        list_sort(list_distinct(list(name))) as actions,
         list_sort(list(name) filter (failure_reason is null)) as succeeded_actions
     from steps
     where type = 'ACTION_STEP'

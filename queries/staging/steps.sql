@@ -22,7 +22,7 @@ judged as (
 )
 
 select
-    * exclude (has_error_text, has_error_payload),
+    * exclude (has_error_payload),
     to_key(interaction_id) as interaction_key,
     case
         when type = 'ACTION_STEP'

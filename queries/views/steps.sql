@@ -12,6 +12,6 @@ select
     steps.failure_reason as reason,
     steps.input,
     steps.output,
-    case when steps.failure_reason is not null then steps.error end as error
+    case when steps.has_error_text then steps.error end as error
 from sf_steps as steps
 left join sf_interactions as interactions on steps.interaction_key = interactions.key;

@@ -89,5 +89,7 @@ def connect(
     target = str(path.absolute()) if path else ":memory:"
     with duckdb.connect(target, read_only=read_only, config=config) as connection:
         database = Database(connection)
-        database.run(query("connect"))
+        # Under Jupyter without ipywidgets, DuckDB refuses even to turn its progress bar off.
+        if database.row(query("connect"))["has_progress_bar"]:
+            database.run(query("no_progress_bar"))
         yield database

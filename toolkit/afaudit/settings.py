@@ -1,6 +1,7 @@
 """`afaudit.toml`: targets and thresholds, with overrides per agent and per topic."""
 
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 from zoneinfo import ZoneInfo
@@ -52,9 +53,22 @@ class Settings(Section):
                 overrides |= own.topics[topic].model_dump(exclude_unset=True)
         return self.reliability.model_copy(update=overrides)
 
+    def effective(self) -> dict[str, Any]:
+        """Every setting in force, by dotted key: the defaults, and what is written for an agent."""
+        values = self.model_dump(mode="json", exclude={"agents"}, exclude_none=True)
+        return dict(_flat(values | self.model_dump(include={"agents"}, exclude_unset=True)))
+
     def names(self, audit: str) -> bool:
         """Whether the file asks for this audit, so that missing data is a failure."""
         return audit in self.model_fields_set or (audit == "reliability" and bool(self.agents))
+
+
+def _flat(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in values.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def read_settings(path: str | Path | None) -> Settings:

@@ -1,0 +1,1 @@
+"""Charts, tables, HTML, JSON and text, all drawn from the same audit result."""

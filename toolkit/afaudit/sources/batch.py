@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from afaudit.tables import Table
+from afaudit.tables import Table, spelled
 
 
 @dataclass(frozen=True)
@@ -25,3 +25,12 @@ class Batch:
     @property
     def headers(self) -> list[str]:
         return [header for header, _ in self.schema]
+
+    def blind_spots(self) -> list[str]:
+        """What the figures cannot show, because these rows came without a column."""
+        return [
+            f"{self.origin} has no {column.spellings.split('|')[0]} column, so it cannot show "
+            f"{column.needed_for}. Import it again with that column."
+            for column in self.table.columns
+            if column.needed_for and not spelled(column.spellings, self.headers)
+        ]

@@ -1,0 +1,1 @@
+"""Statistics as pure functions. None of them knows a store."""

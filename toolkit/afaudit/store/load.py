@@ -37,7 +37,8 @@ def load(database: Database, batches: Sequence[Batch], *, is_demo: bool = False)
     group: list[Batch] = []
     try:
         with database.transaction():
-            before = database.row(query("store/begin_load"))
+            database.run(query("store/begin_load"))
+            before = database.row(query("store/state"))
             if before["is_demo"] and not is_demo:
                 raise WrongOrg(
                     "This store holds the demo's simulated data and takes no other rows. "
@@ -96,7 +97,9 @@ def _merge(database: Database, table: Table) -> tuple[int, int]:
     added, updated = plan["fresh_keys"], 0
     if plan["contested_keys"]:
         columns = [column["column_name"] for column in database.rows(query("store/staged_columns"))]
-        folds = [f"{_fold(table, column)} as {quote(column)}" for column in columns if column != "key"]
+        folds = [
+            f"{_fold(table, column)} as {quote(column)}" for column in columns if column != "key"
+        ]
         database.run(query("store/collect_contested", table=name))
         parts = ceil(plan["contested_keys"] / KEYS_PER_MERGE)
         fold = query("store/fold_contested", folds=", ".join(folds))

@@ -20,7 +20,9 @@ def pending(database: Database, path: Path) -> list[str]:
     if not tables:
         return MIGRATIONS
     if "afaudit_migrations" not in tables:
-        raise BadStore(f"{path} is a database, but not an afaudit store. Name another with --store.")
+        raise BadStore(
+            f"{path} is a database, but not an afaudit store. Name another with --store."
+        )
     version: int = database.row(query("store/version"))["version"]
     if version > len(MIGRATIONS):
         raise BadStore(

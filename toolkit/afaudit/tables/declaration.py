@@ -46,6 +46,8 @@ class Table:
     time_column: str
     # Stands in for the key where Salesforce wrote NOT_SET.
     fallback_key: tuple[str, ...]
+    # A Data 360 table, which has a namespace in front of most names; else a core object.
+    is_data_360: bool = False
     # The first characters of a record id, which identify an export too narrow to have a signature.
     id_prefix: str = ""
     # For records that change: statuses in the order that work moves through them.
@@ -55,6 +57,15 @@ class Table:
     @property
     def stored_as(self) -> str:
         return f"sf_{self.name}"
+
+    @property
+    def api_name(self) -> str:
+        """In the usual spelling: that of the default data space."""
+        return f"ssot__{self.salesforce_name}__dlm" if self.is_data_360 else self.salesforce_name
+
+    def api_column(self, column: Column) -> str:
+        usual = column.spellings.split("|")[0]
+        return f"ssot__{usual}__c" if self.is_data_360 else usual
 
     def lacks(self, headers: Sequence[str]) -> list[str]:
         """The parts of the signature that these headers do not have."""

@@ -32,6 +32,7 @@ SESSIONS = Table(
     ),
     time_column="started_at",
     fallback_key=("started_at", "channel", "messaging_session_id"),
+    is_data_360=True,
 )
 
 PARTICIPANTS = Table(
@@ -50,6 +51,7 @@ PARTICIPANTS = Table(
     signature=("AiAgentSessionParticipantRole", "AiAgentSessionId"),
     time_column="started_at",
     fallback_key=("session_id", "role", "agent", "version", "participant_id"),
+    is_data_360=True,
 )
 
 INTERACTIONS = Table(
@@ -68,6 +70,7 @@ INTERACTIONS = Table(
     signature=("AiAgentInteractionType", "Id", "AiAgentSessionId", "StartTimestamp"),
     time_column="started_at",
     fallback_key=("session_id", "type", "started_at"),
+    is_data_360=True,
 )
 
 MESSAGES = Table(
@@ -90,6 +93,7 @@ MESSAGES = Table(
     ),
     time_column="sent_at",
     fallback_key=("session_id", "interaction_id", "type", "sent_at"),
+    is_data_360=True,
 )
 
 STEPS = Table(
@@ -112,6 +116,7 @@ STEPS = Table(
     signature=("AiAgentInteractionStepType", "Id", "AiAgentInteractionId", "StartTimestamp"),
     time_column="started_at",
     fallback_key=("interaction_id", "type", "api_name", "started_at"),
+    is_data_360=True,
 )
 
 # Read only for the agent's name, where a session has no participant rows.
@@ -122,4 +127,5 @@ MOMENTS = Table(
     signature=("RequestSummaryText|ResponseSummaryText", "AiAgentSessionId", "AiAgentApiName"),
     time_column="started_at",
     fallback_key=("session_id", "agent", "version"),
+    is_data_360=True,
 )

@@ -1,0 +1,70 @@
+-- One row for each incident, with the commonest way that its turns failed.
+create or replace temp table incident_spans as
+select unnest(
+    $spans::struct(
+        agent varchar,
+        started_at timestamptz,
+        detected_at timestamptz,
+        last_failed_at timestamptz,
+        ended_at timestamptz,
+        turns bigint
+    )[],
+    max_depth := 2
+);
+
+create or replace temp table placed_failures as
+select failed_turns.*, spans.started_at as incident_started_at
+from failed_turns
+left join incident_spans as spans
+    on failed_turns.agent = spans.agent
+    and failed_turns.asked_at between spans.started_at and spans.last_failed_at;
+
+with failures as (
+    select *, incident_started_at as started_at
+    from placed_failures
+    where incident_started_at is not null
+),
+
+totals as (
+    select agent, started_at, count(*) as failed_turns, count(distinct session_id) as conversations
+    from failures
+    group by agent, started_at
+),
+
+modes as (
+    select
+        agent,
+        started_at,
+        cause,
+        reason,
+        step,
+        count(*) as turns_in_mode,
+        sum(count(*)) over (partition by agent, started_at, cause) as turns_in_cause,
+        examples(session_id) as example_sessions
+    from failures
+    group by agent, started_at, cause, reason, step
+),
+
+likeliest as (
+    select distinct on (agent, started_at) *
+    from modes
+    order by agent, started_at, turns_in_cause desc, cause, turns_in_mode desc, reason, step
+)
+
+select
+    agent,
+    started_at,
+    detected_at,
+    last_failed_at,
+    ended_at,
+    cause,
+    reason,
+    step,
+    failed_turns,
+    turns,
+    conversations,
+    example_sessions
+from incident_spans
+inner join totals using (agent, started_at)
+inner join likeliest using (agent, started_at)
+order by started_at, agent;

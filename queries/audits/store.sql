@@ -1,0 +1,7 @@
+-- One row, about the store as a whole.
+select
+    org_id,
+    oldest_at,
+    newest_at,
+    (select coalesce(list(distinct agent), []) from conversation_facts) as agents
+from afaudit_store, trace_summary;

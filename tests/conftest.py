@@ -1,0 +1,88 @@
+import json
+import os
+import shutil
+from itertools import count
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import afaudit
+from afaudit import cli
+from tests.traces import Traces
+
+ROOT = Path(__file__).parent.parent
+REFERENCE = ROOT / "fixtures" / "reference-org"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("SF_")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def traces():
+    return Traces()
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Import hand-written traces into a new store, with optional settings."""
+    numbers = count()
+
+    def load(traces, config="", without=()):
+        folder = tmp_path / f"case-{next(numbers)}"
+        export = traces.export(folder / "export", without)
+        (folder / "afaudit.toml").write_text(config)
+        store = afaudit.open(folder / "store.duckdb", folder / "afaudit.toml")
+        store.import_files(export)
+        return store
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def reference(tmp_path_factory):
+    """The reference org. Tests must not change it."""
+    store = afaudit.open(tmp_path_factory.mktemp("reference") / "reference.duckdb")
+    store.import_files(REFERENCE / "export")
+    return store
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command, as `afaudit ...` would."""
+
+    def run(*arguments):
+        code = cli.run([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        assert "Traceback" not in err, err
+        return SimpleNamespace(code=code, out=out, err=err, json=lambda: json.loads(out))
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+def figures(store):
+    """Everything that an audit says, to compare two stores."""
+    whole = json.loads(store.check().to_json())
+    return whole, store.sql("from conversations order by all").to_dicts()

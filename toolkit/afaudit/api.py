@@ -1,0 +1,155 @@
+"""The store, as Python sees it. Each command is one call here.
+
+The audits and the notebook machinery are imported where they are used, because loading them
+takes longer than `show` or `sql` does.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Unpack
+from zoneinfo import available_timezones
+
+import duckdb
+
+from afaudit.database import Database, query
+from afaudit.errors import BadFile, BadQuery, BadSetting, NotFound, suggest
+from afaudit.present.conversation import Conversation
+from afaudit.settings import DEFAULT_CONFIG, read_settings, validate
+from afaudit.sources.files import Skipped, read_exports
+from afaudit.store.access import reading, writing
+from afaudit.store.load import Loaded, load
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from afaudit.audits.scope import OptionValues, Scope
+    from afaudit.present.report import Report
+    from afaudit.present.results import Result, Results
+
+DEFAULT_STORE = Path("afaudit.duckdb")
+
+
+@dataclass(frozen=True)
+class Imported:
+    tables: list[Loaded]
+    skipped: list[Skipped]
+    warnings: list[str]
+
+
+class Store:
+    """A store's path and its settings. It holds no connection between calls."""
+
+    def __init__(self, path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> None:
+        self.path = Path(path).absolute()
+        self.settings = read_settings(config)
+        config = config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
+        self.config = Path(config).absolute() if config else None
+
+    def __repr__(self) -> str:
+        return f"afaudit.open({str(self.path)!r})"
+
+    def import_files(self, *paths: str | Path, timezone: str | None = None) -> Imported:
+        """Load export files and folders, all of them or none. `timezone` is for times with none."""
+        if timezone and timezone not in (zones := available_timezones()):
+            remedy = suggest(timezone, zones) if "/" in timezone else "Write it as Europe/Paris."
+            raise BadSetting(f"{timezone!r} is not a time zone. {remedy}")
+        with TemporaryDirectory(prefix="afaudit-") as scratch:
+            batches, skipped = read_exports(map(Path, paths), Path(scratch), timezone=timezone)
+            if not batches:
+                reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in skipped)
+                raise BadFile(
+                    "Nothing was loaded, because no file is an export of a table that afaudit "
+                    f"reads. Export them with their API names as headers.{reasons}"
+                )
+            with writing(self.path, self.settings) as database:
+                tables = load(database, batches)
+        return Imported(tables, skipped, [gap for batch in batches for gap in batch.blind_spots()])
+
+    def check(self, *audits: str, **options: "Unpack[OptionValues]") -> "Results":
+        """Run the named audits, or all of them."""
+        from afaudit.audits import run_audits
+        from afaudit.present.results import Result, Results
+
+        with reading(self.path, self.settings) as database:
+            scope = self._scope(database, options)
+            results = run_audits(database, scope, audits)
+        return Results(scope, {result.name: Result(**vars(result)) for result in results})
+
+    def audit(self, name: str, /, **options: "Unpack[OptionValues]") -> "Result":
+        """Run one audit."""
+        return self.check(name, **options)[name]
+
+    def report(
+        self,
+        *audits: str,
+        out: str | Path = "reports",
+        notebooks: str | Path | None = "notebooks",
+        **options: "Unpack[OptionValues]",
+    ) -> "Report":
+        """Run the audits' notebooks, and write them and `index.html` to `out`."""
+        from afaudit.audits import choose
+        from afaudit.present.report import write_report
+
+        names = choose(audits)
+        with reading(self.path, self.settings) as database:
+            scope = self._scope(database, options)
+        files = {"store": str(self.path), "config": str(self.config or "")}
+        return write_report(
+            names,
+            scope,
+            files | scope.options.model_dump(mode="json", exclude_none=True),
+            are_named=bool(audits),
+            notebooks=Path(notebooks) if notebooks else None,
+            out=Path(out),
+        )
+
+    def show(self, session_id: str) -> Conversation:
+        """One conversation, step by step, with the reason for its outcome."""
+        with reading(self.path, self.settings) as database:
+            found = database.rows(query("show/conversation"), session_id=session_id.strip())
+            if not found:
+                raise NotFound(
+                    f"The store has no session {session_id!r}. List some with: "
+                    'afaudit sql "select session_id, outcome from conversations limit 10"'
+                )
+            events = database.rows(query("show/timeline"))
+        return Conversation(found[0], events, self.settings.timezone)
+
+    def sql(self, statement: str, /, **values: object) -> "pl.DataFrame":
+        """A read-only query. Keyword arguments bind to `$name`."""
+        import polars as pl
+
+        with self._answer(statement, values) as relation:
+            return pl.DataFrame(relation)
+
+    def sql_rows(self, statement: str, /, **values: object) -> tuple[list[str], list[Any]]:
+        """The same, as column names and tuples."""
+        with self._answer(statement, values) as relation:
+            return relation.columns, relation.fetchall()
+
+    @contextmanager
+    def _answer(self, text: str, values: dict[str, object]) -> Iterator[duckdb.DuckDBPyRelation]:
+        with reading(self.path, self.settings) as database:
+            try:
+                relation = database.connection.sql(text, params=values or None)
+                if relation is None:
+                    raise BadQuery("That is not a query. The store can only be read, with SELECT.")
+                yield relation
+            except duckdb.Error as error:
+                raise BadQuery(
+                    f"{error}\nQueries are read-only, and can use the views conversations, turns, "
+                    "steps and messages."
+                ) from None
+
+    def _scope(self, database: Database, options: Mapping[str, object]) -> "Scope":
+        from afaudit.audits.scope import Options, resolve
+
+        return resolve(database, self.settings, validate(Options, dict(options), origin="Options"))
+
+
+def open(path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> Store:
+    """The store at `path`, with the settings in `config` or else in `afaudit.toml`."""
+    return Store(path, config)

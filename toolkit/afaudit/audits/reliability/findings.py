@@ -1,0 +1,206 @@
+"""Turns the audit's tables into findings: what happened, examples, and what to change."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import polars as pl
+
+from afaudit.audits.reliability import remedies
+from afaudit.audits.reliability.success import WITHIN_NOISE
+from afaudit.audits.result import Finding, Indicator, Severity
+from afaudit.audits.scope import Scope
+from afaudit.audits.words import between, count, percent, target_percent, when
+from afaudit.database import Row
+
+Tables = Mapping[str, pl.DataFrame]
+
+# Rarer things stay in the tables.
+MIN_REPEATS = 3
+MOST_OF_A_KIND = 5
+
+MISSED = {
+    "mtbf_hours": ("has incidents too often", "hours"),
+    "mttr_minutes": ("recovers too slowly", "minutes"),
+    "reply_latency_p95_seconds": ("replies too slowly at the 95th percentile", "seconds"),
+}
+
+
+def find(indicators: Sequence[Indicator], tables: Tables, scope: Scope) -> Iterator[Finding]:
+    for indicator in indicators:
+        if indicator.agent and indicator.verdict == "breach":
+            yield _breach(indicator, tables, scope)
+        elif indicator.name == "conversation_success" and indicator.verdict == "no_data":
+            yield from _no_traffic(indicator, tables)
+    yield from (_incident(row, scope) for row in tables["incidents"].to_dicts())
+    yield from (_unanswered(row, scope) for row in tables["unanswered"].to_dicts())
+    yield from (_silence(row, scope) for row in tables["silences"].to_dicts())
+    yield from _bad_outcomes(tables["outcome_reasons"])
+    yield from _failure_modes(tables["failure_modes"])
+    yield from _burn_alerts(tables["burn_alerts"], scope)
+    yield from _contradicted(tables["contradicted"])
+
+
+def _examples(row: Row) -> tuple[str, ...]:
+    return tuple(row["example_sessions"])
+
+
+def _main_failure(agent: str | None, tables: Tables) -> tuple[str, tuple[str, ...]]:
+    """The remedy for the agent's commonest way to fail, with examples of it."""
+    modes = tables["failure_modes"].filter(agent=agent).to_dicts()
+    handoffs = tables["outcome_reasons"].filter(agent=agent, outcome="failed_handoff").to_dicts()
+    if not modes and not handoffs:
+        return remedies.FOR_CAUSE["other"], ()
+    top = max(modes + handoffs, key=lambda row: row["conversations"])
+    remedy = (
+        remedies.FOR_CAUSE[top["cause"]] if "cause" in top else remedies.FOR_REASON[top["code"]]
+    )
+    where = f"{top['reason']} ({count(top['conversations'], 'conversation')})"
+    return f"Start with the commonest failure: {where}. {remedy}", _examples(top)
+
+
+def _breach(indicator: Indicator, tables: Tables, scope: Scope) -> Finding:
+    agent, value, target = indicator.agent, indicator.value, indicator.target or 0
+    is_noise = indicator.note == WITHIN_NOISE
+    severity: Severity = "medium" if is_noise else "high"
+    noise = " The gap is within noise: the 95% interval includes the target." if is_noise else ""
+    if indicator.name in MISSED:
+        title, unit = MISSED[indicator.name]
+        measured = "An open incident is past" if value is None else f"{value:,.1f} {unit}, against"
+        evidence = f"{measured} a target of {target:g} {unit}."
+        if indicator.name.startswith("reply_latency"):
+            row = tables["latency"].filter(agent=agent).row(0, named=True)
+            remedy = remedies.FOR_CAUSE["timeout"]
+        else:
+            row = tables["incidents"].filter(agent=agent).sort("failed_turns").row(-1, named=True)
+            remedy = (
+                f"Start with its worst incident, in which {remedies.CAUSES[row['cause']]}. "
+                f"{remedies.FOR_CAUSE[row['cause']]}"
+            )
+        return Finding(
+            severity, f"{agent} {title}", evidence + noise, remedy, agent, _examples(row)
+        )
+    evidence = (
+        f"{indicator.numerator:,} of {indicator.denominator:,} conversations succeeded "
+        f"({percent(value or 0, beside=target)})."
+    )
+    if indicator.topic is None:
+        budget = tables["error_budgets"].filter(agent=agent).row(0, named=True)
+        evidence += (
+            f" {budget['failed']:,} failed and {budget['allowed']:,} were allowed; the error "
+            f"budget was gone by {when(budget['exhausted_at'], scope.zone)}."
+        )
+    subject = f"{agent}'s topic {indicator.topic}" if indicator.topic else agent
+    title = f"{subject} missed its {target_percent(target)} success target"
+    remedy, examples = _main_failure(agent, tables)
+    return Finding(severity, title, evidence + noise, remedy, agent, examples)
+
+
+def _no_traffic(indicator: Indicator, tables: Tables) -> Iterator[Finding]:
+    if indicator.agent and tables["outcomes"].filter(agent=indicator.agent).is_empty():
+        yield Finding(
+            "medium",
+            f"{indicator.agent} has no conversations in this window",
+            "It was asked for by name or in the settings, and no session of it is loaded.",
+            "Check that the name is the agent's API name, that it is active, and that the export "
+            "covers these dates.",
+            indicator.agent,
+        )
+
+
+def _incident(row: Row, scope: Scope) -> Finding:
+    length = between(row["started_at"], row["ended_at"] or row["last_failed_at"])
+    state = f"an incident of {length}" if row["ended_at"] else f"an open incident, {length} so far"
+    step = f" in {row['step']}" if row["step"] else ""
+    evidence = (
+        f"From {when(row['started_at'], scope.zone)}, {row['failed_turns']:,} of "
+        f"{count(row['turns'], 'turn')} failed, in {count(row['conversations'], 'conversation')}. "
+        f"Most often: {row['reason']}{step}. It could have been detected after "
+        f"{between(row['started_at'], row['detected_at'])}."
+    )
+    title = f"{row['agent']} had {state}: {remedies.CAUSES[row['cause']]}"
+    remedy = remedies.FOR_CAUSE[row["cause"]]
+    return Finding("high", title, evidence, remedy, row["agent"], _examples(row))
+
+
+def _unanswered(row: Row, scope: Scope) -> Finding:
+    return Finding(
+        "high",
+        f"{row['agent']} may have stopped answering",
+        f"Its last {count(row['turns'], 'turn')}, in {count(row['conversations'], 'conversation')} "
+        f"from {when(row['started_at'], scope.zone)}, have no reply. The rows may only be late.",
+        "Try the agent now. If it answers, load fresh data and these turns will settle.",
+        row["agent"],
+        _examples(row),
+    )
+
+
+def _silence(row: Row, scope: Scope) -> Finding:
+    company = " No other agent had one either." if row["is_hole"] else ""
+    return Finding(
+        "medium",
+        f"{row['agent']} was silent for {between(row['started_at'], row['ended_at'])}",
+        f"No session started from {when(row['started_at'], scope.zone)}, when about "
+        f"{row['expected_conversations']:,} usually do.{company} If no session can start, no "
+        "turn fails, so an outage like this shows nowhere else.",
+        "Check that the export covers this time. If it does, and it was no holiday, check "
+        "whether the agent or its channel was switched off.",
+        row["agent"],
+    )
+
+
+def _bad_outcomes(reasons: pl.DataFrame) -> Iterator[Finding]:
+    for row in reasons.filter(pl.col("outcome").is_in(["failed_handoff", "incomplete"])).to_dicts():
+        number = row["conversations"]
+        if row["outcome"] == "incomplete":
+            title = f"{count(number, 'conversation')} of {row['agent']} could not be judged"
+            remedy = remedies.LOAD_MISSING_ROWS
+        else:
+            title = f"{count(number, 'handoff')} from {row['agent']} reached nobody"
+            remedy = remedies.FOR_REASON[row["code"]]
+        severity: Severity = "medium" if number >= MIN_REPEATS else "low"
+        yield Finding(
+            severity, title, f"In each, {row['reason']}.", remedy, row["agent"], _examples(row)
+        )
+
+
+def _failure_modes(modes: pl.DataFrame) -> Iterator[Finding]:
+    recurring = modes.filter(pl.col("conversations_outside_incidents") >= MIN_REPEATS)
+    for row in recurring.head(MOST_OF_A_KIND).to_dicts():
+        step = f" The commonest step was {row['commonest_step']}." if row["commonest_step"] else ""
+        yield Finding(
+            "low",
+            f"{row['agent']} keeps failing with: {row['reason']}",
+            f"{count(row['failed_turns'], 'turn')} failed this way, in "
+            f"{count(row['conversations'], 'conversation')}, "
+            f"{row['conversations_outside_incidents']:,} of them outside any incident.{step}",
+            remedies.FOR_CAUSE[row["cause"]],
+            row["agent"],
+            _examples(row),
+        )
+
+
+def _burn_alerts(all_alerts: pl.DataFrame, scope: Scope) -> Iterator[Finding]:
+    for _, alerts in all_alerts.group_by("agent", maintain_order=True):
+        peak = alerts.sort("peak_burn_rate", maintain_order=True).row(-1, named=True)
+        yield Finding(
+            "medium" if "page" in alerts["action"] else "low",
+            f"{peak['agent']} burned its error budget {peak['peak_burn_rate']:.1f} times too fast",
+            f"{count(len(alerts), 'burn-rate alert')} would have fired. In the worst, from "
+            f"{when(peak['started_at'], scope.zone)}, {peak['failed']:,} of {peak['judged']:,} "
+            f"conversations failed within {peak['window_hours']} hours.",
+            remedies.SLOW_THE_BURN,
+            peak["agent"],
+            _examples(peak),
+        )
+
+
+def _contradicted(contradicted: pl.DataFrame) -> Iterator[Finding]:
+    for row in contradicted.filter(pl.col("contradicted") >= MIN_REPEATS).to_dicts():
+        yield Finding(
+            "low",
+            f"{row['contradicted']:,} of {row['agent']}'s successes may have solved nothing",
+            f"They completed with no failed turn, yet Salesforce's last verdict on the task was "
+            f"UNRESOLVED. {row['with_verdict']:,} completed conversations have a verdict.",
+            "Read the examples for requests that no topic or action covers.",
+            row["agent"],
+            _examples(row),
+        )

@@ -1,0 +1,90 @@
+"""Conversation success and its verdict."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from afaudit.audits.reliability.activity import Traffic
+from afaudit.audits.result import Indicator
+from afaudit.audits.scope import Scope
+from afaudit.audits.words import count
+from afaudit.settings import Targets
+from afaudit.stats.intervals import wilson_interval
+
+UNKNOWN_AGENT = "(unknown)"
+WITHIN_NOISE = "within noise"
+
+# For each agent that gets a verdict: successes, failures, and conversations that are unseen.
+Counts = dict[str, Counter[str]]
+
+
+def count_conversations(outcomes: pl.DataFrame, traffic: Traffic, scope: Scope) -> Counts:
+    """An agent with only test or unengaged traffic gets no verdict, unless it was asked for."""
+    asked_for = [scope.options.agent] if scope.options.agent else scope.settings.agents
+    counts: Counts = defaultdict(Counter, {agent: Counter() for agent in asked_for})
+    for row in outcomes.to_dicts():
+        if row["counts_as"] != "left out":
+            counts[row["agent"]][row["counts_as"]] += row["conversations"]
+        elif row["outcome"] in ("incomplete", "pending"):
+            counts[row["agent"]]["unseen"] += row["conversations"]
+    for hole in traffic.silences.filter("is_hole").to_dicts():
+        inside = min(hole["ended_at"], scope.until) - max(hole["started_at"], scope.since)
+        share = inside / (hole["ended_at"] - hole["started_at"])
+        counts[hole["agent"]]["unseen"] += round(hole["expected_conversations"] * share)
+    return dict(sorted(counts.items()))
+
+
+def with_rates(table: pl.DataFrame) -> pl.DataFrame:
+    """Add the success rate and its interval to a table of `successes` and `judged`."""
+    bounds = [wilson_interval(*pair) for pair in table.select("successes", "judged").iter_rows()]
+    return table.with_columns(
+        success_rate=pl.col("successes") / pl.col("judged"),
+        low=pl.Series([low for low, _ in bounds], dtype=pl.Float64),
+        high=pl.Series([high for _, high in bounds], dtype=pl.Float64),
+    )
+
+
+def indicators(
+    counts: Counts, breakdown: pl.DataFrame, strays: int, scope: Scope
+) -> Iterator[Indicator]:
+    settings = scope.settings
+    if not scope.options.agent:
+        whole = _judge(None, sum(counts.values(), Counter()), settings.reliability)
+        targets = {settings.targets(agent).success_target for agent in counts}
+        is_shared = targets <= {settings.reliability.success_target}
+        yield whole if is_shared else replace(whole, target=None, verdict=None, note=None)
+    for agent, own in counts.items():
+        # A conversation of no known agent that did not succeed could be this one's.
+        unseen = own["unseen"] + (0 if agent == UNKNOWN_AGENT else strays)
+        yield _judge(agent, own | Counter(unseen=unseen), settings.targets(agent))
+        topics = settings.agents[agent].topics if agent in settings.agents else {}
+        for topic, written in topics.items():
+            if "success_target" in written.model_fields_set:
+                rows = breakdown.filter(agent=agent, dimension="topic", value=topic)
+                successes, judged = int(rows["successes"].sum()), int(rows["judged"].sum())
+                tally = Counter(success=successes, failure=judged - successes, unseen=unseen)
+                indicator = _judge(agent, tally, settings.targets(agent, topic))
+                yield replace(indicator, name="topic_success", topic=topic)
+
+
+def _judge(agent: str | None, tally: Counter[str], targets: Targets) -> Indicator:
+    successes, judged = tally["success"], tally["success"] + tally["failure"]
+    target = targets.success_target
+    measured = Indicator("conversation_success", agent, None, successes, judged, target=target)
+    if not judged:
+        return replace(measured, verdict="no_data", note="no conversation could be judged")
+    low, high = wilson_interval(successes, judged)
+    measured = replace(measured, value=successes / judged, low=low, high=high)
+    if high < target:
+        return replace(measured, verdict="breach")
+    if judged < targets.min_conversations:
+        note = f"fewer than {targets.min_conversations} conversations"
+        return replace(measured, verdict="inconclusive", note=note)
+    if successes / judged < target:
+        return replace(measured, verdict="breach", note=WITHIN_NOISE)
+    if successes / (judged + tally["unseen"]) < target:
+        note = f"{count(tally['unseen'], 'conversation')} missing or pending could undo a pass"
+        return replace(measured, verdict="inconclusive", note=note)
+    return replace(measured, verdict="pass")

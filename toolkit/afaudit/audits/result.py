@@ -1,0 +1,70 @@
+"""What an audit returns. The notebook, HTML, JSON and exit code all come from it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import polars as pl
+
+from afaudit.audits.scope import Scope
+
+Verdict = Literal["breach", "no_data", "inconclusive", "pass"]
+Severity = Literal["high", "medium", "low"]
+
+VERDICTS: tuple[Verdict, ...] = ("breach", "no_data", "inconclusive", "pass")
+SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
+
+
+def worst(verdicts: Iterable[Verdict | None]) -> Verdict:
+    """The gravest of the verdicts. Having none is no pass."""
+    found = set(verdicts)
+    return next((verdict for verdict in VERDICTS if verdict in found), "no_data")
+
+
+def exit_code(verdict: Verdict, *, strict: bool = False) -> int:
+    return {"breach": 1, "no_data": 3, "inconclusive": 3 if strict else 0, "pass": 0}[verdict]
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """One figure. `agent` is None for the whole org, and there is no verdict without a target."""
+
+    name: str
+    agent: str | None
+    value: float | None
+    numerator: float | None = None
+    denominator: float | None = None
+    low: float | None = None
+    high: float | None = None
+    target: float | None = None
+    verdict: Verdict | None = None
+    topic: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: Severity
+    title: str
+    evidence: str
+    remedy: str
+    agent: str | None = None
+    session_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class AuditResult:
+    name: str
+    scope: Scope
+    verdict: Verdict
+    indicators: tuple[Indicator, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    # What limits these figures, in plain words.
+    notes: tuple[str, ...] = ()
+    # False when the source was never loaded and nobody asked for the audit.
+    is_monitored: bool = True
+
+
+def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))

@@ -1,0 +1,42 @@
+"""Figures in words, the same in findings, on the terminal and on the page."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+
+def percent(share: float, *, beside: float | None = None) -> str:
+    """With as many decimals as it takes not to read as 0%, 100% or the target `beside` it."""
+    for decimals in range(1, 6):
+        if all(
+            share == mark or round(share * 100, decimals) != round(mark * 100, decimals)
+            for mark in (0, 1, share if beside is None else beside)
+        ):
+            break
+    return f"{share:.{decimals}%}"
+
+
+def target_percent(share: float) -> str:
+    return f"{share * 100:g}%"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.1f} s"
+    if seconds < 120 * 60:
+        return f"{seconds / 60:.0f} min"
+    if seconds < 72 * 3600:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 86400:.1f} days"
+
+
+def between(start: datetime, end: datetime) -> str:
+    return duration((end - start).total_seconds())
+
+
+def when(moment: datetime, zone: ZoneInfo) -> str:
+    local = moment.astimezone(zone)
+    return f"{local.day} {local:%b %Y %H:%M %Z}"
+
+
+def count(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,60 @@
+"""What the commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+import afaudit
+from afaudit.present.plain import printable
+
+Command = Callable[..., Any]
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+config_option = click.option("--config", type=FILE, help="The settings.  [default: afaudit.toml]")
+out_option = click.option(
+    "--out", type=FOLDER, default="reports", show_default=True, help="Where the report goes."
+)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def with_store(command: Command) -> Command:
+    """Add --store and --config, and pass the command the store that they name."""
+
+    @click.option(
+        "--store", type=FILE, default="afaudit.duckdb", show_default=True, help="The store."
+    )
+    @config_option
+    @wraps(command)
+    def opened(store: Path, config: Path | None, **others: Any) -> Any:
+        return command(afaudit.open(store, config), **others)
+
+    return opened
+
+
+def with_scope(command: Command) -> Command:
+    for option in reversed(
+        (
+            click.argument("audits", nargs=-1, metavar="[AUDIT]..."),
+            click.option("--since", metavar="WHEN", help="The window's start: a date or ISO time."),
+            click.option("--until", metavar="WHEN", help="Its end, which is left out."),
+            click.option("--agent", metavar="NAME", help="Only this agent, by API name."),
+            click.option(
+                "--include-test", is_flag=True, help="Judge Builder and test traffic too."
+            ),
+            click.option(
+                "--include-text", is_flag=True, help="Show raw text, which may be personal."
+            ),
+            click.option("--strict", is_flag=True, help="Exit with 3 when inconclusive."),
+        )
+    ):
+        command = option(command)
+    return command

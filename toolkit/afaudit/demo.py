@@ -1,0 +1,49 @@
+"""`afaudit demo`: a simulated org, in a store of its own, and its report."""
+
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from afaudit.api import Store
+from afaudit.database import query
+from afaudit.errors import WrongOrg
+from afaudit.present.report import Report
+from afaudit.simulator import demo_scenario, simulate
+from afaudit.sources.files import read_exports
+from afaudit.store.access import reading, writing
+from afaudit.store.load import load
+
+DEMO_STORE = Path("afaudit-demo.duckdb")
+DEMO_CONFIG = Path(str(files("afaudit") / "demo.toml"))
+
+
+def run_demo(
+    store: str | Path = DEMO_STORE,
+    out: str | Path = "reports",
+    *,
+    config: str | Path | None = None,
+    seed: int = 0,
+) -> Report:
+    """Replaces an earlier demo, and never a real store or a real report."""
+    demo = Store(store, config or DEMO_CONFIG)
+    _clear(demo)
+    with TemporaryDirectory(prefix="afaudit-") as folder:
+        export = simulate(demo_scenario(seed)).export(Path(folder, "export"))
+        batches, _ = read_exports([export], Path(folder))
+        with writing(demo.path, demo.settings) as database:
+            load(database, batches, is_demo=True)
+    index = Path(out, "index.html")
+    is_taken = index.exists() and b'content="afaudit demo"' not in index.read_bytes()
+    return demo.report(out=Path(out, "demo") if is_taken else out, notebooks=None)
+
+
+def _clear(demo: Store) -> None:
+    if demo.path.exists():
+        with reading(demo.path, demo.settings) as database:
+            state = database.row(query("store/state"))
+        if state["has_rows"] and not state["is_demo"]:
+            raise WrongOrg(
+                f"{demo.path} holds real data, and the demo is simulated. Name another --store, "
+                f"or none to use {DEMO_STORE}."
+            )
+        demo.path.unlink()

@@ -1,0 +1,36 @@
+"""What a notebook needs in order to start: its parameters checked and its store found."""
+
+import ast
+from collections.abc import Sequence
+from pathlib import Path
+
+from afaudit.api import DEFAULT_STORE, Store
+from afaudit.errors import BadSetting, suggest
+from afaudit.settings import DEFAULT_CONFIG
+
+INJECTED = "# Parameters\n"
+
+
+def check_parameters(cells: Sequence[str]) -> None:
+    """Refuse a parameter that the notebook does not declare, of which papermill only warns.
+
+    `cells` is IPython's `In`. papermill's cell comes straight after the one with the defaults.
+    """
+    injected = [number for number, cell in enumerate(cells) if cell.startswith(INJECTED)]
+    if injected and (declared := _assigned(cells[injected[-1] - 1])):
+        for name in sorted(_assigned(cells[injected[-1]]) - declared):
+            raise BadSetting(f"This notebook has no parameter {name!r}. {suggest(name, declared)}")
+
+
+def _assigned(cell: str) -> set[str]:
+    nodes = ast.walk(ast.parse(cell))
+    return {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
+
+
+def find_store(store: str, config: str) -> Store:
+    """A blank `store` is the one here or in the folder above, where `afaudit init` was run."""
+    if store:
+        return Store(store, config or None)
+    home = Path("..") if Path.cwd().name == "notebooks" and not DEFAULT_STORE.exists() else Path()
+    beside = home / DEFAULT_CONFIG
+    return Store(home / DEFAULT_STORE, config or (beside if beside.exists() else None))

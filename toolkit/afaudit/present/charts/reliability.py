@@ -1,0 +1,176 @@
+"""The charts of the reliability audit."""
+
+from datetime import UTC, datetime, time, timedelta
+
+import altair as alt
+import polars as pl
+
+from afaudit.audits.result import AuditResult
+from afaudit.audits.words import duration, percent, target_percent, when
+from afaudit.present.charts.svg import BLUE, GREY, INK, RED, WIDTH, Chart, Drawing, marks
+
+MAX_PANELS = 6
+MAX_DAYS = 100
+MAX_BARS = 12
+
+
+def daily_success(result: AuditResult) -> tuple[Chart, str] | None:
+    daily = result.tables["daily"]
+    if daily.is_empty():
+        return None
+    days = 1 if daily["day"].n_unique() <= MAX_DAYS else 7
+    periods = (
+        daily.group_by("agent", pl.col("day").dt.truncate("1d" if days == 1 else "1w"))
+        .agg(pl.col("successes", "judged").sum(), pl.col("is_provisional").any())
+        .sort("day")
+    )
+    # Vega is told that local clock times are UTC, so that it shifts nothing.
+    first, last = (datetime.combine(periods["day"][end], time(), UTC) for end in (0, -1))
+    domain = [moment.timestamp() * 1000 for moment in (first, last + timedelta(days))]
+    agents = result.tables["error_budgets"].sort("burn_rate", descending=True)["agent"]
+    floor = min(periods["successes"] / periods["judged"])
+    panels = [
+        _success_panel(result, agent, periods.filter(agent=agent), days, domain, floor)
+        for agent in agents[:MAX_PANELS]
+    ]
+    caption = (
+        f"Conversation success by {'day' if days == 1 else 'week'}. The dashed line is the "
+        "target, shaded bands are incidents, and hollow points are provisional."
+    )
+    return alt.vconcat(*panels), caption + _shown(MAX_PANELS, len(agents), "agents")
+
+
+def _success_panel(
+    result: AuditResult,
+    agent: str,
+    periods: pl.DataFrame,
+    days: int,
+    domain: list[float],
+    floor: float,
+) -> Chart:
+    zone, target = result.scope.zone, result.scope.settings.targets(agent).success_target
+    points = [
+        {
+            "at": datetime.combine(row["day"], time(), UTC) + timedelta(days) / 2,
+            "rate": (rate := row["successes"] / row["judged"]),
+            "fill": "white" if row["is_provisional"] else BLUE,
+            "tip": f"{row['day']}: {percent(rate)}, {row['successes']:,} of {row['judged']:,}",
+        }
+        for row in periods.to_dicts()
+    ]
+    bands = [
+        {
+            "at": row["started_at"].astimezone(zone).replace(tzinfo=UTC),
+            "to": (row["ended_at"] or row["last_failed_at"]).astimezone(zone).replace(tzinfo=UTC),
+            "tip": f"Incident from {when(row['started_at'], zone)}: {row['reason']}",
+        }
+        for row in result.tables["incidents"].filter(agent=agent).head(200).to_dicts()
+    ]
+    x = alt.X(
+        "at:T",
+        title=None,
+        scale=alt.Scale(type="utc", domain=domain),
+        axis=alt.Axis(format="%-d %b", grid=False, tickCount=min(7, len(points))),
+    )
+    y = alt.Y(
+        "rate:Q",
+        title=None,
+        scale=alt.Scale(domain=[max(0, min(floor, target) - 0.03), 1], nice=False),
+        axis=alt.Axis(format="%", tickCount=4, minExtent=38),
+    )
+    goal = [{"rate": target, "tip": f"Target: {target_percent(target)}"}]
+    return alt.layer(
+        marks(bands).mark_rect(fill=RED, stroke=RED, opacity=0.25, clip=True).encode(x, x2="to:T"),
+        marks(goal).mark_rule(strokeDash=[5, 4], color=GREY).encode(y),
+        marks(points).mark_line(color=BLUE, aria=False).encode(x, y),
+        marks(points)
+        .mark_point(color=BLUE, opacity=1, size=40)
+        .encode(x, y, fill=alt.Fill("fill:N", scale=None)),
+    ).properties(title=agent, width=WIDTH, height=110)
+
+
+def error_budget(result: AuditResult) -> tuple[Chart, str] | None:
+    budgets = result.tables["error_budgets"].sort("burn_rate", descending=True)
+    bars = [
+        (row["agent"], row["burn_rate"], f"{row['failed']:,} failed, {row['allowed']:,} allowed")
+        for row in budgets.to_dicts()
+    ]
+    if not bars:
+        return None
+    caption = "The share of each agent's error budget that was spent. The dashed line is all of it."
+    line = marks([{"size": 1, "tip": "The whole budget"}]).mark_rule(strokeDash=[5, 4], color=INK)
+    chart = _bars(bars, "Error budget spent", "%", limit=1) + line.encode(x="size:Q")
+    return chart, caption + _shown(MAX_BARS, len(bars), "agents")
+
+
+def failure_modes(result: AuditResult) -> tuple[Chart, str] | None:
+    reasons = (
+        result.tables["failure_modes"]
+        .group_by("reason")
+        .agg(pl.col("failed_turns").sum())
+        .sort("failed_turns", "reason", descending=[True, False])
+    )
+    bars = [(reason, turns, f"{turns:,}") for reason, turns in reasons.iter_rows()]
+    if not bars:
+        return None
+    caption = "Failed turns by reason." + _shown(MAX_BARS, len(bars), "reasons")
+    return _bars(bars, "Failed turns", ",d"), caption
+
+
+def latency(result: AuditResult) -> tuple[Chart, str] | None:
+    agents = result.tables["latency"].sort("p95_seconds", descending=True)
+    points = [
+        {
+            "agent": row["agent"],
+            "rank": rank,
+            "seconds": max(row[f"{rank}_seconds"], 0.1),
+            "tip": f"{row['agent']}, {rank}: {duration(row[f'{rank}_seconds'])}",
+        }
+        for row in agents.head(MAX_BARS).to_dicts()
+        for rank in ("p50", "p95", "p99")
+    ]
+    if not points:
+        return None
+    base = marks(points).encode(
+        alt.X("seconds:Q", title="Seconds (log scale)", scale=alt.Scale(type="log", padding=20)),
+        alt.Y("agent:N", title=None, sort=None),
+    )
+    chart = base.mark_line(color=GREY, aria=False).encode(detail="agent:N") + base.mark_point(
+        filled=True, color=BLUE, size=90, opacity=1
+    ).encode(shape="rank:N")
+    caption = "How long users waited for the first reply." + _shown(MAX_BARS, len(agents), "agents")
+    return chart.properties(width=WIDTH - 100, height=alt.Step(28)), caption
+
+
+def _bars(
+    bars: list[tuple[str, float, str]], title: str, format_: str, limit: float | None = None
+) -> alt.LayerChart | alt.FacetChart:
+    """Labelled horizontal bars, red past the limit."""
+    rows = [
+        {
+            "name": name,
+            "size": size,
+            "label": label,
+            "label_at": max(size, limit or 0),
+            "colour": RED if limit and size > limit else BLUE,
+            "tip": f"{name}: {label}",
+        }
+        for name, size, label in bars[:MAX_BARS]
+    ]
+    base = marks(rows).encode(alt.Y("name:N", title=None, sort=None))
+    axis = alt.Axis(format=format_, tickCount=5, tickMinStep=0.01 if limit else 1)
+    return alt.layer(
+        base.mark_bar().encode(
+            alt.X("size:Q", title=title, axis=axis), alt.Color("colour:N", scale=None)
+        ),
+        base.mark_text(align="left", dx=6, aria=False).encode(x="label_at:Q", text="label:N"),
+    ).properties(width=WIDTH - 220, height=alt.Step(26))
+
+
+def _shown(limit: int, total: int, things: str) -> str:
+    return f" The worst {limit} of {total} {things} are drawn." if total > limit else ""
+
+
+CHARTS: dict[str, Drawing] = {
+    drawing.__name__: drawing for drawing in (daily_success, error_budget, failure_modes, latency)
+}

@@ -1,0 +1,77 @@
+"""One conversation, step by step. It shows what was said, by design."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+from afaudit.present.html import Fragment, render
+from afaudit.present.plain import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# Prompts and payloads run to many pages; `afaudit sql` has them whole.
+MAX_PAYLOAD_CHARACTERS = 300
+
+
+@dataclass(frozen=True, repr=False)
+class Conversation:
+    facts: dict[str, Any]
+    events: list[dict[str, Any]]
+    zone: ZoneInfo
+
+    @property
+    def outcome(self) -> str:
+        return str(self.facts["outcome"])
+
+    @property
+    def timeline(self) -> "pl.DataFrame":
+        import polars as pl
+
+        return pl.DataFrame(self.events, infer_schema_length=None)
+
+    def __repr__(self) -> str:
+        lines = self._heading()
+        for time, kind, headline, details in self._lines():
+            lines += [""] * (kind == "turn")
+            lines.append(f"{time}  {kind:<16} {headline}".replace("\n", "\n" + " " * 31))
+            lines += [f"{'':31}  {detail}" for detail in details]
+        return printable("\n".join(lines))
+
+    def _repr_html_(self) -> str:
+        html = render("conversation.html", heading=self._heading(), lines=self._lines())
+        return Fragment(html, self.outcome)._repr_html_()
+
+    def _heading(self) -> list[str]:
+        facts = self.facts
+        started = facts["started_at"] and f"{facts['started_at'].astimezone(self.zone):%F %T %Z}"
+        about = (facts["agent"], facts["version"], facts["channel"], started)
+        return [
+            f"Session {facts['session_id']}",
+            ", ".join(filter(None, about)),
+            f"Outcome: {facts['outcome']}, because {facts['reason']}.",
+        ]
+
+    def _lines(self) -> list[tuple[str, str, str, list[str]]]:
+        lines: list[tuple[str, str, str, list[str]]] = []
+        for event in self.events:
+            at, kind = event["happened_at"], event["kind"] or "step"
+            time = f"{at.astimezone(self.zone):%T.%f}"[:-3] if at else " " * 12
+            if kind in ("user", "agent"):
+                lines.append((time, kind, event["text"] or "(no text)", []))
+                continue
+            seconds = None if event["seconds"] is None else f"{event['seconds']:.1f} s"
+            status = event["status"] and f"[{event['status']}]"
+            headline = "  ".join(filter(None, (event["name"], seconds, status)))
+            payloads = {"in": event["input"] if kind == "action" else None, "out": event["text"]}
+            is_telling = kind == "action" or event["status"]
+            details = [
+                f"{way}: {_cut(text)}" for way, text in payloads.items() if text and is_telling
+            ]
+            lines.append((time, kind, headline, details))
+        return lines
+
+
+def _cut(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= MAX_PAYLOAD_CHARACTERS else f"{text[:MAX_PAYLOAD_CHARACTERS]}…"

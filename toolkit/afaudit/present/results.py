@@ -1,0 +1,188 @@
+"""Audit results that can show themselves."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from textwrap import fill
+from typing import Any, TypeVar
+
+from afaudit.audits.result import AuditResult, Indicator, Verdict, exit_code, worst
+from afaudit.audits.scope import Scope
+from afaudit.errors import NotFound, suggest
+from afaudit.present import labels
+from afaudit.present.html import RESULT_MIME, Fragment, render
+from afaudit.present.plain import grid, jsonable, printable, to_json
+
+MAX_TABLE_ROWS = 20
+MAX_FINDINGS = 6
+
+Item = TypeVar("Item")
+
+
+def _pick(kind: str, name: str, choices: Mapping[str, Item]) -> Item:
+    if name not in choices:
+        raise NotFound(f"There is no {kind} named {name!r}. {suggest(name, choices)}")
+    return choices[name]
+
+
+class Result(AuditResult):
+    """One audit's verdict, indicators, findings and tables, with ways to look at each."""
+
+    def indicator(self, name: str, agent: str | None = None) -> Indicator:
+        """For one agent; by default for the whole org, or for the agent that was audited."""
+        _pick("indicator", name, {one.name: one for one in self.indicators})
+        by_agent = {one.agent or "": one for one in self.indicators if one.name == name}
+        return _pick("agent", agent or self.scope.options.agent or "", by_agent)
+
+    def summary(self) -> Fragment:
+        """The verdict and the headline figures, overall and by agent."""
+        by_agent: dict[str | None, list[labels.Reading]] = {}
+        for indicator in labels.headlines(self):
+            by_agent.setdefault(indicator.agent, []).append(labels.read(indicator))
+        tiles = by_agent.pop(self.scope.options.agent, [])
+        html = render(
+            "summary.html",
+            result=self,
+            verdicts=labels.VERDICTS,
+            window=labels.window(self.scope),
+            warnings=labels.warnings(self.scope),
+            tiles=tiles,
+            by_agent=by_agent,
+            columns=list(dict.fromkeys(one.label for own in by_agent.values() for one in own)),
+        )
+        return Fragment(html, self._headline(), {RESULT_MIME: self.to_dict()})
+
+    def advice(self) -> Fragment:
+        """The findings, gravest first, each with its evidence and what to change."""
+        html = render("findings.html", result=self, shown=MAX_FINDINGS)
+        return Fragment(html, f"{len(self.findings)} findings")
+
+    def figures(self, *names: str) -> Fragment:
+        """The named indicators, or all of them, with their intervals."""
+        for name in names:
+            _pick("indicator", name, labels.MEASURES)
+        readings = [labels.read(one) for one in self.indicators if one.name in names or not names]
+        html = render("figures.html", readings=readings, verdicts=labels.VERDICTS)
+        return Fragment(html, f"{len(readings)} indicators")
+
+    def table(self, name: str, *, hide: Sequence[str] = (), rows: int = MAX_TABLE_ROWS) -> Fragment:
+        """One of `tables`, formatted for reading and cut to its first rows."""
+        frame = _pick("table", name, self.tables)
+        shown = frame.drop(hide).head(rows)
+        html = render(
+            "table.html",
+            name=labels.TITLES.get(name, labels.heading(name)),
+            columns=[
+                (labels.heading(column), "number" if type_.is_numeric() else column)
+                for column, type_ in shown.schema.items()
+            ],
+            rows=[
+                [labels.cell(column, value, self.scope.zone) for column, value in row.items()]
+                for row in shown.to_dicts()
+            ],
+            total=len(frame),
+            has_data=any(one.value is not None for one in self.indicators),
+        )
+        return Fragment(html, f"table {name}, {len(frame)} rows")
+
+    def chart(self, name: str) -> Fragment:
+        """A chart as inline SVG, which needs no script."""
+        from afaudit.present.charts import CHARTS, draw
+
+        return Fragment(draw(_pick("chart", name, CHARTS[self.name]), self), f"chart {name}")
+
+    def to_dict(self) -> dict[str, Any]:
+        findings = [
+            asdict(finding) | {"evidence": finding.evidence + _examples(finding.session_ids)}
+            for finding in self.findings
+        ]
+        whole = {
+            "verdict": self.verdict,
+            "monitored": self.is_monitored,
+            "indicators": [asdict(indicator) for indicator in self.indicators],
+            "findings": findings,
+            "notes": self.notes,
+            "tables": {name: table.to_dicts() for name, table in self.tables.items()},
+        }
+        return dict(jsonable(whole))
+
+    def __repr__(self) -> str:
+        if not self.is_monitored:
+            return printable("\n".join([self._headline(), *self.notes]))
+        readings = sorted(map(labels.read, labels.headlines(self)), key=lambda one: one.label)
+        parts = [
+            self._headline(),
+            grid(
+                ("Indicator", "Agent", "Value", "Based on", "Target", "Verdict", ""),
+                [
+                    (r.label, r.agent, r.value, r.basis, r.target, r.verdict, r.note)
+                    for r in readings
+                ],
+            ),
+        ]
+        for finding in self.findings[:MAX_FINDINGS]:
+            lines = (finding.evidence + _examples(finding.session_ids[:1]), finding.remedy)
+            details = "\n".join(_paragraph(line, "    ") for line in lines)
+            parts.append(f"[{finding.severity}] {finding.title}\n{details}")
+        if (more := len(self.findings) - MAX_FINDINGS) > 0:
+            parts.append(f"{more} more findings are in the report and in --json.")
+        parts.append("\n".join(_paragraph(f"Note: {note}", "") for note in self.notes))
+        return printable("\n\n".join(filter(None, parts)))
+
+    def _repr_html_(self) -> str:
+        return Fragment(self.summary().html + self.advice().html, self.name)._repr_html_()
+
+    def _headline(self) -> str:
+        return f"{self.name}: {self.verdict if self.is_monitored else 'not monitored'}"
+
+
+def _examples(session_ids: tuple[str, ...]) -> str:
+    return f" For example: {', '.join(session_ids)}" if session_ids else ""
+
+
+def _paragraph(text: str, indent: str) -> str:
+    return fill(text, 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Results(Mapping[str, Result]):
+    """The audits of one run, by name."""
+
+    scope: Scope
+    audits: Mapping[str, Result]
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst(result.verdict for result in self.values() if result.is_monitored)
+
+    def exit_code(self, *, strict: bool = False) -> int:
+        return exit_code(self.verdict, strict=strict)
+
+    def to_json(self) -> str:
+        return to_json(
+            {
+                "since": self.scope.since,
+                "until": self.scope.until,
+                "verdict": self.verdict,
+                "org_id": self.scope.org_id,
+                "simulated": self.scope.is_simulated,
+                "newest_at": self.scope.newest_at,
+                "provisional_since": self.scope.provisional_since,
+                "audits": {name: result.to_dict() for name, result in self.items()},
+            }
+        )
+
+    def __getitem__(self, name: str) -> Result:
+        return self.audits[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.audits)
+
+    def __len__(self) -> int:
+        return len(self.audits)
+
+    def __repr__(self) -> str:
+        top = "\n".join([f"Window: {labels.window(self.scope)}", *labels.warnings(self.scope)])
+        return "\n\n".join([top, *map(repr, self.values()), f"Verdict: {self.verdict}"])
+
+    def _repr_html_(self) -> str:
+        return "".join(result._repr_html_() for result in self.values())

@@ -1,0 +1,52 @@
+"""The words of a simulated exchange: a question, the record that answers it, and the reply."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from random import Random
+from typing import Any
+
+STATUSES = ("approved", "shipped", "on hold", "in review", "paid")
+OWNERS = ("Northwind Depot", "Harbor Desk", "Summit Office", "Lakeside Team")
+RULES = (
+    "Answer only from the results of actions.",
+    "Confirm the reference number before you share any detail.",
+    "Keep replies short and polite.",
+    "Offer a person when the customer asks for one.",
+    "Never promise a date that the record does not give.",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    question: str
+    action: str
+    arguments: dict[str, Any]
+    record: dict[str, Any]
+    reply: str
+
+
+def prompt(random: Random, characters: int) -> str:
+    return " ".join(random.choices(RULES, k=characters // 30 + 1))[:characters]
+
+
+def exchange(random: Random, topic: str, at: float) -> Exchange:
+    reference = f"{topic[0].upper()}{random.randrange(10**6, 10**7)}"
+    due = datetime.fromtimestamp(at, UTC).date() + timedelta(days=random.randint(1, 14))
+    amount = random.randrange(500, 250_000) / 100
+    status, owner = random.choice(STATUSES), random.choice(OWNERS)
+    return Exchange(
+        question=f"What's happening with {reference}?",
+        action=f"Look_Up_{topic}",
+        arguments={"reference": reference},
+        record={
+            "reference": reference,
+            "status": status,
+            "handledBy": owner,
+            "amount": amount,
+            "dueDate": due.isoformat(),
+        },
+        reply=(
+            f"Thanks for waiting. {reference} is {status} with {owner}. The amount is "
+            f"${amount:,.2f} and it is due on {due:%B} {due.day}. Can I help with anything else?"
+        ),
+    )

@@ -1,0 +1,124 @@
+"""What happens in each simulated conversation, before any row is written.
+
+Times are seconds since the epoch.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from random import Random
+from typing import Literal
+
+from afaudit.simulator.scenario import Agent, Fault, FaultKind, Scenario
+
+Failure = Literal["llm_outage", "malformed", "governor_limit", "action_error", "slow", "no_reply"]
+Handoff = Literal["accepted", "accepted_second", "unrecorded", "declined", "never_transferred"]
+
+BACKGROUND: tuple[Failure, ...] = ("llm_outage", "governor_limit", "action_error", "slow")
+TIMEOUTS: tuple[Failure, ...] = ("slow", "no_reply")
+FAILURES: dict[FaultKind, tuple[Failure, ...]] = {
+    "llm_outage": ("llm_outage",),
+    "malformed": ("malformed",),
+    "governor_limit": ("governor_limit",),
+    "timeout": TIMEOUTS,
+}
+GOOD_HANDOFFS: tuple[Handoff, ...] = ("accepted",) * 8 + ("accepted_second", "unrecorded")
+BAD_HANDOFFS: tuple[Handoff, ...] = ("declined", "never_transferred")
+HOUR_WEIGHTS = (1,) * 7 + (4,) * 13 + (1,) * 4
+# The last hours stay uneventful, since anything unfinished in them would be pending.
+SETTLING_SECONDS = 4 * 3600
+
+
+@dataclass(slots=True)
+class Turn:
+    at: float
+    failure: Failure | None = None
+    # The planted fault that caused the failure, if one did.
+    fault: Fault | None = None
+    # The action fails once and then succeeds, which is no failure.
+    is_retried: bool = False
+
+
+@dataclass(slots=True)
+class Conversation:
+    agent: Agent
+    topic: str
+    at: float
+    is_test: bool
+    turns: list[Turn] = field(default_factory=list)
+    handoff: Handoff | None = None
+    handoff_at: float = 0
+
+    @property
+    def outcome(self) -> str:
+        failures = {turn.failure for turn in self.turns} - {None}
+        if self.is_test:
+            return "test"
+        if not self.turns:
+            return "unengaged"
+        if self.handoff in BAD_HANDOFFS:
+            return "failed_handoff"
+        if self.handoff:
+            return "forced_handoff" if failures else "handoff"
+        if failures:
+            return "timeout" if failures <= set(TIMEOUTS) else "error"
+        return "completed"
+
+
+def plan(scenario: Scenario) -> Iterator[Conversation]:
+    for agent in scenario.agents:
+        random = Random(f"{scenario.seed} {agent.name}")
+        faults = [
+            (fault.started_at.timestamp(), fault.ended_at.timestamp(), fault)
+            for fault in scenario.faults
+            if fault.agent == agent.name
+        ]
+        for day in range(scenario.days):
+            midnight = scenario.started_at.timestamp() + day * 86400
+            for hour in random.choices(range(24), HOUR_WEIGHTS, k=agent.conversations_per_day):
+                at = midnight + (hour + random.random()) * 3600
+                yield _converse(random, scenario, agent, faults, at)
+
+
+def _converse(
+    random: Random,
+    scenario: Scenario,
+    agent: Agent,
+    faults: list[tuple[float, float, Fault]],
+    at: float,
+) -> Conversation:
+    def strike(moment: float, *, on_handoff: bool) -> Fault | None:
+        for start, end, fault in faults:
+            applies = start <= moment < end and (fault.kind == "failed_handoff") == on_handoff
+            if applies and random.random() < fault.rate:
+                return fault
+        return None
+
+    conversation = Conversation(agent, random.choice(agent.topics), at, random.random() < 0.03)
+    if random.random() < 0.07:
+        return conversation
+    ends_at = scenario.started_at.timestamp() + scenario.days * 86400
+    is_settled = at < ends_at - SETTLING_SECONDS
+    is_stuck = random.random() < scenario.stuck_user_rate
+    wanted = random.randint(3, 10) if is_stuck else random.choice((1, 1, 2, 2, 3, 4))
+    while len(conversation.turns) < wanted:
+        at += random.uniform(15, 50)
+        turn = Turn(at, fault=strike(at, on_handoff=False))
+        if turn.fault:
+            failures = FAILURES[turn.fault.kind]
+            turn.failure = random.choice(failures) if is_settled else failures[0]
+        elif is_stuck:
+            turn.failure = "action_error"
+        elif random.random() < scenario.background_failure_rate:
+            turn.failure = random.choice(BACKGROUND)
+        else:
+            turn.is_retried = random.random() < 0.02
+        conversation.turns.append(turn)
+        at += 100 if turn.failure in TIMEOUTS else 15
+        if turn.failure and not is_stuck and random.random() < 0.4:
+            break
+    has_failed = any(turn.failure for turn in conversation.turns)
+    if is_settled and random.random() < (0.35 if has_failed else 0.09):
+        conversation.handoff_at = at + random.uniform(5, 20)
+        is_bad = strike(at, on_handoff=True) or random.random() < scenario.handoff_failure_rate
+        conversation.handoff = random.choice(BAD_HANDOFFS if is_bad else GOOD_HANDOFFS)
+    return conversation

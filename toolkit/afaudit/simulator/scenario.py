@@ -1,0 +1,73 @@
+"""What to simulate: the agents, their traffic, and the faults to plant."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+Dialect = Literal["planner", "python", "script", "script_without_values"]
+# A brownout is an `llm_outage` with a rate below one.
+FaultKind = Literal["llm_outage", "malformed", "governor_limit", "timeout", "failed_handoff"]
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    conversations_per_day: int
+    dialect: Dialect = "script"
+    topics: tuple[str, ...] = ("Orders", "Returns")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """For a while, this share of the agent's turns (or handoffs) goes wrong in this way."""
+
+    kind: FaultKind
+    agent: str
+    started_at: datetime
+    duration: timedelta
+    rate: float = 1.0
+
+    @property
+    def ended_at(self) -> datetime:
+        return self.started_at + self.duration
+
+
+@dataclass(frozen=True)
+class Scenario:
+    seed: int = 0
+    started_at: datetime = datetime(2026, 11, 2, tzinfo=UTC)
+    days: int = 7
+    agents: tuple[Agent, ...] = (Agent("Service_Agent", 200),)
+    faults: tuple[Fault, ...] = ()
+    # Shares of turns and of handoffs that fail with no fault behind them.
+    background_failure_rate: float = 0.005
+    handoff_failure_rate: float = 0.02
+    # Share of conversations whose user repeats a request that can never succeed.
+    stuck_user_rate: float = 0.002
+    prompt_characters: int = 600
+
+
+def demo_scenario(seed: int = 0) -> Scenario:
+    """Four weeks in which one agent misses its target, one is dented and one is healthy."""
+    start = Scenario.started_at
+
+    def at(day: int, hour: float) -> datetime:
+        return start + timedelta(days=day, hours=hour)
+
+    return Scenario(
+        seed=seed,
+        days=28,
+        agents=(
+            Agent("Service_Agent", 150, "script", ("Orders", "Returns", "Delivery")),
+            Agent("Billing_Agent", 90, "planner", ("Invoices", "Refunds")),
+            Agent("HR_Helper", 30, "python", ("Leave", "Payroll")),
+        ),
+        faults=(
+            Fault("llm_outage", "Service_Agent", at(3, 10), timedelta(hours=3.5)),
+            Fault("llm_outage", "Service_Agent", at(9, 8), timedelta(hours=9), rate=0.4),
+            Fault("governor_limit", "Service_Agent", at(16, 9), timedelta(hours=7), rate=0.7),
+            Fault("timeout", "Service_Agent", at(23, 13), timedelta(hours=3), rate=0.9),
+            Fault("failed_handoff", "Service_Agent", at(18, 0), timedelta(days=2), rate=0.8),
+            Fault("malformed", "Billing_Agent", at(14, 11), timedelta(hours=3), rate=0.9),
+        ),
+    )

@@ -1,0 +1,185 @@
+"""Writes a planned conversation as trace rows and Omni-Channel records."""
+
+from afaudit.simulator import dialogue, payloads
+from afaudit.simulator.plan import Conversation, Turn
+from afaudit.simulator.rows import Rows
+
+LLM_ERRORS = {
+    "llm_outage": "LLM gateway returned 503 Service Unavailable",
+    "malformed": "Could not parse the model's response: invalid JSON",
+}
+ACTION_ERRORS = {
+    "governor_limit": "System.LimitException: Apex CPU time limit exceeded",
+    "action_error": "System.NullPointerException: Attempt to de-reference a null object",
+}
+ENDINGS = ("CLOSED_USER_REQUEST", "CLOSED_ACTION", "EXPIRED", None)
+NOTHING = "NOT_SET"
+
+
+class Trace:
+    """One conversation's rows. `clock` moves on as its steps take time."""
+
+    def __init__(self, rows: Rows, conversation: Conversation, prompt: str) -> None:
+        self.rows, self.random = rows, rows.random
+        self.conversation, self.prompt = conversation, prompt
+        self.dialect = conversation.agent.dialect
+        self.session_id = rows.uuid()
+        self.work_item_id = NOTHING if conversation.is_test else rows.record_id("0Mw")
+        self.interaction_id = NOTHING
+        self.clock = conversation.at
+
+    def write(self) -> None:
+        self._open()
+        for turn in self.conversation.turns:
+            self._turn(turn)
+        self._close(self._hand_off() if self.conversation.handoff else self.random.choice(ENDINGS))
+
+    def _open(self) -> None:
+        is_test = self.conversation.is_test
+        self.rows.add(
+            "sessions",
+            id=self.session_id,
+            started_at=self.clock,
+            channel="Builder" if is_test else "SCRT2 - EmbeddedMessaging",
+            messaging_session_id=self.work_item_id,
+        )
+        for role, agent, version, participant_id in (
+            ("AGENT", self.conversation.agent.name, "v3", payloads.PLANNER_ID),
+            ("USER", NOTHING, NOTHING, self.rows.record_id("0PA")),
+        ):
+            self.rows.add(
+                "participants",
+                id=self.rows.uuid(),
+                session_id=self.session_id,
+                role=role,
+                agent=agent,
+                version=version,
+                participant_id=participant_id,
+                started_at=self.clock,
+            )
+        self._offer("Closed", bot_id=self.rows.record_id("0Xx"))
+        self.interaction_id = NOTHING if self.random.random() < 0.03 else self.rows.uuid()
+        self._say("Output", "Hello, how can I help?")
+        self._interaction("TURN", NOTHING, self.clock)
+
+    def _turn(self, turn: Turn) -> None:
+        topic = self.conversation.topic
+        words = dialogue.exchange(self.random, topic, turn.at)
+        self._hear(words.question, turn.at)
+        name, request, response = payloads.llm(self.dialect, topic, self.prompt, words.question, "")
+        if error := LLM_ERRORS.get(turn.failure or ""):
+            self._step("LLM_STEP", (name, request, NOTHING), 2, payloads.error_text(error))
+            self._say("Output", "Sorry, something went wrong. Please try again.")
+        else:
+            self._step("LLM_STEP", (name, request, response), 1)
+            self._answer(turn, words)
+        self._interaction("TURN", f"{topic}_{payloads.PLANNER_ID}", turn.at)
+
+    def _answer(self, turn: Turn, words: dialogue.Exchange) -> None:
+        topic = self.conversation.topic
+        call = (self.dialect, topic, words.action, words.arguments, words.record)
+        if turn.is_retried:
+            self._step("ACTION_STEP", payloads.action(*call, "Read timed out"), 1)
+        error = ACTION_ERRORS.get(turn.failure or "")
+        self._step("ACTION_STEP", payloads.action(*call, error), 1)
+        if turn.failure == "no_reply":
+            return
+        reply = "Sorry, I could not look that up." if error else words.reply
+        if turn.failure == "slow":
+            self.clock += self.random.uniform(61, 80)
+        self._step(
+            "LLM_STEP", payloads.llm(self.dialect, topic, self.prompt, words.question, reply), 1
+        )
+        self._say("Output", reply)
+        is_resolved = not error and self.random.random() > 0.03
+        self._step(
+            "TRUST_GUARDRAILS_STEP", payloads.guardrail(self.dialect, is_resolved=is_resolved), 1
+        )
+        self._step("LLM_STEP", payloads.groundedness(self.dialect, "GROUNDED"), 1)
+
+    def _hand_off(self) -> str:
+        """Ask for a person, and give the reason with which the session ends."""
+        handoff = self.conversation.handoff
+        self._hear("I'd like to talk to a person.", self.conversation.handoff_at)
+        self._say("Output", "One moment while I find someone.")
+        self._interaction("TURN", "__human__", self.conversation.handoff_at)
+        if handoff in ("declined", "accepted_second"):
+            self._offer("Declined")
+        if handoff in ("accepted", "accepted_second"):
+            self._offer("Closed")
+        return "EXPIRED" if handoff == "never_transferred" else "CLOSED_TRANSFERRED"
+
+    def _close(self, reason: str | None) -> None:
+        self.clock += 5
+        if reason:
+            self.interaction_id = self.rows.uuid()
+            self._step("SESSION_END", (reason, NOTHING, NOTHING), 0)
+            self._interaction("SESSION_END", NOTHING, self.clock)
+        if self.conversation.handoff and not self.conversation.is_test:
+            self.rows.add(
+                "messaging_sessions",
+                id=self.work_item_id,
+                status="Inactive" if self.conversation.handoff == "unrecorded" else "Ended",
+                started_at=self.conversation.at,
+                modified_at=self.clock + 600,
+            )
+
+    def _hear(self, question: str, at: float) -> None:
+        self.interaction_id, self.clock = self.rows.uuid(), at
+        self._say("Input", question)
+        self._step("TOPIC_STEP", ("agent_router", NOTHING, NOTHING), 0.1)
+
+    def _say(self, type_: str, content: str) -> None:
+        self.rows.add(
+            "messages",
+            id=self.rows.uuid(),
+            session_id=self.session_id,
+            interaction_id=self.interaction_id,
+            type=type_,
+            sent_at=self.clock,
+            content=content,
+        )
+
+    def _step(
+        self, type_: str, texts: payloads.Payloads, seconds: float, error: str | None = None
+    ) -> None:
+        started_at = self.clock
+        self.clock += seconds * (0.4 + min(self.random.expovariate(2), 2))
+        self.rows.add(
+            "steps",
+            id=self.rows.uuid(),
+            interaction_id=self.interaction_id,
+            type=type_,
+            api_name=texts[0],
+            started_at=started_at,
+            ended_at=self.clock,
+            input=texts[1],
+            output=texts[2],
+            error=error or self.random.choice(payloads.NO_ERROR),
+        )
+
+    def _interaction(self, type_: str, topic: str, started_at: float) -> None:
+        self.rows.add(
+            "interactions",
+            id=self.interaction_id,
+            session_id=self.session_id,
+            type=type_,
+            topic_api_name=topic,
+            started_at=started_at,
+            ended_at=self.clock,
+        )
+
+    def _offer(self, status: str, bot_id: str | None = None) -> None:
+        if self.conversation.is_test:
+            return
+        self.clock += 0 if bot_id else 5
+        self.rows.add(
+            "agent_work",
+            id=self.rows.record_id("0Bz"),
+            work_item_id=self.work_item_id,
+            status=status,
+            bot_id=bot_id,
+            requested_at=self.clock,
+            accepted_at=self.clock + self.random.uniform(1, 90) if status == "Closed" else None,
+            modified_at=self.clock + 600,
+        )

@@ -1,0 +1,183 @@
+"""Finds stretches in which an agent's turns fail far more often than is usual for it.
+
+The turns are explained as a path through three states: usual, brownout and outage. The most
+likely path (Viterbi) must pay a fixed amount of evidence to leave the usual state, and that
+price sets the rate of false incidents.
+"""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+# In natural-log likelihood ratios.
+EVIDENCE_TO_OPEN = 12.5
+EVIDENCE_TO_CHANGE_LEVEL = 4.0
+
+BROWNOUT_RATE = 1 / 3
+OUTAGE_RATE = 0.95
+# A spotless history would otherwise make any three failures overwhelming evidence.
+LOWEST_USUAL_RATE = 0.01
+HIGHEST_FIRST_GUESS = 0.05
+CHRONIC_RATE = 0.2
+MIN_CONVERSATIONS = 3
+# Until the data says otherwise, a user's first, second and later retries mostly fail again.
+RETRY_PRIORS = (0.4, 0.7, 1.0)
+PRIOR_TURNS = 5
+
+Stretch = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Incident:
+    """Positions among the turns. `ended` is the first success of the recovery, if there is one."""
+
+    started: int
+    detected: int
+    last_failed: int
+    ended: int | None
+
+
+def find_incidents(failed: NDArray[np.bool_], conversation: NDArray[np.integer]) -> list[Incident]:
+    """The incidents in one agent's user turns, which are in time order."""
+    positions = np.flatnonzero(failed)
+    if len(positions) < MIN_CONVERSATIONS:
+        return []
+    earlier = _earlier_failures(failed, conversation)
+    owners = conversation[positions].tolist()
+    usual = np.ones(len(failed), dtype=bool)
+    rates = _failure_rates(failed, earlier)
+    rates[0] = min(rates[0], HIGHEST_FIRST_GUESS)
+    # What is usual depends on where the incidents are, and the reverse: alternate until settled.
+    for _ in range(6):
+        stretches, alarms = _likeliest_stretches(positions, earlier[positions], rates)
+        stretches = [(a, b) for a, b in stretches if _enough_reached(owners, a, b) is not None]
+        usual[:] = True
+        for first, last in stretches:
+            usual[positions[first] : positions[last] + 1] = False
+        previous, rates = rates, _failure_rates(failed[usual], earlier[usual])
+        if _is_chronic(failed, usual):
+            stretches = [(0, len(positions) - 1)]
+            break
+        if np.allclose(rates, previous, rtol=0.1):
+            break
+    return [
+        _describe(positions, alarms, first, last, reached, len(failed))
+        for first, last in stretches
+        if (reached := _enough_reached(owners, first, last)) is not None
+    ]
+
+
+def _earlier_failures(
+    failed: NDArray[np.bool_], conversation: NDArray[np.integer]
+) -> NDArray[np.int8]:
+    """For each turn, how many failed before it in its conversation, up to the last prior."""
+    owners = pl.Series("owner", conversation)
+    troubled = owners.is_in(owners.filter(failed).implode()).to_numpy()
+    turns = pl.DataFrame([owners.filter(troubled), pl.Series("failed", failed[troubled])])
+    count = pl.col("failed").cum_sum().over("owner") - pl.col("failed")
+    earlier = np.zeros(len(failed), dtype=np.int8)
+    earlier[troubled] = turns.select(count.clip(upper_bound=len(RETRY_PRIORS))).to_series()
+    return earlier
+
+
+def _failure_rates(failed: NDArray[np.bool_], earlier: NDArray[np.int8]) -> NDArray[np.float64]:
+    """By the number of earlier failures, so that a stuck user's retries are no surprise."""
+    turns = np.bincount(earlier, minlength=len(RETRY_PRIORS) + 1)
+    failures = np.bincount(earlier[failed], minlength=len(RETRY_PRIORS) + 1)
+    fresh = np.clip(failures[0] / max(turns[0], 1), LOWEST_USUAL_RATE, CHRONIC_RATE)
+    retries = (failures[1:] + PRIOR_TURNS * np.array(RETRY_PRIORS)) / (turns[1:] + PRIOR_TURNS)
+    retries[-1] = 1
+    return np.array([fresh, *np.maximum(retries, fresh)])
+
+
+def _is_chronic(failed: NDArray[np.bool_], usual: NDArray[np.bool_]) -> bool:
+    """Whether failing is the usual thing, which makes it one long incident."""
+    if failed.mean() < CHRONIC_RATE:
+        return False
+    return bool(usual.mean() < 0.25 or failed[usual].mean() >= CHRONIC_RATE)
+
+
+def _likeliest_stretches(
+    positions: NDArray[np.intp], earlier: NDArray[np.int8], rates: NDArray[np.float64]
+) -> tuple[list[Stretch], list[bool]]:
+    """Stretches of failures, and whether each failure was enough to raise the alarm.
+
+    The state changes only beside a failure, so a run of successes is a single step. A path is
+    its score, the failure that opened its stretch, and a linked list of its closed stretches.
+    """
+    brownout_rate = max(BROWNOUT_RATE, 3 * rates[0])
+    successes = np.diff(positions, prepend=positions[0] - 1) - 1
+    steps = zip(
+        (successes * log((1 - brownout_rate) / (1 - rates[0]))).tolist(),
+        (successes * log((1 - OUTAGE_RATE) / (1 - rates[0]))).tolist(),
+        np.log(np.maximum(brownout_rate / rates, 1))[earlier].tolist(),
+        np.log(np.maximum(OUTAGE_RATE / rates, 1))[earlier].tolist(),
+        strict=True,
+    )
+    calm = _Path(0.0, 0, None)
+    brownout = outage = _Path(-np.inf, 0, None)
+    alarms = []
+    for index, (brownout_gap, outage_gap, brownout_gain, outage_gain) in enumerate(steps):
+        opened = _Path(calm.score - EVIDENCE_TO_OPEN, index, calm.closed)
+        changed = brownout_gap - EVIDENCE_TO_CHANGE_LEVEL
+        brownout, outage = (
+            _best(opened, brownout, brownout_gap, outage, changed, brownout_gain),
+            _best(opened, outage, outage_gap, brownout, changed, outage_gain),
+        )
+        leader = brownout if brownout.score > outage.score else outage
+        alarms.append(leader.score > calm.score)
+        if leader.score >= calm.score:
+            calm = _Path(leader.score, 0, ((leader.first, index), leader.closed))
+    stretches = []
+    closed = calm.closed
+    while closed:
+        stretch, closed = closed
+        stretches.append(stretch)
+    return stretches[::-1], alarms
+
+
+_Closed = tuple[Stretch, "_Closed"] | None
+
+
+@dataclass(slots=True)
+class _Path:
+    score: float
+    first: int
+    closed: _Closed
+
+
+def _best(
+    opened: _Path, same: _Path, to_stay: float, other: _Path, to_change: float, gain: float
+) -> _Path:
+    score, path = opened.score, opened
+    if same.score + to_stay >= score:
+        score, path = same.score + to_stay, same
+    if other.score + to_change > score:
+        score, path = other.score + to_change, other
+    return _Path(score + gain, path.first, path.closed)
+
+
+def _enough_reached(owners: list[int], first: int, last: int) -> int | None:
+    """The failure at which a stretch has spread to enough conversations to be an incident."""
+    seen = set()
+    for index in range(first, last + 1):
+        seen.add(owners[index])
+        if len(seen) == MIN_CONVERSATIONS:
+            return index
+    return None
+
+
+def _describe(
+    positions: NDArray[np.intp], alarms: list[bool], first: int, last: int, reached: int, turns: int
+) -> Incident:
+    detected = next((index for index in range(reached, last + 1) if alarms[index]), last)
+    started, last_failed = int(positions[first]), int(positions[last])
+    # At the end of the data, a few successes in a brownout are no recovery yet.
+    success_rate = 1 - (last - first + 1) / (last_failed - started + 1)
+    has_ended = success_rate ** (turns - last_failed - 1) < 0.05
+    return Incident(
+        started, int(positions[detected]), last_failed, last_failed + 1 if has_ended else None
+    )
