@@ -58,15 +58,9 @@ totals as (
             as unanswered_at,
         max(started_at) filter (is_escalation_attempt) as escalation_attempted_at,
         min(transferred_at) as transferred_at,
-        max(end_reason) as end_reason
+        max(end_reason) as end_reason,
+        arg_max(task_resolution, last_wins(started_at, task_resolution)) as task_resolution
     from interaction_facts
-    group by session_key
-),
-
-resolutions as (
-    select session_key, arg_max(task_resolution, (started_at, interaction_key)) as task_resolution
-    from interaction_facts
-    where task_resolution is not null
     group by session_key
 )
 
@@ -95,12 +89,11 @@ select
     coalesce(is_waiting, false) as is_waiting,
     coalesce(has_ended_with_bot, false) as has_ended_with_bot,
     end_reason,
-    resolutions.task_resolution
+    task_resolution
 from touched
 left join sessions using (session_key)
 left join totals using (session_key)
 left join orphan_messages using (session_key)
 left join agents using (session_key)
 left join handoff_facts using (session_key)
-left join resolutions using (session_key)
 where coalesce(sessions.session_key, totals.session_key, orphan_messages.session_key) is not null;

@@ -1,5 +1,10 @@
 -- One row for each interaction of a touched session, with what its steps and
 -- messages add up to.
+
+-- Orders verdicts by time and then by their initial, so that the gravest wins a tie.
+create or replace temp macro last_wins(given_at, verdict) as
+    epoch_ms(given_at) * 256 + ascii(verdict);
+
 create or replace temp table touched_interactions as
 select key, id, session_key, session_id, type, topic, started_at, ended_at, is_test
 from sf_interactions
@@ -37,75 +42,56 @@ unlinked as (
 
 from linked union all from unlinked;
 
+create or replace temp table step_totals as
+select
+    interaction_key,
+    count(*) as step_count,
+    bool_or(not has_error or not has_api_name or (type = 'ACTION_STEP' and not has_output))
+        as has_blind_step,
+    -- Checks run after the reply, and keep nobody waiting.
+    max(coalesce(ended_at, started_at)) filter (
+        (
+            type = 'TRUST_GUARDRAILS_STEP'
+            or api_name in (
+                'Atlas__GroundednessValidationPrompt', 'AiCopilot__ReactValidationPrompt'
+            )
+        ) is not true
+    ) as worked_until,
+    max(started_at) as last_step_at,
+    bool_or(is_escalation_attempt) as calls_escalation_tool,
+    min(started_at) filter (
+        api_name = 'CLOSED_TRANSFERRED'
+        or (type = 'SESSION_END' and api_name in ('ESCALATED', 'TRANSFERRED'))
+    ) as transferred_at,
+    max(api_name) filter (type = 'SESSION_END') as end_reason,
+    arg_max(task_resolution, last_wins(started_at, task_resolution)) as task_resolution,
+    list(name) filter (type = 'ACTION_STEP') as actions,
+    list(name) filter (type = 'ACTION_STEP' and failure_reason is null) as succeeded_actions,
+    bool_or(failure_reason is not null) as has_failed_step
+from sf_steps
+where interaction_key in (select key from touched_interactions)
+group by interaction_key;
+
 create or replace temp table interaction_facts as
-with steps as not materialized (
-    select
-        *,
-        type = 'TRUST_GUARDRAILS_STEP'
-        or api_name in ('Atlas__GroundednessValidationPrompt', 'AiCopilot__ReactValidationPrompt')
-            as is_check
-    from sf_steps
-    where interaction_key in (select key from touched_interactions)
-),
-
-step_totals as (
-    select
-        interaction_key,
-        count(*) as step_count,
-        bool_or(not has_error or not has_api_name or (type = 'ACTION_STEP' and not has_output))
-            as has_blind_step,
-        max(coalesce(ended_at, started_at)) filter (is_check is not true) as worked_until,
-        max(started_at) as last_step_at,
-        bool_or(is_escalation_attempt) as calls_escalation_tool,
-        min(started_at) filter (
-            api_name = 'CLOSED_TRANSFERRED'
-            or (type = 'SESSION_END' and api_name in ('ESCALATED', 'TRANSFERRED'))
-        ) as transferred_at
-    from steps
-    group by interaction_key
-),
-
-endings as (
-    select interaction_key, max(api_name) as end_reason
-    from steps
-    where type = 'SESSION_END'
-    group by interaction_key
-),
-
-resolutions as (
-    select interaction_key, arg_max(task_resolution, (started_at, key)) as task_resolution
-    from steps
-    where task_resolution is not null
-    group by interaction_key
-),
-
-actions as (
-    select
-        interaction_key,
-        list_sort(list_distinct(list(name))) as actions,
-        list_sort(list(name) filter (failure_reason is null)) as succeeded_actions
-    from steps
-    where type = 'ACTION_STEP'
-    group by interaction_key
-),
-
-failed_steps as (
+with troubled_steps as materialized (
     select key, interaction_key, type, api_name, name, started_at, arguments_hash, failure_reason
-    from steps
-    where failure_reason is not null
+    from sf_steps
+    where interaction_key in (select interaction_key from step_totals where has_failed_step)
 ),
 
-recovered_steps as (
-    select failed_steps.key
-    from failed_steps
-    inner join sf_steps as retries
-        on failed_steps.interaction_key = retries.interaction_key
-        and failed_steps.type = retries.type
-        and failed_steps.api_name is not distinct from retries.api_name
-    where
-        retries.failure_reason is null
-        and retries.started_at > failed_steps.started_at
-        and coalesce(retries.arguments_hash = failed_steps.arguments_hash, true)
+unrecovered_steps as (
+    select *
+    from troubled_steps as failed
+    where failure_reason is not null and not exists (
+        from troubled_steps as retry
+        where
+            retry.interaction_key = failed.interaction_key
+            and retry.type = failed.type
+            and retry.api_name is not distinct from failed.api_name
+            and retry.started_at > failed.started_at
+            and retry.failure_reason is null
+            and coalesce(retry.arguments_hash = failed.arguments_hash, true)
+    )
 ),
 
 first_errors as (
@@ -115,8 +101,7 @@ first_errors as (
         type as error_step_type,
         name as error_step_name,
         failure_reason as error_reason
-    from failed_steps
-    anti join recovered_steps using (key)
+    from unrecovered_steps
     order by interaction_key, started_at, key
 ),
 
@@ -162,7 +147,7 @@ select
     transferred_at,
     end_reason,
     task_resolution,
-    actions,
+    list_distinct(actions) as actions,
     succeeded_actions,
     error_step_key,
     error_step_type,
@@ -171,9 +156,6 @@ select
     greatest(started_at, last_step_at, last_message_at) as last_row_at
 from touched_interactions as interactions
 left join step_totals on interactions.key = step_totals.interaction_key
-left join endings on interactions.key = endings.interaction_key
-left join resolutions on interactions.key = resolutions.interaction_key
-left join actions on interactions.key = actions.interaction_key
 left join first_errors on interactions.key = first_errors.interaction_key
 left join message_totals on interactions.key = message_totals.interaction_key
 left join replies on interactions.key = replies.interaction_key;

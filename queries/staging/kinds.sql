@@ -2,7 +2,9 @@
 
 create or replace temp macro as_name(value) as
     case
-        when trim(value) not in ('', 'NOT_SET', 'null', 'NULL') then trim(value)
+        when value in ('', 'NOT_SET', 'null', 'NULL') then null
+        when starts_with(value, ' ') or ends_with(value, ' ') then nullif(trim(value), '')
+        else value
     end;
 
 create or replace temp macro as_code(value) as upper(as_name(value));

@@ -2,7 +2,9 @@
 set variable paths = $paths;
 set variable timezone = $timezone::varchar;
 set variable is_escaped = $is_escaped;
+set variable reading = $reading;
 
+-- `place` numbers the batch's rows: the file in the high bits, the row in the low.
 create or replace temp view source as
-select *, file_index as source_file, file_row_number + 1 as source_row
+select *, (file_index::bigint << 40) + file_row_number as place
 from read_parquet(getvariable('paths'), hive_partitioning = false);

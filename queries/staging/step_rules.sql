@@ -2,14 +2,12 @@
 -- parsing, so that one rule reads JSON, JSON inside a string and Python literals.
 
 create or replace temp macro is_error_text(error) as
-    coalesce(
-        not error ~ '^\s*(None|NOT_SET)?\s*$'
-        and not (
-            error ~ '["'']message["'']\s*:\s*["'']None["'']'
-            and error ~ '["'']source["'']\s*:\s*["'']mgr\.step\.error["'']'
-        ),
-        false
-    );
+    case
+        when error is null or error = 'None' or error ~ '^\s*(None|NOT_SET)?\s*$' then false
+        when error ~ '["'']message["'']\s*:\s*["'']None["'']'
+            then not error ~ '["'']source["'']\s*:\s*["'']mgr\.step\.error["'']'
+        else true
+    end;
 
 -- A status of the step's own outranks one that is quoted inside its data.
 create or replace temp macro is_error_payload(output) as
@@ -51,11 +49,11 @@ create or replace temp macro failure_reason(detail) as
     end;
 
 create or replace temp macro calls_escalation_tool(output) as
-    coalesce(
-        contains(output, 'escalate_to_human')
-        and output ~ '(names?|selected_target)\\*["'']\s*:[\w\s"''\[(\\,]*escalate_to_human',
-        false
-    );
+    case
+        when position('escalate_to_human' in output) > 0
+            then output ~ '(names?|selected_target)\\*["'']\s*:[\w\s"''\[(\\,]*escalate_to_human'
+        else false
+    end;
 
 create or replace temp macro task_resolution(output) as
     case

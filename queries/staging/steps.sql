@@ -22,7 +22,7 @@ judged as (
 )
 
 select
-    * exclude (has_error_payload),
+    * exclude (has_error_payload, interaction_id),
     to_key(interaction_id) as interaction_key,
     case
         when type = 'ACTION_STEP'
@@ -36,8 +36,9 @@ select
     end as failure_reason,
     case when type = 'ACTION_STEP' then md5_number_lower(action_arguments(input)) end as arguments_hash,
     case when type = 'TRUST_GUARDRAILS_STEP' then task_resolution(output) end as task_resolution,
-    coalesce(
-        api_name = 'escalate_to_human' or (type <> 'ACTION_STEP' and calls_escalation_tool(output)),
-        false
-    ) as is_escalation_attempt
+    case
+        when api_name = 'escalate_to_human' then true
+        when type = 'ACTION_STEP' then false
+        else calls_escalation_tool(output)
+    end as is_escalation_attempt
 from judged;

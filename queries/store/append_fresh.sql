@@ -1,2 +1,2 @@
 insert into {table} by name
-from staged where key not in (select key from held_back);
+select * exclude (place) from staged where place not in (from held_back);

@@ -1,7 +1,13 @@
 -- Every version of each contested key: the stored one and those arriving.
 create or replace temp table versions as
-select *, true as is_stored from {table} where key in (select key from contested)
+select *, true as is_stored
+from {table}
+where key in (select key from news where is_contested)
 union all by name
-select *, false as is_stored from staged where key in (select key from contested);
+select * exclude (place), false as is_stored
+from staged
+where place in (select place from news where is_contested);
 
 create or replace temp table folded as select * exclude (is_stored) from versions limit 0;
+
+describe folded;

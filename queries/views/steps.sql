@@ -2,7 +2,7 @@
 create temp view steps as
 select
     steps.id as step_id,
-    steps.interaction_id as turn_id,
+    interactions.id as turn_id,
     interactions.session_id,
     steps.type,
     steps.name,

@@ -96,11 +96,9 @@ def _merge(database: Database, table: Table) -> tuple[int, int]:
     plan = database.row(query("store/plan_merge", table=name))
     added, updated = plan["fresh_keys"], 0
     if plan["contested_keys"]:
-        columns = [column["column_name"] for column in database.rows(query("store/staged_columns"))]
-        folds = [
-            f"{_fold(table, column)} as {quote(column)}" for column in columns if column != "key"
-        ]
-        database.run(query("store/collect_contested", table=name))
+        described = database.rows(query("store/collect_contested", table=name))
+        columns = [column["column_name"] for column in described if column["column_name"] != "key"]
+        folds = [f"{_fold(table, column)} as {quote(column)}" for column in columns]
         parts = ceil(plan["contested_keys"] / KEYS_PER_MERGE)
         fold = query("store/fold_contested", folds=", ".join(folds))
         for part in range(parts):

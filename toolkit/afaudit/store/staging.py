@@ -20,25 +20,30 @@ def define_kinds(database: Database) -> None:
 def stage(database: Database, table: Table, batches: Sequence[Batch]) -> None:
     """Define the views over batches that share a schema. With none, they are empty."""
     schema = dict(batches[0].schema) if batches else {}
-    database.run(
-        query("staging/source" if batches else "staging/no_source"),
-        paths=[literal_path(batch.path) for batch in batches],
-        timezone=batches and batches[0].timezone,
-        is_escaped=batches and batches[0].is_escaped,
-    )
-    columns = [f"{_typed(column, schema)} as {quote(column.name)}" for column in table.columns]
-    columns += [
-        f"{bool(spelled(column.spellings, schema))} as {quote('has_' + column.name)}"
-        for column in table.columns
-        if column.needed_for
-    ]
+    if batches:
+        database.run(
+            query("staging/source"),
+            paths=[literal_path(batch.path) for batch in batches],
+            timezone=batches[0].timezone,
+            is_escaped=batches[0].is_escaped,
+            reading=repr((schema, batches[0].timezone)),
+        )
+    else:
+        database.run(query("staging/no_source"))
+    headers = {column: spelled(column.spellings, schema) for column in table.columns}
+    typed = {column.name: _typed(column, found, schema) for column, found in headers.items()}
+    presence = {f"has_{col.name}": bool(found) for col, found in headers.items() if col.needed_for}
     database.run(
         query(
             "staging/typed",
-            columns=", ".join(columns),
-            fallback_key=", ".join(map(quote, table.fallback_key)),
-            values=", ".join(quote(column.name) for column in table.columns),
-            presence="".join(f", has_{col.name}" for col in table.columns if col.needed_for),
+            id=typed["id"],
+            fallback_key=", ".join(typed[name] for name in table.fallback_key),
+            columns=", ".join(
+                f"{sql} as {quote(name)}" for name, sql in (typed | presence).items()
+            ),
+            headers="".join(
+                f"source.{quote(one)}, " for found in headers.values() for one in found
+            ),
         )
     )
     if table.final_statuses:
@@ -60,6 +65,6 @@ def cleaned(column: Column, header: str, type_: str) -> str:
     return f"as_{column.kind}({text})"
 
 
-def _typed(column: Column, schema: dict[str, str]) -> str:
-    choices = [cleaned(column, name, schema[name]) for name in spelled(column.spellings, schema)]
+def _typed(column: Column, headers: Sequence[str], schema: dict[str, str]) -> str:
+    choices = [cleaned(column, header, schema[header]) for header in headers]
     return f"coalesce({', '.join(choices)})" if choices else f"as_{column.kind}(null::varchar)"
