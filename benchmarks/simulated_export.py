@@ -28,6 +28,7 @@ def write_day(folder, day, conversations):
         agents=agents,
         faults=(outage,) if day % 7 == 3 else (),
         background_failure_rate=0.015,
+        has_every_source=False,
     )
     simulate(scenario).export(folder / f"day-{day:02}")
 

@@ -53,6 +53,9 @@ totals as (
             and (has_input or (not has_messages and topic is not null))
         ) as lacks_steps,
         bool_or(type = 'TURN' and step_count > 0 and not has_messages) as lacks_messages,
+        max(started_at) filter (
+            type = 'TURN' and step_count > 0 and has_messages and not has_input and topic is not null
+        ) > min(started_at) as has_unasked_turn,
         bool_or(type = 'TURN' and has_blind_step) as lacks_step_columns,
         max(asked_at) filter (type = 'TURN' and has_input and reply_seconds is null)
             as unanswered_at,
@@ -79,6 +82,7 @@ select
     coalesce(lacks_steps, false) as lacks_steps,
     coalesce(lacks_messages, false) as lacks_messages,
     coalesce(lacks_step_columns, false) as lacks_step_columns,
+    coalesce(has_unasked_turn, false) as has_unasked_turn,
     coalesce(turns_with_input, 0) as turns_with_input,
     coalesce(turns_with_steps, 0) as turns_with_steps,
     unanswered_at,

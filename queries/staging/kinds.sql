@@ -22,16 +22,22 @@ create or replace temp macro case_digit(five) as
     );
 
 create or replace temp macro long_id(id) as
-    case
-        when strlen(id) = 15
-            then id || case_digit(id[1:5]) || case_digit(id[6:10]) || case_digit(id[11:15])
-        else id
-    end;
+    id || case_digit(id[1:5]) || case_digit(id[6:10]) || case_digit(id[11:15]);
 
-create or replace temp macro as_record_id(value) as long_id(as_name(value));
+create or replace temp macro as_record_id(value) as
+    case when value ~ '^ *\w{15} *$' then long_id(trim(value)) else as_name(value) end;
 
 create or replace temp macro as_org_id(value) as
     case when starts_with(value, '00D') then left(value, 15) end;
+
+-- The Trust Layer and event logs store some values with quotes around them.
+create or replace temp macro as_quoted(value) as
+    case
+        when not contains(value, 'no_session') and not contains(value, 'UNSET_VALUE')
+            then as_name(trim(value.replace('&quot;', '"'), '"'))
+    end;
+
+create or replace temp macro as_number(value) as as_name(value)::double;
 
 create or replace temp macro as_flag(value) as as_name(value)::boolean;
 
@@ -58,9 +64,10 @@ create or replace temp macro as_time(value) as
         else ('unreadable ' || value)::timestamptz
     end;
 
--- The six entities that Salesforce's REST layer writes, decoded exactly once.
+-- The entities that Salesforce's REST layer writes, decoded exactly once.
 create or replace temp macro unescaped(value) as
-    value.replace('&quot;', '"').replace('&#39;', '''').replace('&#92;', '\')
+    value.replace('&quot;', '"').replace('&#39;', '''').replace('&#x27;', '''')
+    .replace('&#92;', '\')
     .replace('&lt;', '<').replace('&gt;', '>').replace('&amp;', '&');
 
 create or replace temp macro as_text(value) as
@@ -70,20 +77,24 @@ create or replace temp macro as_text(value) as
         else value
     end;
 
--- JSON and Python literals have quotes. Entities in place of all of them mean
--- that the value was escaped on its way here.
+-- JSON and Python literals open with a quote. An entity in its place, or in place
+-- of every quote, means that the value was escaped on its way here.
 create or replace temp macro as_payload(value) as
     case
         when value in ('', 'NOT_SET', 'null', 'NULL') then null
+        when value ~ '^[\s\[{]*&(quot|#39|#x27);' then unescaped(value)
         when contains(value, '"') or contains(value, '''') then value
         when contains(value, '&quot;') or contains(value, '&#39;') then unescaped(value)
         else value
     end;
 
--- Topic and action names carry an id that is new with each agent version.
-create or replace temp macro without_version(api_name) as
+-- Topic and action names carry ids that are new with each agent version.
+create or replace temp macro topic_name(api_name) as
+    regexp_replace(api_name, '_(16j[a-zA-Z0-9]{12,15}|PlannerPreview-[\w-]*)$', '');
+
+create or replace temp macro action_name(api_name) as
     regexp_replace(
         api_name,
-        '_(\d\d[a-zA-Z0-9]{13}([A-Z0-5]{3})?|PlannerPreview-[\w-]*)$',
-        ''
+        '^[^.]*_(?:16j\w+|PlannerPreview-[^.]*)\.(.*?)(?:_\d\d[a-zA-Z0-9]{13,16})?$|^(.*)_179[a-zA-Z0-9]{12,15}$',
+        '\1\2'
     );

@@ -32,6 +32,7 @@ create or replace temp macro failure_reason(detail) as
         when detail ~ '(?i)non-selective query' then 'Non-selective query'
         when detail ~ '(?i)LimitException|too many (callouts|future|queueable|sosl|email)'
             then 'Other governor limit'
+        when detail ~ '(?i)custom.validation' then 'Validation rule'
         when detail ~ '(?i)malformed|invalid json|not valid json|json ?(decode|parse|exception)|(unable to|failed to|could not) (parse|deseriali)|schema validation|validation (failed|error)|missing required (field|propert)'
             then 'Malformed response'
         when detail ~ '(?i)(http|status|code|returned|error)\W{0,6}429\b|rate.?limit|too many requests'
@@ -40,7 +41,8 @@ create or replace temp macro failure_reason(detail) as
             then 'HTTP 503'
         when detail ~ '(?i)(http|status|code|returned|error)\W{0,6}50[0-4]\b|bad gateway|internal server error'
             then 'HTTP 5xx'
-        when detail ~ '(?i)timed? ?out|deadline.exceeded' then 'Call timed out'
+        when detail ~ '(?i)timed.out|deadline.exceeded|time.?out($|[\s.,:;)]|exception|error|["'']\s*[,}])'
+            then 'Call timed out'
         when detail ~ '(?i)unavailable|overloaded|connection (refused|reset)' then 'Unreachable'
         when detail ~ '(?i)insufficient.(access|privileges)|permission|unauthori[sz]ed|forbidden'
             then 'Access denied'
@@ -51,7 +53,7 @@ create or replace temp macro failure_reason(detail) as
 create or replace temp macro calls_escalation_tool(output) as
     case
         when position('escalate_to_human' in output) > 0
-            then output ~ '(names?|selected_target)\\*["'']\s*:[\w\s"''\[(\\,]*escalate_to_human'
+            then output ~ '(["'']name|tool_names|selected_target)\\*["'']\s*:[\w\s"''\[(\\,]*escalate_to_human'
         else false
     end;
 
@@ -62,6 +64,9 @@ create or replace temp macro task_resolution(output) as
         when output ~ '(?s)TaskResolution.{0,40}\bFULLY_RESOLVED' then 'FULLY_RESOLVED'
     end;
 
+create or replace temp macro normal_arguments(input) as
+    json_normalize(coalesce(input -> '$.actionInput', input))::varchar;
+
 -- An action's arguments without key order, spacing or the runtime's own keys.
 -- Null where the dialect records names but no values.
 create or replace temp macro action_arguments(input) as
@@ -69,12 +74,12 @@ create or replace temp macro action_arguments(input) as
         when contains(input, 'mgr.tool.argument_keys') then null
         else regexp_replace(
             coalesce(
-                json_normalize(try_cast(input as json) -> '$.actionInput')::varchar,
-                json_normalize(try_cast(input as json))::varchar,
+                normal_arguments(try_cast(input as json)),
+                normal_arguments(try_cast(replace(input, '''', '"') as json)),
                 input
             ),
-            '["'']__\w+["'']\s*:\s*("[^"]*"|[^,}]*)|,',
+            '"__\w+":("[^"]*"|[^,}]*),?',
             '',
             'g'
-        )
+        ).replace(',}', '}')
     end;

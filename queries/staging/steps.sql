@@ -22,13 +22,9 @@ judged as (
 )
 
 select
-    * exclude (has_error_payload, interaction_id),
+    * exclude (interaction_id),
     to_key(interaction_id) as interaction_key,
-    case
-        when type = 'ACTION_STEP'
-            then without_version(regexp_replace(api_name, '^[^.]*_(16j\w+|PlannerPreview-[^.]*)\.', ''))
-        else api_name
-    end as name,
+    case when type = 'ACTION_STEP' then action_name(api_name) else api_name end as name,
     case
         when has_error_text and has_error_payload then failure_reason(error || ' ' || output)
         when has_error_text then failure_reason(error)
@@ -38,7 +34,7 @@ select
     case when type = 'TRUST_GUARDRAILS_STEP' then task_resolution(output) end as task_resolution,
     case
         when api_name = 'escalate_to_human' then true
-        when type = 'ACTION_STEP' then false
+        when type = 'ACTION_STEP' then coalesce(action_name(api_name) = 'escalate_to_human', false)
         else calls_escalation_tool(output)
     end as is_escalation_attempt
 from judged;

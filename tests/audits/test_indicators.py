@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from tests.traces import DAY, HOUR, Traces, action, moment, step
+from tests.traces import DAY, HOUR, Traces, action, moment, stamp, step
 
 
 def success(store, **options):
@@ -248,4 +248,75 @@ def test_successes_that_salesforce_calls_unresolved_are_shown(traces, load):
     traces.session().turn(verdict("UNRESOLVED")).turn(verdict("FULLY_RESOLVED"))
     unsolved = traces.session().turn(verdict("UNRESOLVED"))
     table = load(traces).audit("reliability").tables["contradicted"]
-    assert table.rows() == [("Agent", 2, 1, [unsolved.id])]
+    assert table.rows() == [("Agent", 2, 1, 1, 0, [unsolved.id])]
+
+
+def test_a_thumbs_down_contradicts_a_success(traces, load):
+    session = traces.session().turn(step() | {"GenerationId": "generation-1"})
+    traces.tables["feedback"] = [
+        {
+            "feedbackId__c": id,
+            "generationId__c": '"generation-1"',
+            "feedback__c": rating,
+            "timestamp__c": stamp(at),
+        }
+        for id, rating, at in (("1", "GOOD", 20), ("2", "BAD", 30), ("3", None, 40))
+    ]
+    table = load(traces).audit("reliability").tables["contradicted"]
+    assert table.rows() == [("Agent", 1, 1, 0, 1, [session.id])]
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "without"),
+    [
+        ("interactions", "ssot__TopicApiName__c", []),
+        ("sessions", "ssot__RelatedMessagingSessionId__c", []),
+        ("work", "BotId", []),
+        ("steps", "ssot__EndTimestamp__c", ["messages"]),
+    ],
+)
+def test_a_column_that_would_show_failures_is_needed_for_a_pass(
+    traces, load, table, column, without
+):
+    traces.many(40).session().escalate().end().work("Closed")
+    for row in traces.tables[table]:
+        del row[column]
+    result = load(traces, without=without).audit("reliability")
+    assert result.verdict == "inconclusive"
+    assert column.removeprefix("ssot__").removesuffix("__c") in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    ("table", "type", "without"),
+    [("messages", "Input", []), ("interactions", "Returns", ["messages"])],
+)
+def test_parts_of_turns_that_are_missing_count_against_a_pass(traces, load, table, type, without):
+    traces.many(40)
+    kept = len(traces.tables[table])
+    for _ in range(5):
+        traces.session(HOUR).turn(step(error="Boom"), topic="Returns")
+    traces.tables[table][kept:] = [
+        row for row in traces.tables[table][kept:] if type not in row.values()
+    ]
+    result = load(traces, without=without).audit("reliability", until="2026-11-03")
+    assert result.verdict == "inconclusive"
+
+
+def test_an_incident_of_no_known_agent_is_no_pass_on_mtbf(traces, load):
+    traces.many(100).many(100, at=3 * HOUR).many(10, at=2 * HOUR, fails=True)
+    del traces.tables["participants"][-10:]
+    result = load(traces, "[reliability]\nmtbf_target_hours = 1").audit("reliability")
+    assert result.indicator("mtbf_hours", "Agent").verdict == "inconclusive"
+
+
+def test_a_topic_or_action_in_the_settings_that_no_turn_has_is_named(traces, load):
+    traces.session().turn(action("Create_Case"), topic="Form_1099MiscRequest")
+    config = """
+        [reliability]
+        escalation_actions = ["Create_Case", "Create_Cse"]
+        [agents.Agent.topics]
+        Form_1099MiscRequest = {}
+        Retrns = {}
+    """
+    notes = [note for note in load(traces, config).audit("reliability").notes if "settings" in note]
+    assert [note.split()[5] for note in notes] == ["Create_Cse,", "Retrns,"]

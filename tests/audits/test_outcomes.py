@@ -33,6 +33,16 @@ CASES = {
         lambda t: t.session().turn(action(fails="Boom", a=1), action(a=2)),
         "error",
     ),
+    "retried, input differs by a comma": (
+        lambda t: t.session().turn(action(fails="Boom", a="1,2"), action(a="12")),
+        "error",
+    ),
+    "older planner's escalation action": (
+        lambda t: t.session().turn(
+            action("Help_16jKb000000XyZa.escalate_to_human_179Kb000000AbCd")
+        ),
+        "failed_handoff",
+    ),
     "reply at 60 s": (lambda t: t.session().turn(wait=60), "completed"),
     "reply after 60 s": (lambda t: t.session().turn(wait=60.001), "timeout"),
     "no reply": (lambda t: t.session().turn(wait=None), "timeout"),

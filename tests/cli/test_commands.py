@@ -54,6 +54,7 @@ def test_exit_codes(run, reference, arguments, code):
         (["check", "reliabilty"], "Did you mean 'reliability'?"),
         (["check", "--since", "02/11/2026"], "since = '02/11/2026'"),
         (["check", "--since", "2026-11-09", "--until", "2026-11-02"], "must be before"),
+        (["check", "--since", "9999-12-31"], "year must be"),
         (["check", "--config", "absent.toml"], "absent.toml"),
         (["check", "--sinse", "2026-11-02"], "--since"),
         (["show", "nothing"], "no session 'nothing'"),

@@ -30,7 +30,13 @@ def test_the_audit_finds_what_was_planted(tmp_path, seed, dialect):
         for day, kind in enumerate([*CAUSES, "failed_handoff"])
     ]
     org = simulate(
-        Scenario(seed=seed, days=5, agents=(Agent("Agent", 200, dialect),), faults=tuple(faults))
+        Scenario(
+            seed=seed,
+            days=5,
+            agents=(Agent("Agent", 200, dialect),),
+            faults=tuple(faults),
+            has_every_source=False,
+        )
     )
     store = afaudit.open()
     store.import_files(org.export(tmp_path / "export"))

@@ -127,11 +127,21 @@ def test_each_unrecognised_file_is_named(run, tmp_path):
     (export / "ragged.csv").write_text("a,b\n1,2,3\n")
     (export / "cases.json").write_text('[{"Id": "500000000000001", "Status": "New"}]')
     (export / "empty.csv").write_text("")
+    (export / "latin.csv").write_bytes(b"pr\xe9nom\nZo\xeb\n")
+    (export / "tsconfig.json").write_text('{"strict": true // always\n}')
     frames()["steps"].drop("ssot__AiAgentInteractionId__c").write_csv(export / "partial.csv")
     ran = run("import", export)
     assert ran.code == 0
     assert re.search(r"AiAgentInteractionStep +1 +1 +1 +0", ran.out)
-    for name in ("notes.txt", "ragged.csv", "cases.json", "empty.csv", "partial.csv"):
+    for name in (
+        "notes.txt",
+        "ragged.csv",
+        "cases.json",
+        "empty.csv",
+        "partial.csv",
+        "latin.csv",
+        "tsconfig.json",
+    ):
         assert name in ran.err
     assert "looks like AiAgentInteractionStep but lacks AiAgentInteractionId" in ran.err
 

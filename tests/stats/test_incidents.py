@@ -68,3 +68,31 @@ def test_detection_over_simulated_months(background, stuck):
     for kind in ("outages", "brownouts"):
         assert total[f"{kind} found"] >= 0.95 * total[kind] > 25
     assert total["false"] < len(seeds)
+
+
+def phases(*parts, seed=0):
+    """The incidents in a history made of (turns, failure rate) phases."""
+    random = np.random.default_rng(seed)
+    failed = np.concatenate([random.random(turns) < rate for turns, rate in parts])
+    return find_incidents(failed, np.arange(len(failed)))
+
+
+def test_an_export_that_is_mostly_outage_keeps_its_edges():
+    found = phases((2000, 0.02), (4000, 1), (200, 0.02), (4000, 1), (400, 0.02))
+    assert [(one.started, one.ended) for one in found] == [(2000, 6000), (6200, 10200)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [(20_000, 0.02), (10_000, 0.15)],
+        [(20_000, 0.02), (10_000, 0.22)],
+        [(20_000, 0.25), (20_000, 0.02)],
+        [(20_000, 0.25), (2000, 0.02)],
+    ],
+)
+def test_a_lasting_rise_is_one_incident(parts, seed):
+    (incident,) = phases(*parts, seed=seed)
+    bad_turns = next(turns for turns, rate in parts if rate > 0.1)
+    assert incident.last_failed - incident.started == pytest.approx(bad_turns, rel=0.1)

@@ -109,6 +109,18 @@ def test_steps_without_their_error_column_never_pass_and_never_blank_it(traces):
     assert figures(imported([*frames.values(), narrow], [wide])) == whole
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_step_that_is_delivered_twice_keeps_the_text_of_its_failure(traces, order):
+    traces.session().turn(step(error="None"))
+    fine = traces.frames()["steps"]
+    failed = fine.with_columns(ssot__ErrorMessageText__c=pl.lit("Apex CPU time limit exceeded"))
+    store = imported(*[[fine], [failed]][::order])
+    assert store.sql("select is_failed, error from steps").row(0) == (
+        True,
+        "Apex CPU time limit exceeded",
+    )
+
+
 def test_work_without_its_bot_column_is_not_taken_for_a_persons(traces):
     traces.session().work("Closed", bot=True).turn(step(error=LLM_503))
     frames = traces.frames()

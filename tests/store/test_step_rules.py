@@ -38,6 +38,12 @@ CASES = [
     (acts(repr(STATUS_ERROR)), UNKNOWN),
     (acts(escaped(json.dumps(STATUS_ERROR))), UNKNOWN),
     (acts(escaped(repr(STATUS_ERROR))), UNKNOWN),
+    (
+        acts("{&quot;mgr.tool.status&quot;: &quot;error&quot;, &quot;a&quot;: &quot;can't&quot;}"),
+        UNKNOWN,
+    ),
+    (acts('{"mgr.tool.status": "error", "timeout_ms": 5, "timeout": 5}'), UNKNOWN),
+    (step(error="FIELD_CUSTOM_VALIDATION_EXCEPTION: validation failed"), "Validation rule"),
     (acts(PLANNER_ERROR), UNKNOWN),
     (acts(json.dumps({"result": PLANNER_ERROR})), UNKNOWN),
     (acts(PLANNER_ERROR.replace("ERROR", "SUCCESS")), None),

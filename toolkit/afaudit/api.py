@@ -7,6 +7,7 @@ takes longer than `show` or `sql` does.
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
@@ -17,9 +18,10 @@ import duckdb
 from afaudit.database import Database, query
 from afaudit.errors import BadFile, BadQuery, BadSetting, NotFound, suggest
 from afaudit.present.conversation import Conversation
-from afaudit.settings import DEFAULT_CONFIG, read_settings, validate
+from afaudit.settings import DEFAULT_CONFIG, Moment, Section, read_settings, validate
 from afaudit.sources.files import Skipped, read_exports
 from afaudit.store.access import reading, writing
+from afaudit.store.coverage import record_import
 from afaudit.store.load import Loaded, load
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
     from afaudit.audits.scope import OptionValues, Scope
     from afaudit.present.report import Report
     from afaudit.present.results import Result, Results
+    from afaudit.sync.doctor import Diagnosis
+    from afaudit.sync.run import Progress, Synced
 
 DEFAULT_STORE = Path("afaudit.duckdb")
 
@@ -37,6 +41,10 @@ class Imported:
     tables: list[Loaded]
     skipped: list[Skipped]
     warnings: list[str]
+
+
+class _Since(Section):
+    since: Moment
 
 
 class Store:
@@ -57,7 +65,10 @@ class Store:
             remedy = suggest(timezone, zones) if "/" in timezone else "Write it as Europe/Paris."
             raise BadSetting(f"{timezone!r} is not a time zone. {remedy}")
         with TemporaryDirectory(prefix="afaudit-") as scratch:
-            batches, skipped = read_exports(map(Path, paths), Path(scratch), timezone=timezone)
+            known = self.settings.tables().values()
+            batches, skipped = read_exports(
+                map(Path, paths), known, Path(scratch), timezone=timezone
+            )
             if not batches:
                 reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in skipped)
                 raise BadFile(
@@ -66,7 +77,33 @@ class Store:
                 )
             with writing(self.path, self.settings) as database:
                 tables = load(database, batches)
-        return Imported(tables, skipped, [gap for batch in batches for gap in batch.blind_spots()])
+                record_import(database, {batch.table for batch in batches})
+        gaps = [gap for one in batches for gap in one.table.blind_spots(one.headers, one.origin)]
+        return Imported(tables, skipped, gaps)
+
+    def sync(
+        self,
+        *,
+        org: str | None = None,
+        since: str | date | None = None,
+        progress: "Progress" = lambda source, done, rows: None,
+    ) -> "Synced":
+        """Pull what is new. `org` names a Salesforce CLI login; else the environment has one."""
+        from afaudit.sync.run import sync
+
+        return sync(self.path, self.settings, org, self._since(since), progress)
+
+    def sync_queries(self, *, since: str | date | None = None) -> dict[str, list[str]]:
+        """The queries that a sync would send, by source. Nothing is sent."""
+        from afaudit.sync.run import queries
+
+        return queries(self.path, self.settings, self._since(since))
+
+    def doctor(self, *, org: str | None = None) -> "Diagnosis":
+        """Check the login and each source."""
+        from afaudit.sync.doctor import diagnose
+
+        return diagnose(self.settings, org)
 
     def check(self, *audits: str, **options: "Unpack[OptionValues]") -> "Results":
         """Run the named audits, or all of them."""
@@ -143,6 +180,9 @@ class Store:
                     f"{error}\nQueries are read-only, and can use the views conversations, turns, "
                     "steps and messages."
                 ) from None
+
+    def _since(self, since: str | date | None) -> datetime | None:
+        return self.settings.in_utc(validate(_Since, {"since": since}, origin="Options").since)
 
     def _scope(self, database: Database, options: Mapping[str, object]) -> "Scope":
         from afaudit.audits.scope import Options, resolve

@@ -16,6 +16,9 @@ Row = dict[str, Any]
 
 MEMORY_LIMIT = "4GB"
 
+# Parsing is a fair part of a small load, and a sync runs the same scripts many times.
+_PARSED: dict[str, list[duckdb.Statement]] = {}
+
 
 def quote(identifier: str) -> str:
     return '"' + identifier.replace('"', '""') + '"'
@@ -63,10 +66,14 @@ class Database:
             raise
         self.connection.commit()
 
-    def _run_up_to_last(self, script: str, values: dict[str, object]) -> tuple[str, Row]:
+    def _run_up_to_last(
+        self, script: str, values: dict[str, object]
+    ) -> tuple[duckdb.Statement, Row]:
+        if script not in _PARSED:
+            _PARSED[script] = self.connection.extract_statements(script)
         *leading, last = (
-            (statement.query, {name: values[name] for name in statement.named_parameters})
-            for statement in self.connection.extract_statements(script)
+            (statement, {name: values[name] for name in statement.named_parameters})
+            for statement in _PARSED[script]
         )
         for statement, bound in leading:
             self.connection.execute(statement, bound).fetchall()

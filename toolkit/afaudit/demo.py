@@ -12,6 +12,7 @@ from afaudit.simulator import demo_scenario, simulate
 from afaudit.sources.files import read_exports
 from afaudit.store.access import reading, writing
 from afaudit.store.load import load
+from afaudit.tables import TABLES
 
 DEMO_STORE = Path("afaudit-demo.duckdb")
 DEMO_CONFIG = Path(str(files("afaudit") / "demo.toml"))
@@ -29,7 +30,7 @@ def run_demo(
     _clear(demo)
     with TemporaryDirectory(prefix="afaudit-") as folder:
         export = simulate(demo_scenario(seed)).export(Path(folder, "export"))
-        batches, _ = read_exports([export], Path(folder))
+        batches, _ = read_exports([export], TABLES.values(), Path(folder))
         with writing(demo.path, demo.settings) as database:
             load(database, batches, is_demo=True)
     index = Path(out, "index.html")

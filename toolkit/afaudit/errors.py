@@ -40,6 +40,30 @@ class NotFound(AfauditError):
     """No audit, agent, session, table or chart has this name."""
 
 
+class OrgError(AfauditError):
+    """The org did not give what was asked of it. Only `code` is safe to share."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code or type(self).__name__
+
+
+class Unavailable(OrgError):
+    """The table is switched off, or the user may not read it."""
+
+
+class QueryTimeout(OrgError):
+    """A query took too long; a narrower one may not."""
+
+
+class ReadInterrupted(OrgError):
+    """A result was lost or cut short; the same query may succeed."""
+
+
+class OrgHalt(OrgError):
+    """No further call can or should be made: the login failed, or the allowance is nearly spent."""
+
+
 class ReportFailed(AfauditError):
     """A notebook failed, or the report has nowhere safe to go."""
 

@@ -1,19 +1,37 @@
 """`afaudit.toml`: targets and thresholds, with overrides per agent and per topic."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from afaudit.errors import BadSetting, suggest
+from afaudit.tables import LOGS, TABLES, Table
 
 DEFAULT_CONFIG = Path("afaudit.toml")
 
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
+ApiName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
 Positive = Annotated[float, Field(gt=0, strict=True, allow_inf_nan=False)]
+
+
+def _moment(value: Any) -> datetime | None:
+    if value is None or value == "":
+        return None
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError("write a date or ISO time, such as 2026-11-02T09:30") from None
+    if not 1970 <= moment.year < 9000:
+        raise ValueError("the year must be from 1970 to 8999")
+    return moment
+
+
+Moment = Annotated[datetime | None, BeforeValidator(_moment)]
 
 
 class Section(BaseModel):
@@ -37,12 +55,68 @@ class AgentTargets(Targets):
     topics: dict[str, TopicTargets] = {}
 
 
+class Sync(Section):
+    data_space: Annotated[str, Field(min_length=1)] | None = None
+    skip: tuple[str, ...] = ()
+    trailing_hours: Annotated[float, Field(gt=0, le=24 * 366, strict=True)] = 72
+    stale_after_hours: Positive = 26
+    api_reserve: Annotated[float, Field(ge=0, lt=1, strict=True)] = 0.2
+    api_version: Annotated[str, Field(pattern=r"^\d\d\.0$")] = "66.0"
+    # Developer and trial orgs allow five long-running requests at once.
+    concurrency: Annotated[int, Field(ge=1, le=20, strict=True)] = 4
+    timeout_seconds: Positive = 160
+    retry_seconds: Positive = 0.25
+
+    @property
+    def stale_after(self) -> timedelta:
+        return timedelta(hours=self.stale_after_hours)
+
+    @field_validator("skip")
+    @classmethod
+    def _known_sources(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        _require_known(names, [table.salesforce_name for table in TABLES.values()])
+        return names
+
+
+class Log(Section):
+    object: ApiName
+    fields: dict[str, ApiName] = {}
+
+
+def _require_known(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{name!r} is unknown. {suggest(name, known).rstrip('.')}")
+
+
 class Settings(Section):
     timezone: ZoneInfo = ZoneInfo("UTC")
     window_days: Annotated[int, Field(ge=1, le=3660, strict=True)] = 28
     lock_wait_seconds: Positive = 30
     reliability: Targets = Targets()
     agents: dict[str, AgentTargets] = {}
+    sync: Sync = Sync()
+    logs: dict[str, Log] = {}
+
+    @field_validator("logs")
+    @classmethod
+    def _known_logs(cls, logs: dict[str, Log]) -> dict[str, Log]:
+        _require_known(logs, LOGS)
+        for name, log in logs.items():
+            _require_known(log.fields, [column.spellings for column in LOGS[name].columns])
+        return logs
+
+    def tables(self) -> dict[str, Table]:
+        """Every table, with the customer's logs under the names that this org uses."""
+        mapped = [LOGS[name].mapped(log.object, log.fields) for name, log in self.logs.items()]
+        return TABLES | {table.name: table for table in mapped}
+
+    def in_utc(self, moment: datetime | None) -> datetime | None:
+        """A time that names no zone is in the configured one."""
+        return moment and moment.replace(tzinfo=moment.tzinfo or self.timezone).astimezone(UTC)
+
+    def is_skipped(self, source: str) -> bool:
+        return TABLES[source].salesforce_name in self.sync.skip
 
     def targets(self, agent: str | None, topic: str | None = None) -> Targets:
         """The org's targets, overridden by what is written for the agent, then for its topic."""
@@ -55,7 +129,7 @@ class Settings(Section):
 
     def effective(self) -> dict[str, Any]:
         """Every setting in force, by dotted key: the defaults, and what is written for an agent."""
-        values = self.model_dump(mode="json", exclude={"agents"}, exclude_none=True)
+        values = self.model_dump(mode="json", exclude={"agents", "sync", "logs"}, exclude_none=True)
         return dict(_flat(values | self.model_dump(include={"agents"}, exclude_unset=True)))
 
     def names(self, audit: str) -> bool:
@@ -103,7 +177,8 @@ def validate(model: type[Model], values: dict[str, Any], *, origin: str) -> Mode
                 problems.append(f"unknown key {key!r}. {suggest(name, _keys(model, parents))}")
             else:
                 reason = problem["msg"].removeprefix("Value error, ")
-                problems.append(f"{key} = {problem['input']!r}: {reason}.")
+                value = "" if isinstance(problem["input"], dict) else f" = {problem['input']!r}"
+                problems.append(f"{key}{value}: {reason}{'' if reason.endswith('?') else '.'}")
         raise BadSetting(f"{origin}: {' '.join(problems)}") from None
 
 

@@ -15,6 +15,7 @@ create or replace temp macro examples(session_id) as list_sort(list(distinct ses
 
 create or replace temp table history as
 select
+    session_key,
     agent,
     started_at,
     version,
@@ -24,11 +25,10 @@ select
     reason_code,
     is_success,
     task_resolution,
+    -- It looks fine, but a turn that answers nothing suggests a missing message.
+    has_unasked_turn and outcome in ('completed', 'handoff', 'unengaged') as is_doubtful,
     -- Ids are most of the bytes, and only what went wrong needs examples.
-    case
-        when outcome not in ('completed', 'unengaged', 'test') or task_resolution = 'UNRESOLVED'
-            then session_id
-    end as session_id
+    case when outcome not in ('completed', 'unengaged', 'test') then session_id end as session_id
 from judged_conversations;
 
 create or replace temp view audited as
@@ -56,5 +56,13 @@ select
             agent = '(unknown)'
             and in_window(started_at)
             and outcome not in ('completed', 'handoff', 'unengaged', 'test')
-    ) as strays
+    ) + (
+        -- With messages, a missing interaction already shows in its conversation.
+        select count(distinct interaction_key) from sf_steps
+        where
+            not getvariable('has_messages')
+            and in_window(started_at)
+            and interaction_key not in (select key from sf_interactions)
+    ) as strays,
+    (select count(*) from audited where is_doubtful) as unasked
 from trace_summary;

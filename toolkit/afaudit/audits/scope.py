@@ -1,15 +1,17 @@
 """What an audit is asked to look at, and what the store can say about it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
-from typing import Annotated, Any, TypedDict
+from datetime import UTC, date, datetime, timedelta
+from typing import Annotated, TypedDict
 from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator
 
 from afaudit.database import Database, query
 from afaudit.errors import BadSetting, NotFound, suggest
-from afaudit.settings import Section, Settings
+from afaudit.settings import Moment, Section, Settings
+from afaudit.store.coverage import SyncState, sync_states
 from afaudit.tables import SIMULATED_ORG_ID
 
 # How late Salesforce may still deliver a conversation's rows.
@@ -26,20 +28,9 @@ class OptionValues(TypedDict, total=False):
     include_text: bool
 
 
-def _moment(value: Any) -> datetime | None:
-    if value is None or value == "" or isinstance(value, datetime):
-        return value or None
-    if isinstance(value, date):
-        return datetime.combine(value, time())
-    try:
-        return datetime.fromisoformat(str(value))
-    except ValueError:
-        raise ValueError("write a date or ISO time, such as 2026-11-02T09:30") from None
-
-
 class Options(Section):
-    since: Annotated[datetime | None, BeforeValidator(_moment)] = None
-    until: Annotated[datetime | None, BeforeValidator(_moment)] = None
+    since: Moment = None
+    until: Moment = None
     agent: Annotated[str | None, BeforeValidator(lambda name: name or None)] = None
     include_test: bool = False
     include_text: bool = False
@@ -53,7 +44,11 @@ class Scope:
     until: datetime
     options: Options
     settings: Settings
+    now: datetime
+    synced: Mapping[str, SyncState]
     org_id: str | None
+    org_name: str | None
+    is_sandbox: bool | None
     oldest_at: datetime | None
     newest_at: datetime | None
 
@@ -64,6 +59,12 @@ class Scope:
     @property
     def is_simulated(self) -> bool:
         return self.org_id == SIMULATED_ORG_ID
+
+    @property
+    def synced_at(self) -> datetime | None:
+        """When the traces were last synced, unless an import is newer."""
+        state = self.synced.get("sessions")
+        return state.last_good_at if state and not state.is_imported_since else None
 
     @property
     def provisional_since(self) -> datetime | None:
@@ -78,13 +79,10 @@ def resolve(database: Database, settings: Settings, options: Options) -> Scope:
     if options.agent and options.agent not in agents:
         remedy = suggest(options.agent, agents)
         raise NotFound(f"The store has no agent named {options.agent!r}. {remedy}")
-    since, until = (
-        moment and moment.replace(tzinfo=moment.tzinfo or settings.timezone).astimezone(UTC)
-        for moment in (options.since, options.until)
-    )
-    length = timedelta(days=settings.window_days)
+    since, until = settings.in_utc(options.since), settings.in_utc(options.until)
+    now, length = datetime.now(UTC), timedelta(days=settings.window_days)
     if until is None:
-        newest = (store["newest_at"] or datetime.now(UTC)).astimezone(UTC)
+        newest = (store["newest_at"] or now).astimezone(UTC)
         until = newest.replace(microsecond=0) + timedelta(seconds=1)
         if since and since >= until:
             until = since + length
@@ -94,4 +92,7 @@ def resolve(database: Database, settings: Settings, options: Options) -> Scope:
             f"The window is empty: since ({since.isoformat()}) must be before until "
             f"({until.isoformat()}), which is itself left out."
         )
-    return Scope(since, until, options, settings, **store)
+    synced = {
+        name: one for name, one in sync_states(database).items() if not settings.is_skipped(name)
+    }
+    return Scope(since, until, options, settings, now, synced, **store)

@@ -1,5 +1,6 @@
 """A Jupyter kernel on the running interpreter, whatever kernel a notebook names."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,7 +33,9 @@ def kernel() -> Iterator[KernelManager]:
             transport="tcp" if sys.platform == "win32" else "ipc",
             client_class="jupyter_client.asynchronous.AsyncKernelClient",
         )
-        manager.start_kernel(stdout=DEVNULL, stderr=DEVNULL)
+        # No notebook needs a login, so none can print one.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith("SF_")}
+        manager.start_kernel(env=environment, stdout=DEVNULL, stderr=DEVNULL)
         try:
             yield manager
         finally:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -105,12 +105,16 @@ def warnings(scope: Scope) -> list[str]:
     found = []
     if scope.is_simulated:
         found.append("This data is simulated. It describes no real org.")
-    elif scope.newest_at:
-        age = between(scope.newest_at, max(datetime.now(UTC), scope.newest_at))
+    if scope.synced_at:
+        found.append(f"Synced from the org, last at {when(scope.synced_at, scope.zone)}.")
+    elif scope.newest_at and not scope.is_simulated:
+        age = between(scope.newest_at, max(scope.now, scope.newest_at))
         found.append(
             f"From imported files, whose newest row is {age} old "
             f"({when(scope.newest_at, scope.zone)})."
         )
+    if scope.is_sandbox:
+        found.append("This org is a sandbox.")
     if scope.options.include_text:
         found.append("Includes raw text, which may hold personal data. Share with care.")
     if scope.options.include_test:
@@ -120,7 +124,7 @@ def warnings(scope: Scope) -> list[str]:
 
 TITLES = {
     "breakdown": "Success by channel, topic and version",
-    "contradicted": "Completed conversations that Salesforce's own check called unresolved",
+    "contradicted": "Successes that Salesforce's own check, or the user, contradicts",
     "burn_alerts": "Burn-rate alerts that would have fired",
     "silences": "Silences at hours that are normally busy",
     "holes": "Holes in the data",

@@ -9,9 +9,11 @@ import polars as pl
 
 from afaudit.simulator import dialogue
 from afaudit.simulator.plan import plan
+from afaudit.simulator.platform import write_platform
 from afaudit.simulator.rows import Rows
 from afaudit.simulator.scenario import Fault, Scenario
 from afaudit.simulator.traces import Trace
+from afaudit.simulator.trust import write_audit_trail
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,11 @@ def simulate(scenario: Scenario) -> SimulatedOrg:
     for conversation in plan(scenario):
         trace = Trace(rows, conversation, dialogue.prompt(random, scenario.prompt_characters))
         trace.write()
+        if scenario.has_every_source:
+            write_audit_trail(rows, trace)
         outcomes[trace.session_id] = conversation.outcome
         if not conversation.is_test:
             failed_turns.update(turn.fault for turn in conversation.turns if turn.fault)
+    if scenario.has_every_source:
+        write_platform(rows, scenario)
     return SimulatedOrg(rows.frames(), outcomes, failed_turns)

@@ -7,6 +7,7 @@ from string import ascii_lowercase, digits
 import polars as pl
 
 from afaudit.tables import SIMULATED_ORG_ID, TABLES
+from afaudit.tables.declaration import MODIFIED_AT
 
 
 class Rows:
@@ -38,8 +39,10 @@ class Rows:
         schema = {
             col.name: pl.Float64 if col.kind == "time" else pl.String for col in table.columns
         }
+        written = set().union(*rows)
         columns = []
-        for column in table.columns:
+        # A column that the org's object does not have is left out; any other may be all null.
+        for column in (one for one in table.columns if one != MODIFIED_AT or one.name in written):
             value = pl.col(column.name)
             if column.kind == "time":
                 instant = (value * 1000).cast(pl.Int64).cast(pl.Datetime("ms"))

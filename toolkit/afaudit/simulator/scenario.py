@@ -45,6 +45,8 @@ class Scenario:
     # Share of conversations whose user repeats a request that can never succeed.
     stuck_user_rate: float = 0.002
     prompt_characters: int = 600
+    # Also write the Trust Layer's audit trail, async jobs and the customer's logs.
+    has_every_source: bool = True
 
 
 def demo_scenario(seed: int = 0) -> Scenario:

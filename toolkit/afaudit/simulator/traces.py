@@ -1,5 +1,7 @@
 """Writes a planned conversation as trace rows and Omni-Channel records."""
 
+from dataclasses import dataclass
+
 from afaudit.simulator import dialogue, payloads
 from afaudit.simulator.plan import Conversation, Turn
 from afaudit.simulator.rows import Rows
@@ -16,6 +18,17 @@ ENDINGS = ("CLOSED_USER_REQUEST", "CLOSED_ACTION", "EXPIRED", None)
 NOTHING = "NOT_SET"
 
 
+@dataclass(frozen=True, slots=True)
+class Generation:
+    """The model call that wrote a reply."""
+
+    id: str
+    request_id: str
+    at: float
+    question: str
+    reply: str
+
+
 class Trace:
     """One conversation's rows. `clock` moves on as its steps take time."""
 
@@ -27,6 +40,7 @@ class Trace:
         self.work_item_id = NOTHING if conversation.is_test else rows.record_id("0Mw")
         self.interaction_id = NOTHING
         self.clock = conversation.at
+        self.generations: list[Generation] = []
 
     def write(self) -> None:
         self._open()
@@ -87,9 +101,10 @@ class Trace:
         reply = "Sorry, I could not look that up." if error else words.reply
         if turn.failure == "slow":
             self.clock += self.random.uniform(61, 80)
-        self._step(
-            "LLM_STEP", payloads.llm(self.dialect, topic, self.prompt, words.question, reply), 1
-        )
+        made = Generation(self.rows.uuid(), self.rows.uuid(), self.clock, words.question, reply)
+        self.generations.append(made)
+        texts = payloads.llm(self.dialect, topic, self.prompt, words.question, reply)
+        self._step("LLM_STEP", texts, 1, generation_id=made.id, gateway_request_id=made.request_id)
         self._say("Output", reply)
         is_resolved = not error and self.random.random() > 0.03
         self._step(
@@ -141,7 +156,12 @@ class Trace:
         )
 
     def _step(
-        self, type_: str, texts: payloads.Payloads, seconds: float, error: str | None = None
+        self,
+        type_: str,
+        texts: payloads.Payloads,
+        seconds: float,
+        error: str | None = None,
+        **links: str,
     ) -> None:
         started_at = self.clock
         self.clock += seconds * (0.4 + min(self.random.expovariate(2), 2))
@@ -156,6 +176,7 @@ class Trace:
             input=texts[1],
             output=texts[2],
             error=error or self.random.choice(payloads.NO_ERROR),
+            **links,
         )
 
     def _interaction(self, type_: str, topic: str, started_at: float) -> None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from afaudit.database import Database, query, quote
+from afaudit.sources.formats import literal_path
 from afaudit.tables import Table, spelled
 
 
@@ -26,11 +28,25 @@ class Batch:
     def headers(self) -> list[str]:
         return [header for header, _ in self.schema]
 
-    def blind_spots(self) -> list[str]:
-        """What the figures cannot show, because these rows came without a column."""
-        return [
-            f"{self.origin} has no {column.spellings.split('|')[0]} column, so it cannot show "
-            f"{column.needed_for}. Import it again with that column."
-            for column in self.table.columns
-            if column.needed_for and not spelled(column.spellings, self.headers)
-        ]
+
+def schema_of(database: Database, path: Path) -> tuple[tuple[str, str], ...]:
+    described = database.rows(query("sources/columns"), path=literal_path(path))
+    return tuple((column["column_name"], column["column_type"]) for column in described)
+
+
+def make_batch(
+    database: Database, table: Table, path: Path, origin: str, timezone: str | None
+) -> Batch:
+    schema, source = schema_of(database, path), literal_path(path)
+    row_count = database.row(query("sources/row_count"), path=source)["row_count"]
+    texts = [
+        quote(header)
+        for column in table.columns
+        if column.kind == "text"
+        for header in spelled(column.spellings, dict(schema))
+    ]
+    # Decided for the whole batch, since `&amp;` in one value may be what someone typed.
+    is_escaped = bool(texts) and not database.rows(
+        query("sources/unescaped_text", texts=", ".join(texts)), path=source
+    )
+    return Batch(table, path, origin, schema, row_count, timezone, is_escaped)

@@ -29,8 +29,6 @@ def to_parquet(database: Database, path: Path, target: Path, is_known: Recognise
     convert = CONVERTERS.get(path.suffix.lower())
     try:
         return convert(database, path, target, is_known) if convert else None
-    except UnicodeDecodeError:
-        raise BadFile(f"{path} is not UTF-8. Save it as UTF-8 and import it again.") from None
     except (duckdb.Error, csv.Error) as error:
         raise unreadable(str(path), error) from None
 
@@ -48,8 +46,10 @@ def _from_parquet(database: Database, path: Path, target: Path, is_known: Recogn
 
 
 def _from_csv(database: Database, path: Path, target: Path, is_known: Recogniser) -> Path:
-    with path.open(encoding="utf-8-sig", newline="") as file:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         first_line = file.readline(2**16)
+    if "\0" in first_line:
+        raise BadFile(f"{path} is not UTF-8. Save it as UTF-8 and import it again.")
     separator = max(SEPARATORS, key=first_line.count)
     headers = next(csv.reader([first_line], delimiter=separator), [])
     columns = {
@@ -70,11 +70,16 @@ def _from_csv(database: Database, path: Path, target: Path, is_known: Recogniser
 
 
 def _from_json(database: Database, path: Path, target: Path, is_known: Recogniser) -> Path:
-    headers = database.row(
-        query("sources/json_records"),
-        path=literal_path(path),
-        max_bytes=min(max(path.stat().st_size + 1, MAX_ROW_BYTES), MAX_JSON_DOCUMENT_BYTES),
-    )["headers"]
+    limit = min(max(path.stat().st_size + 1, MAX_ROW_BYTES), MAX_JSON_DOCUMENT_BYTES)
+    try:
+        read = database.row(query("sources/json_records"), path=literal_path(path), max_bytes=limit)
+    except duckdb.InvalidInputException:
+        # A broken export is an error, but a stray file that is not quite JSON is not.
+        with path.open(encoding="utf-8", errors="replace") as file:
+            if is_known(re.findall(r'"([\w. ]+)"\s*:', file.read(2**20).replace("\0", ""))):
+                raise
+        return _headers_only(database, [], target)
+    headers = read["headers"]
     if not is_known(headers):
         return _headers_only(database, headers, target)
     database.run(query("sources/json"), structure=_structure(headers), target=str(target))

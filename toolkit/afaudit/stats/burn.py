@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from afaudit.stats.spans import runs
+from afaudit.stats.runs import runs
 
 STEP = timedelta(minutes=5)
 # The traffic floor: without it, one failure on a quiet night would page.

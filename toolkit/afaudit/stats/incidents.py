@@ -21,6 +21,7 @@ OUTAGE_RATE = 0.95
 # A spotless history would otherwise make any three failures overwhelming evidence.
 LOWEST_USUAL_RATE = 0.01
 HIGHEST_FIRST_GUESS = 0.05
+BLOCK_TURNS = 200
 CHRONIC_RATE = 0.2
 MIN_CONVERSATIONS = 3
 # Until the data says otherwise, a user's first, second and later retries mostly fail again.
@@ -47,22 +48,27 @@ def find_incidents(failed: NDArray[np.bool_], conversation: NDArray[np.integer])
         return []
     earlier = _earlier_failures(failed, conversation)
     owners = conversation[positions].tolist()
-    usual = np.ones(len(failed), dtype=bool)
+
+    def search(rates: NDArray[np.float64]) -> tuple[list[Stretch], list[bool]]:
+        found, alarms = _likeliest_stretches(positions, earlier[positions], rates)
+        wide = [(a, b) for a, b in found if _enough_reached(owners, a, b) is not None]
+        return _joined(wide, positions, rates[0]), alarms
+
     rates = _failure_rates(failed, earlier)
-    rates[0] = min(rates[0], HIGHEST_FIRST_GUESS)
+    rates[0] = _first_guess(failed, earlier, rates[0])
     # What is usual depends on where the incidents are, and the reverse: alternate until settled.
     for _ in range(6):
-        stretches, alarms = _likeliest_stretches(positions, earlier[positions], rates)
-        stretches = [(a, b) for a, b in stretches if _enough_reached(owners, a, b) is not None]
-        usual[:] = True
+        stretches, alarms = search(rates)
+        usual = np.ones(len(failed), dtype=bool)
         for first, last in stretches:
             usual[positions[first] : positions[last] + 1] = False
         previous, rates = rates, _failure_rates(failed[usual], earlier[usual])
-        if _is_chronic(failed, usual):
-            stretches = [(0, len(positions) - 1)]
-            break
         if np.allclose(rates, previous, rtol=0.1):
             break
+    # Where failing is the usual thing, all of it is one long incident.
+    if failed[usual].sum() >= CHRONIC_RATE * max(usual.sum(), 1) and failed.mean() >= CHRONIC_RATE:
+        stretches, alarms = search(np.array([HIGHEST_FIRST_GUESS, *rates[1:]]))
+        stretches = [(stretches[0][0], stretches[-1][1])] if stretches else []
     return [
         _describe(positions, alarms, first, last, reached, len(failed))
         for first, last in stretches
@@ -93,11 +99,42 @@ def _failure_rates(failed: NDArray[np.bool_], earlier: NDArray[np.int8]) -> NDAr
     return np.array([fresh, *np.maximum(retries, fresh)])
 
 
-def _is_chronic(failed: NDArray[np.bool_], usual: NDArray[np.bool_]) -> bool:
-    """Whether failing is the usual thing, which makes it one long incident."""
-    if failed.mean() < CHRONIC_RATE:
-        return False
-    return bool(usual.mean() < 0.25 or failed[usual].mean() >= CHRONIC_RATE)
+def _first_guess(failed: NDArray[np.bool_], earlier: NDArray[np.int8], overall: float) -> float:
+    """At the usual rate: that of the better times, or a low one where there is little history."""
+    fresh = failed[earlier == 0]
+    blocks = fresh[: len(fresh) // BLOCK_TURNS * BLOCK_TURNS].reshape(-1, BLOCK_TURNS).mean(axis=1)
+    better_times = float(np.quantile(blocks, 0.15)) if len(blocks) >= 2 else 0
+    return min(overall, max(better_times, HIGHEST_FIRST_GUESS))
+
+
+def _joined(
+    stretches: list[Stretch], positions: NDArray[np.intp], usual_rate: float
+) -> list[Stretch]:
+    """Join neighbours that one steady rate explains as well as a recovery between them does.
+
+    A lasting rise that is milder than a brownout would otherwise be a string of incidents.
+    """
+
+    def fit(first: int, last: int) -> float:
+        turns = int(positions[last] - positions[first]) + 1
+        return _log_likelihood(last - first + 1, turns, (last - first + 1) / turns)
+
+    joined: list[Stretch] = []
+    for first, last in stretches:
+        while joined:
+            start, end = joined[-1]
+            gap = _log_likelihood(
+                first - end - 1, int(positions[first] - positions[end]) - 1, usual_rate
+            )
+            if fit(start, end) + gap + fit(first, last) - EVIDENCE_TO_OPEN > fit(start, last):
+                break
+            first = joined.pop()[0]
+        joined.append((first, last))
+    return joined
+
+
+def _log_likelihood(failures: int, turns: int, rate: float) -> float:
+    return sum(n * log(p) for n, p in ((failures, rate), (turns - failures, 1 - rate)) if n)
 
 
 def _likeliest_stretches(

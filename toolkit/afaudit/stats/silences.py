@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from afaudit.stats.spans import runs
+from afaudit.stats.runs import runs
 
 # With this many expected, chance alone gives none about once in 160,000 tries.
 MIN_EXPECTED = 12

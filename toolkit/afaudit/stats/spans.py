@@ -1,10 +1,7 @@
-"""Stretches of time, and runs in a series."""
+"""Stretches of time."""
 
 from collections.abc import Iterable
 from datetime import datetime
-
-import numpy as np
-from numpy.typing import NDArray
 
 Span = tuple[datetime, datetime]
 
@@ -23,7 +20,12 @@ def total_hours(spans: Iterable[Span]) -> float:
     return sum((end - start).total_seconds() for start, end in spans) / 3600
 
 
-def runs(flags: NDArray[np.bool_]) -> list[tuple[int, int]]:
-    """Each unbroken run of true values, as a half-open range of positions."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+def union(spans: Iterable[Span]) -> list[Span]:
+    """The same moments, as spans in order that neither overlap nor touch."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        elif start < end:
+            merged.append((start, end))
+    return merged

@@ -26,8 +26,8 @@ def reading(path: Path, settings: Settings) -> Iterator[Database]:
     """A connection with the documented views, which can touch no file and change nothing."""
     if not path.exists():
         raise BadStore(
-            f"There is no store at {path}. Load one with `afaudit import`, name another with "
-            "--store, or try `afaudit demo`."
+            f"There is no store at {path}. Load one with `afaudit import` or `afaudit sync`, "
+            "name another with --store, or try `afaudit demo`."
         )
     with TemporaryDirectory(prefix="afaudit-") as spill:
         with _open(path, settings, spill=Path(spill)) as database:

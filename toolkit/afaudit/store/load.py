@@ -13,7 +13,7 @@ from afaudit.sources.batch import Batch
 from afaudit.sources.formats import unreadable
 from afaudit.store import models
 from afaudit.store.staging import cleaned, stage
-from afaudit.tables import SIMULATED_ORG_ID, TABLES, Table, spelled
+from afaudit.tables import SIMULATED_ORG_ID, Table, spelled
 
 # Merging holds a key's text in memory, so repeated keys are merged this many at a time.
 KEYS_PER_MERGE = 50_000
@@ -28,12 +28,22 @@ class Loaded:
     rows_updated: int
 
 
-def load(database: Database, batches: Sequence[Batch], *, is_demo: bool = False) -> list[Loaded]:
-    """Merge the batches in one transaction: the store gets all of them or none."""
+def load(
+    database: Database,
+    batches: Sequence[Batch],
+    *,
+    org_id: str | None = None,
+    is_demo: bool = False,
+) -> list[Loaded]:
+    """Merge the batches in one transaction: the store gets all of them or none.
+
+    `org_id` is the org that they came from, where the source knows it.
+    """
     alike: dict[tuple[object, ...], list[Batch]] = defaultdict(list)
     for batch in batches:
         alike[batch.table.name, batch.schema, batch.timezone, batch.is_escaped].append(batch)
     changes: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    tables = {batch.table.name: batch.table for batch in batches}
     group: list[Batch] = []
     try:
         with database.transaction():
@@ -45,12 +55,15 @@ def load(database: Database, batches: Sequence[Batch], *, is_demo: bool = False)
                     "Name another with --store."
                 )
             org_ids = {before["org_id"]} - {None}
+            if org_id:
+                _admit(org_id, "The login", org_ids, has_rows=before["has_rows"])
             for group in alike.values():
                 stage(database, group[0].table, group)
-                _admit_org(database, group, org_ids, has_rows=before["has_rows"])
+                _admit_staged(database, group, org_ids, has_rows=before["has_rows"])
                 changes[group[0].table.name].append(_merge(database, group[0].table))
             group = []
-            models.refresh(database)
+            if batches:
+                models.refresh(database)
             database.run(query("store/end_load"), org_id=min(org_ids, default=None), demo=is_demo)
     except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
         if not group:
@@ -58,7 +71,7 @@ def load(database: Database, batches: Sequence[Batch], *, is_demo: bool = False)
         raise _explain(database, group, error) from None
     return [
         Loaded(
-            table=TABLES[name].salesforce_name,
+            table=tables[name].salesforce_name,
             files=sum(batch.table.name == name for batch in batches),
             rows_read=sum(batch.row_count for batch in batches if batch.table.name == name),
             rows_added=sum(added for added, _ in counts),
@@ -68,22 +81,24 @@ def load(database: Database, batches: Sequence[Batch], *, is_demo: bool = False)
     ]
 
 
-def _admit_org(database: Database, group: list[Batch], known: set[str], *, has_rows: bool) -> None:
-    """Add the staged rows' org to those known, unless that makes two."""
-    if not any(column.kind == "org_id" for column in group[0].table.columns):
-        return
-    for row in database.rows(query("store/staged_orgs")):
-        org_id, origin = row["org_id"], group[row["file_index"]].origin
-        if org_id in known:
-            continue
-        if known:
-            raise WrongOrg(
-                f"{origin} has rows from org {org_id}, but a store holds one org and this one "
-                f"is for {min(known)}. Nothing was loaded. Give each org its own --store."
-            )
-        if org_id == SIMULATED_ORG_ID and has_rows:
-            raise WrongOrg(f"{origin} is simulated and this store is not. Use another --store.")
-        known.add(org_id)
+def _admit_staged(
+    database: Database, group: list[Batch], known: set[str], *, has_rows: bool
+) -> None:
+    if any(column.kind == "org_id" for column in group[0].table.columns):
+        for row in database.rows(query("store/staged_orgs")):
+            _admit(row["org_id"], group[row["file_index"]].origin, known, has_rows=has_rows)
+
+
+def _admit(org_id: str, origin: str, known: set[str], *, has_rows: bool) -> None:
+    """Add an org to those known, unless that makes two."""
+    if known - {org_id}:
+        raise WrongOrg(
+            f"{origin} has rows from org {org_id}, but a store holds one org and this one is for "
+            f"{min(known)}. Nothing was loaded. Give each org its own --store."
+        )
+    if not known and org_id == SIMULATED_ORG_ID and has_rows:
+        raise WrongOrg(f"{origin} is simulated and this store is not. Use another --store.")
+    known.add(org_id)
 
 
 def _merge(database: Database, table: Table) -> tuple[int, int]:
@@ -111,9 +126,9 @@ def _merge(database: Database, table: Table) -> tuple[int, int]:
 
 
 def _fold(table: Table, column: str) -> str:
-    if column == "status" and table.final_statuses:
-        return "arg_max(status, (status_rank, status))"
-    return f"max({quote(column)})"
+    name = quote(column)
+    rank = next((one.ranked_by for one in table.columns if one.name == column), "")
+    return f"arg_max({name}, ({quote(rank)}, {name}))" if rank else f"max({name})"
 
 
 def _explain(database: Database, group: list[Batch], error: duckdb.Error) -> BadFile:
@@ -144,5 +159,6 @@ def _explain(database: Database, group: list[Batch], error: duckdb.Error) -> Bad
 NO_ZONE = "has no time zone. Name the zone that it is in with --timezone, such as UTC."
 REMEDIES = {
     "time": "is not a time. Export times in ISO 8601, such as 2026-11-02T09:30:00.000Z.",
+    "number": "is not a number. Export numbers with a point for decimals and no grouping.",
     "flag": "is neither true nor false. Correct it or export the file again.",
 }

@@ -9,6 +9,7 @@ from afaudit.tables import Column, Table, spelled
 
 # Tables with a file in queries/staging, which derives facts from the typed columns.
 WITH_FACTS = {"sessions", "participants", "interactions", "messages", "steps", "moments"}
+TYPES = {"time": "timestamptz", "flag": "boolean", "number": "double"}
 
 
 def define_kinds(database: Database) -> None:
@@ -67,4 +68,5 @@ def cleaned(column: Column, header: str, type_: str) -> str:
 
 def _typed(column: Column, headers: Sequence[str], schema: dict[str, str]) -> str:
     choices = [cleaned(column, header, schema[header]) for header in headers]
-    return f"coalesce({', '.join(choices)})" if choices else f"as_{column.kind}(null::varchar)"
+    absent = f"null::{TYPES.get(column.kind, 'varchar')}"
+    return f"coalesce({', '.join(choices)})" if choices else absent

@@ -1,9 +1,10 @@
 """Each Salesforce table, declared once for the importer, the store and the docs."""
 
-from afaudit.tables import customer_logs, handoffs, traces
+from afaudit.tables import handoffs, platform, retrieval, traces, trust
+from afaudit.tables.customer_logs import LOGS
 from afaudit.tables.declaration import SIMULATED_ORG_ID, Column, Table, bare, spelled
 
-__all__ = ["SIMULATED_ORG_ID", "TABLES", "Column", "Table", "bare", "spelled"]
+__all__ = ["LOGS", "SIMULATED_ORG_ID", "TABLES", "Column", "Table", "bare", "spelled"]
 
 # A file is the first table whose signature it has, so children come before their parents.
 TABLES = {
@@ -17,6 +18,24 @@ TABLES = {
         traces.SESSIONS,
         handoffs.AGENT_WORK,
         handoffs.MESSAGING_SESSIONS,
-        customer_logs.FALLBACK_LOG,
+        retrieval.METRICS,
+        retrieval.RESPONSES,
+        retrieval.REQUESTS,
+        trust.FEEDBACK_DETAILS,
+        trust.FEEDBACK,
+        trust.CONTENT_CATEGORIES,
+        trust.CONTENT_QUALITY,
+        trust.CITATIONS,
+        trust.GROUNDING_RECORDS,
+        trust.GENERATIONS,
+        trust.GATEWAY_REQUESTS,
+        trust.GATEWAY_RESPONSES,
+        platform.ASYNC_JOBS,
+        platform.FLEX_QUEUE,
+        platform.LIMITS,
+        platform.SUBSCRIBERS,
+        platform.APEX_EXCEPTIONS,
+        platform.APEX_EXECUTIONS,
+        *LOGS.values(),
     )
 }

@@ -1,12 +1,14 @@
 """What it takes to declare a Salesforce table, and how its spellings are matched."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 # Each kind is cleaned by the macro `as_<kind>` in queries/staging/kinds.sql.
-Kind = Literal["name", "code", "record_id", "org_id", "time", "flag", "text", "payload"]
+Kind = Literal[
+    "name", "code", "record_id", "org_id", "quoted", "time", "flag", "number", "text", "payload"
+]
 
 SIMULATED_ORG_ID = "00DSIMULATED000"
 
@@ -32,6 +34,14 @@ class Column:
     kind: Kind = "name"
     # What cannot be seen without this column. Each row remembers whether it came with it.
     needed_for: str = ""
+    # A staged fact that says which of two differing values to keep; else the greater is kept.
+    ranked_by: str = ""
+
+    def blind_spot(self, origin: str) -> str:
+        return (
+            f"{origin} came without {self.spellings.split('|')[0]}, and so cannot show "
+            f"{self.needed_for}. Load it again with that column."
+        )
 
 
 @dataclass(frozen=True)
@@ -46,8 +56,9 @@ class Table:
     time_column: str
     # Stands in for the key where Salesforce wrote NOT_SET.
     fallback_key: tuple[str, ...]
-    # A Data 360 table, which has a namespace in front of most names; else a core object.
-    is_data_360: bool = False
+    # How the name is usually written. Those of Data 360 end in __dlm or __dll.
+    api_pattern: str = "{}"
+    other_names: tuple[str, ...] = ()
     # The first characters of a record id, which identify an export too narrow to have a signature.
     id_prefix: str = ""
     # For records that change: statuses in the order that work moves through them.
@@ -61,11 +72,38 @@ class Table:
     @property
     def api_name(self) -> str:
         """In the usual spelling: that of the default data space."""
-        return f"ssot__{self.salesforce_name}__dlm" if self.is_data_360 else self.salesforce_name
+        return self.api_pattern.format(self.salesforce_name)
+
+    @property
+    def is_data_360(self) -> bool:
+        return self.api_pattern != "{}"
 
     def api_column(self, column: Column) -> str:
         usual = column.spellings.split("|")[0]
-        return f"ssot__{usual}__c" if self.is_data_360 else usual
+        return re.sub("__dl[ml]$", "__c", self.api_pattern).format(usual)
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    def mapped(self, name: str, fields: Mapping[str, str]) -> "Table":
+        """The same table, kept in another object whose fields have other names."""
+        return replace(
+            self,
+            salesforce_name=name,
+            columns=tuple(
+                replace(column, spellings=fields.get(column.spellings, column.spellings))
+                for column in self.columns
+            ),
+            signature=tuple(fields.get(spellings, spellings) for spellings in self.signature),
+        )
+
+    def blind_spots(self, headers: Sequence[str], origin: str) -> list[str]:
+        """What the figures cannot show, because rows came with only these columns."""
+        return [
+            column.blind_spot(origin)
+            for column in self.columns
+            if column.needed_for and not spelled(column.spellings, headers)
+        ]
 
     def lacks(self, headers: Sequence[str]) -> list[str]:
         """The parts of the signature that these headers do not have."""
@@ -73,5 +111,7 @@ class Table:
 
 
 ID = Column("id", "Id")
+STATUS = Column("status", "Status", ranked_by="status_rank")
+MODIFIED_AT = Column("modified_at", "SystemModstamp|LastModifiedDate", "time")
 RECORD_ID = Column("id", "Id", "record_id")
 ORG_ID = Column("org_id", "ExternalSourceId|InternalOrganizationId|OrgId|OrganizationId", "org_id")

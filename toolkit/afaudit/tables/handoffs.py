@@ -1,8 +1,6 @@
 """Omni-Channel's records, which say whether a person took over."""
 
-from afaudit.tables.declaration import RECORD_ID, Column, Table
-
-MODIFIED_AT = Column("modified_at", "SystemModstamp|LastModifiedDate", "time")
+from afaudit.tables.declaration import MODIFIED_AT, RECORD_ID, STATUS, Column, Table
 
 AGENT_WORK = Table(
     name="agent_work",
@@ -10,7 +8,7 @@ AGENT_WORK = Table(
     columns=(
         RECORD_ID,
         Column("work_item_id", "WorkItemId", "record_id"),
-        Column("status", "Status"),
+        STATUS,
         Column("bot_id", "BotId|ExternalBotId", "record_id", needed_for="which rows are people's"),
         Column("requested_at", "RequestDateTime|CreatedDate", "time"),
         Column("accepted_at", "AcceptDateTime", "time", needed_for="who accepted"),
@@ -36,7 +34,7 @@ MESSAGING_SESSIONS = Table(
     salesforce_name="MessagingSession",
     columns=(
         RECORD_ID,
-        Column("status", "Status"),
+        STATUS,
         Column("agent_type", "AgentType"),
         Column("started_at", "StartTime|CreatedDate", "time"),
         MODIFIED_AT,

@@ -1,5 +1,7 @@
 """The session-trace tables of Data 360."""
 
+from dataclasses import replace
+
 from afaudit.tables.declaration import ID, ORG_ID, Column, Table
 
 SESSION_ID = Column("session_id", "AiAgentSessionId")
@@ -32,7 +34,7 @@ SESSIONS = Table(
     ),
     time_column="started_at",
     fallback_key=("started_at", "channel", "messaging_session_id"),
-    is_data_360=True,
+    api_pattern="ssot__{}__dlm",
 )
 
 PARTICIPANTS = Table(
@@ -51,7 +53,7 @@ PARTICIPANTS = Table(
     signature=("AiAgentSessionParticipantRole", "AiAgentSessionId"),
     time_column="started_at",
     fallback_key=("session_id", "role", "agent", "version", "participant_id"),
-    is_data_360=True,
+    api_pattern="ssot__{}__dlm",
 )
 
 INTERACTIONS = Table(
@@ -70,7 +72,7 @@ INTERACTIONS = Table(
     signature=("AiAgentInteractionType", "Id", "AiAgentSessionId", "StartTimestamp"),
     time_column="started_at",
     fallback_key=("session_id", "type", "started_at"),
-    is_data_360=True,
+    api_pattern="ssot__{}__dlm",
 )
 
 MESSAGES = Table(
@@ -93,7 +95,7 @@ MESSAGES = Table(
     ),
     time_column="sent_at",
     fallback_key=("session_id", "interaction_id", "type", "sent_at"),
-    is_data_360=True,
+    api_pattern="ssot__{}__dlm",
 )
 
 STEPS = Table(
@@ -105,10 +107,20 @@ STEPS = Table(
         Column("type", "AiAgentInteractionStepType", "code"),
         Column("api_name", "Name|NameInterfaceField", needed_for="transfers and retries"),
         STARTED_AT,
-        ENDED_AT,
-        Column("input", "InputValueText", "payload"),
-        Column("output", "OutputValueText", "payload", needed_for="failed actions"),
-        Column("error", "ErrorMessageText", "payload", needed_for="errors"),
+        replace(ENDED_AT, needed_for="waits, where there are no messages"),
+        Column(
+            "input", "InputValueText", "payload", needed_for="whether a retry was the same call"
+        ),
+        Column(
+            "output",
+            "OutputValueText",
+            "payload",
+            needed_for="failed actions",
+            ranked_by="has_error_payload",
+        ),
+        Column(
+            "error", "ErrorMessageText", "payload", needed_for="errors", ranked_by="has_error_text"
+        ),
         Column("generation_id", "GenerationId"),
         Column("gateway_request_id", "GenAiGatewayRequestId"),
         ORG_ID,
@@ -116,7 +128,7 @@ STEPS = Table(
     signature=("AiAgentInteractionStepType", "Id", "AiAgentInteractionId", "StartTimestamp"),
     time_column="started_at",
     fallback_key=("interaction_id", "type", "api_name", "started_at"),
-    is_data_360=True,
+    api_pattern="ssot__{}__dlm",
 )
 
 # Read only for the agent's name, where a session has no participant rows.
@@ -127,5 +139,5 @@ MOMENTS = Table(
     signature=("RequestSummaryText|ResponseSummaryText", "AiAgentSessionId", "AiAgentApiName"),
     time_column="started_at",
     fallback_key=("session_id", "agent", "version"),
-    is_data_360=True,
+    api_pattern="ssot__{}__dlm",
 )

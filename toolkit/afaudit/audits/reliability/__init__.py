@@ -1,14 +1,24 @@
 """Do conversations succeed, how often does an agent break, and how soon does it recover?"""
 
-from dataclasses import replace
-
 import polars as pl
 
+from afaudit.audits.freshness import mind_freshness, unsynced
 from afaudit.audits.reliability import activity, budget, findings, incidents, latency, success
-from afaudit.audits.reliability.notes import notes
-from afaudit.audits.result import AuditResult, Indicator, by_severity, worst
+from afaudit.audits.reliability.caveats import Caveats
+from afaudit.audits.result import AuditResult, by_severity, worst
 from afaudit.audits.scope import Scope
 from afaudit.database import Database, query
+
+SOURCES = (
+    "sessions",
+    "participants",
+    "interactions",
+    "messages",
+    "steps",
+    "agent_work",
+    "messaging_sessions",
+    "fallback_log",
+)
 
 
 def audit(database: Database, scope: Scope) -> AuditResult:
@@ -44,7 +54,7 @@ def audit(database: Database, scope: Scope) -> AuditResult:
     if not scope.options.include_text:
         tables["failure_modes"] = tables["failure_modes"].drop("example_error")
     failed = table("failed_conversations")
-    traffic = activity.Traffic(table("activity"), scope)
+    traffic = activity.Traffic(table("activity"), unsynced(scope, SOURCES), scope)
     tables |= {
         "daily": success.with_rates(table("daily")),
         "breakdown": success.with_rates(table("breakdown")),
@@ -61,23 +71,16 @@ def audit(database: Database, scope: Scope) -> AuditResult:
         *latency.indicators(counts, tables["latency"], scope),
         *budget.indicators(tables["error_budgets"]),
     )
-    indicators = tuple(_mind_holes(indicator, traffic.holes) for indicator in indicators)
-    return AuditResult(
+    caveats = Caveats(scope, loaded, table("blind_spots"), traffic.holes, table("unknown_names"))
+    indicators = tuple(map(caveats.weigh, indicators))
+    result = AuditResult(
         name="reliability",
         scope=scope,
         verdict=worst(indicator.verdict for indicator in indicators),
         indicators=indicators,
         findings=by_severity(findings.find(indicators, tables, scope)),
         tables=tables,
-        notes=tuple(notes(loaded, counts, scope)),
+        notes=tuple(caveats.notes(counts)),
         is_monitored=loaded["oldest_at"] is not None or loaded["has_steps"],
     )
-
-
-def _mind_holes(indicator: Indicator, holes: pl.DataFrame) -> Indicator:
-    """A hole could hide an incident. Success has its own rule, which counts what is missing."""
-    if indicator.verdict != "pass" or indicator.name.endswith("_success"):
-        return indicator
-    if indicator.agent not in holes["agent"]:
-        return indicator
-    return replace(indicator, verdict="inconclusive", note="the data has a hole")
+    return mind_freshness(result, SOURCES)

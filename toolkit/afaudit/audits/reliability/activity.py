@@ -9,8 +9,9 @@ import polars as pl
 
 from afaudit.audits.scope import Scope
 from afaudit.database import Row
+from afaudit.stats.runs import runs
 from afaudit.stats.silences import find_silences
-from afaudit.stats.spans import Span, runs
+from afaudit.stats.spans import Span
 
 HOUR = timedelta(hours=1)
 MOMENT = pl.Datetime("us", "UTC")
@@ -22,8 +23,10 @@ HOLE_CONVERSATIONS = 3
 class Traffic:
     """Built from five-minute counts of every agent's sessions, whatever agent was asked for."""
 
-    def __init__(self, activity: pl.DataFrame, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(
+        self, activity: pl.DataFrame, unsynced: dict[Span, list[str]], scope: Scope
+    ) -> None:
+        self.scope, self.unsynced = scope, unsynced
         self.activity = activity
         self.by_agent = {
             str(agent): steps
@@ -47,18 +50,28 @@ class Traffic:
 
     @cached_property
     def silences(self) -> pl.DataFrame:
-        rows = [row for agent in self.by_agent for row in self._silences(agent)]
+        unread = [span for span, names in self.unsynced.items() if "AiAgentSession" in names]
+        rows = [
+            row
+            for agent in self.by_agent
+            for row in self._silences(agent)
+            if not any(start < row["ended_at"] and row["started_at"] < end for start, end in unread)
+        ]
         return self._in_window(
             rows, {"expected_conversations": pl.Int64(), "is_hole": pl.Boolean()}
         )
 
     @cached_property
     def holes(self) -> pl.DataFrame:
-        """Spans of which the store cannot say whether the agent worked."""
+        """Spans of which the store cannot say whether the agent worked. No agent means all."""
         rows = [row for agent in self.by_agent for row in self._incomplete_spans(agent)]
         rows += [
             silence | {"reason": "no session from any agent"}
             for silence in self.silences.filter("is_hole").to_dicts()
+        ]
+        rows += [
+            {"started_at": start, "ended_at": end, "reason": f"not synced: {', '.join(names)}"}
+            for (start, end), names in self.unsynced.items()
         ]
         return self._in_window(rows, {"reason": pl.String()})
 

@@ -198,8 +198,9 @@ def _contradicted(contradicted: pl.DataFrame) -> Iterator[Finding]:
         yield Finding(
             "low",
             f"{row['contradicted']:,} of {row['agent']}'s successes may have solved nothing",
-            f"They completed with no failed turn, yet Salesforce's last verdict on the task was "
-            f"UNRESOLVED. {row['with_verdict']:,} completed conversations have a verdict.",
+            f"No turn failed, yet Salesforce's last verdict was UNRESOLVED in "
+            f"{row['unresolved']:,} and the user gave a thumbs-down in {row['rated_bad']:,}. "
+            f"{row['with_verdict']:,} successes have a verdict or a rating.",
             "Read the examples for requests that no topic or action covers.",
             row["agent"],
             _examples(row),

@@ -53,16 +53,16 @@ def list_incidents(database: Database, scope: Scope) -> pl.DataFrame:
 def indicators(
     counts: Counts, incidents: pl.DataFrame, traffic: Traffic, scope: Scope
 ) -> Iterator[Indicator]:
-    hours = {agent: _operating_hours(agent, incidents, traffic, scope) for agent in counts}
+    judged = {agent for agent, tally in counts.items() if tally["success"] + tally["failure"]}
+    hours = {agent: _operating_hours(agent, incidents, traffic, scope) for agent in sorted(judged)}
     # One that began before the window is listed in it, but counts where it began.
     begun = incidents.filter(pl.col("started_at") >= scope.since)
     failures = {agent: tally["failure"] for agent, tally in counts.items()}
     if not scope.options.agent:
         yield from _mean_times(None, sum(hours.values()), begun, sum(failures.values()))
-    for agent, tally in counts.items():
+    for agent in counts:
         own, targets = begun.filter(agent=agent), scope.settings.targets(agent)
-        was_judged = tally["success"] + tally["failure"] > 0
-        mtbf, mttr, *others = _mean_times(agent, hours[agent] * was_judged, own, failures[agent])
+        mtbf, mttr, *others = _mean_times(agent, hours.get(agent, 0), own, failures[agent])
         if target := targets.mtbf_target_hours:
             verdict = _mtbf_verdict(mtbf, target)
             is_noise = verdict == "breach" and (mtbf.high or 0) >= target
@@ -70,7 +70,7 @@ def indicators(
                 mtbf, target=target, verdict=verdict, note=WITHIN_NOISE if is_noise else None
             )
         if target := targets.mttr_target_minutes:
-            recovery = _mttr_verdict(mttr, target, own) if was_judged else "no_data"
+            recovery = _mttr_verdict(mttr, target, own) if agent in judged else "no_data"
             mttr = replace(mttr, target=target, verdict=recovery)
         yield from (mtbf, mttr, *others)
 
@@ -81,7 +81,9 @@ def _operating_hours(agent: str, incidents: pl.DataFrame, traffic: Traffic, scop
     cuts: list[tuple[datetime, datetime]] = [
         (started_at, ended_at or scope.until)
         for spans in (incidents, traffic.holes)
-        for started_at, ended_at in spans.filter(agent=agent)["started_at", "ended_at"].iter_rows()
+        for started_at, ended_at in spans.filter((pl.col("agent") == agent).fill_null(True))[
+            "started_at", "ended_at"
+        ].iter_rows()
     ]
     return total_hours(
         without((max(lifetime[0], scope.since), min(lifetime[1], scope.until)), cuts)

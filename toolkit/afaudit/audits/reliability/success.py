@@ -25,6 +25,8 @@ def count_conversations(outcomes: pl.DataFrame, traffic: Traffic, scope: Scope) 
     asked_for = [scope.options.agent] if scope.options.agent else scope.settings.agents
     counts: Counts = defaultdict(Counter, {agent: Counter() for agent in asked_for})
     for row in outcomes.to_dicts():
+        if row["doubtful"]:
+            counts[row["agent"]]["unseen"] += row["doubtful"]
         if row["counts_as"] != "left out":
             counts[row["agent"]][row["counts_as"]] += row["conversations"]
         elif row["outcome"] in ("incomplete", "pending"):

@@ -1,0 +1,1 @@
+select file from source_files where source = $source;

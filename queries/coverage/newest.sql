@@ -1,0 +1,1 @@
+select max({time}) as newest_at from {table};

@@ -1,0 +1,1 @@
+insert into source_files select $source, unnest($files::varchar[]);

@@ -1,0 +1,1 @@
+select count(*) as row_count, max({cursor}) as newest from {table}

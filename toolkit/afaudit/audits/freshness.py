@@ -1,0 +1,70 @@
+"""What syncing has and has not covered, for the sources that an audit reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from afaudit.audits.result import AuditResult, Finding, by_severity
+from afaudit.audits.scope import Scope
+from afaudit.audits.words import between, when
+from afaudit.stats.spans import Span
+from afaudit.tables import TABLES
+
+REMEDY = "Run `afaudit doctor` to see why, then `afaudit sync`, which fills what is missing."
+
+
+def unsynced(scope: Scope, sources: Sequence[str]) -> dict[Span, list[str]]:
+    """Each span of the window, from the oldest data on, with the sources that lack it."""
+    window = (max(scope.since, scope.oldest_at or scope.since), scope.until)
+    holes: dict[Span, list[str]] = {}
+    for source in sources:
+        if state := scope.synced.get(source):
+            for span in state.holes(window, scope.now, scope.settings.sync.stale_after):
+                holes.setdefault(span, []).append(TABLES[source].salesforce_name)
+    return holes
+
+
+def mind_freshness(result: AuditResult, sources: Sequence[str]) -> AuditResult:
+    """The default window follows the newest data, so a sync that has stopped would go unseen."""
+    scope = result.scope
+    states = {
+        TABLES[name].salesforce_name: scope.synced[name] for name in sources if name in scope.synced
+    }
+    after = scope.settings.sync.stale_after
+    stale = [name for name, state in states.items() if state.is_stale(scope.now, after)]
+    failed = [
+        name
+        for name, state in states.items()
+        if state.status != "ok" and not state.is_imported_since
+    ]
+    findings = list(_holes(scope, sources))
+    notes = [f"The last sync of {', '.join(failed)} failed or did not finish."] if failed else []
+    if stale and scope.options.until is None:
+        good = [states[name].last_good_at for name in stale]
+        last = "never" if None in good else when(min(filter(None, good)), scope.zone)
+        evidence = f"The last good sync of {', '.join(stale)}: {last}."
+        findings = [
+            Finding("high", "The data is out of date, so there is no verdict", evidence, REMEDY),
+            *findings,
+        ]
+        indicators = tuple(
+            replace(one, verdict="no_data", note="the data is out of date") if one.verdict else one
+            for one in result.indicators
+        )
+        result = replace(result, verdict="no_data", indicators=indicators)
+    return replace(
+        result,
+        findings=by_severity([*findings, *result.findings]),
+        notes=(*notes, *result.notes),
+        is_monitored=result.is_monitored or bool(states),
+    )
+
+
+def _holes(scope: Scope, sources: Sequence[str]) -> Iterator[Finding]:
+    for (start, end), names in unsynced(scope, sources).items():
+        yield Finding(
+            "medium",
+            f"The data has a hole of {between(start, end)}",
+            f"From {when(start, scope.zone)} to {when(end, scope.zone)}, no sync read "
+            f"{', '.join(names)}.",
+            REMEDY,
+        )

@@ -1,0 +1,95 @@
+"""Each source in an org: how it is read, and what switches it on."""
+
+from dataclasses import dataclass
+
+from afaudit.errors import OrgError, OrgHalt, Unavailable
+from afaudit.sources.org import core
+from afaudit.sources.org.client import Client
+from afaudit.sources.org.data360 import Data360, Data360Reader
+from afaudit.sources.org.reader import Reader
+from afaudit.tables import LOGS, Table, platform
+from afaudit.tables.declaration import MODIFIED_AT
+
+# Without these there is nothing to audit, so their absence is a failure.
+ESSENTIAL = ("sessions", "interactions", "steps")
+_NEVER_ASSUMED = (platform.NO_ID, platform.OBSERVED_AT, MODIFIED_AT)
+
+_DATA_360 = (
+    "Data 360 must be provisioned, and the user needs a Data 360 permission set with access to "
+    "the data space."
+)
+_SETUP = "Give the user the View Setup and Configuration permission."
+_EVENT_LOGS = "Give the user the View Event Log Files permission"
+_REMEDIES = {
+    "AiAgentMoment": f"Optional. Turn on Agentforce Optimization in Setup. {_DATA_360}",
+    "AiAgent": (
+        "In Setup, under Einstein Audit, Analytics, and Monitoring Setup, turn on Agentforce "
+        f"Session Tracing. Nothing earlier is backfilled. {_DATA_360}"
+    ),
+    "GenAI": (
+        "In Setup, under Einstein Audit, Analytics, and Monitoring Setup, turn on Audit and "
+        f"Feedback. {_DATA_360}"
+    ),
+    "AiRetriever": f"In Setup, turn on Knowledge/RAG Quality Data and Metrics. {_DATA_360}",
+    "AgentWork": "Enable Omni-Channel, and let the user read AgentWork and all its fields.",
+    "MessagingSession": "Enable Messaging, and give the user View All on Messaging Sessions.",
+    "ApexUnexpectedException": f"{_EVENT_LOGS}, and turn on event log file generation in Setup.",
+    "ApexExecution": f"This needs an Event Monitoring licence. {_EVENT_LOGS}.",
+}
+
+
+def remedy(table: Table) -> str:
+    """What would make this source readable, or give it rows."""
+    if table.name in {log.name for log in LOGS.values()}:
+        return (
+            f"Optional. Have your Apex write {table.salesforce_name}, or map your own object under "
+            "[logs] in afaudit.toml, and give the user View All on it and its fields."
+        )
+    name = table.salesforce_name.lower()
+    return next(
+        (text for start, text in _REMEDIES.items() if name.startswith(start.lower())), _SETUP
+    )
+
+
+@dataclass(frozen=True)
+class Identity:
+    org_id: str | None
+    name: str | None = None
+    is_sandbox: bool | None = None
+
+
+class Org:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.data_360 = Data360(client)
+
+    def identify(self) -> Identity:
+        statement = core.soql(["Id", "Name", "IsSandbox"], "Organization")
+        try:
+            (found,) = self.client.get("query", q=statement)["records"]
+        except OrgError as error:
+            org_id = self.client.org_id_in_token()
+            if isinstance(error, OrgHalt) or not (org_id or isinstance(error, Unavailable)):
+                raise
+            return Identity(org_id)
+        return Identity(found["Id"][:15], found.get("Name"), found.get("IsSandbox"))
+
+    def reader(self, table: Table, *, offline: bool = False) -> Reader:
+        """Offline, the org is asked nothing and the table is taken to have its usual names."""
+        usual = [table.api_column(one) for one in table.columns if one not in _NEVER_ASSUMED]
+        if table.is_data_360:
+            if offline:
+                return Data360Reader(self.data_360, table, table.api_name, usual)
+            return self.data_360.reader(table)
+        if table is platform.LIMITS:
+            return core.LimitsReader(self.client, table)
+        if table in (platform.APEX_EXCEPTIONS, platform.APEX_EXECUTIONS):
+            return core.EventLogReader(self.client, table)
+        fields = usual if offline else core.describe(self.client, table.salesforce_name)
+        if table.time_column == "observed_at":
+            return core.SnapshotReader(self.client, table, fields)
+        # The name already says what the table is, so its most telling column may be absent.
+        if lacking := [one for one in table.lacks(fields) if "|" not in one]:
+            raise Unavailable(f"The user cannot see {', '.join(lacking)}.", "NO_COLUMN")
+        kind = core.JobReader if table is platform.ASYNC_JOBS else core.ObjectReader
+        return kind(self.client, table, fields)

@@ -1,0 +1,184 @@
+"""Core objects over REST: records that are read by time window, and snapshots of the present."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from afaudit.database import connect
+from afaudit.errors import OrgError, ReadInterrupted
+from afaudit.sources.formats import to_parquet
+from afaudit.sources.org.client import Client
+from afaudit.sources.org.reader import Census, Reader, Window, chunks, parse_time
+from afaudit.tables import Table
+
+TIME_LITERAL = "%Y-%m-%dT%H:%M:%SZ"
+# About 8 KB once encoded, half of what a request line may hold.
+IDS_PER_QUERY = 300
+MODIFIED = "SystemModstamp|LastModifiedDate"
+
+
+def soql(fields: Sequence[str], name: str, *conditions: str, tail: str = "") -> str:
+    where = " AND ".join(filter(None, conditions))
+    return f"SELECT {', '.join(fields)} FROM {name}{where and f' WHERE {where}'} {tail}".strip()
+
+
+def records(client: Client, statement: str) -> Iterator[list[dict[str, Any]]]:
+    """Each page of one query. A cursor does the paging, so tied timestamps cannot confuse it."""
+    reply = client.get("query", q=statement)
+    total, received = reply["totalSize"], len(reply["records"])
+    yield reply["records"]
+    while not reply["done"]:
+        reply = client.get(reply["nextRecordsUrl"])
+        received += len(reply["records"])
+        yield reply["records"]
+    if received < total:
+        raise ReadInterrupted(f"The org sent {received:,} of {total:,} records.")
+
+
+def describe(client: Client, name: str) -> list[str]:
+    """The fields that this user can see, with the name of each parent."""
+    fields = client.get(f"sobjects/{name}/describe")["fields"]
+    parents = [
+        f"{field['relationshipName']}.Name" for field in fields if field.get("relationshipName")
+    ]
+    return [field["name"] for field in fields] + parents
+
+
+class ObjectReader(Reader):
+    """By modification time where the object has one, and otherwise by creation time."""
+
+    def __init__(self, client: Client, table: Table, available: Sequence[str]) -> None:
+        super().__init__(table, table.salesforce_name, available)
+        self.client = client
+        self.cursor = self.find(f"{MODIFIED}|CreatedDate") or self.cursor
+        self.filter = ""
+
+    def find(self, spellings: str) -> str | None:
+        # Exact names only: a custom Status__c is not the standard Status.
+        by_name = {name.lower(): name for name in self.available}
+        return next(filter(None, map(by_name.get, spellings.lower().split("|"))), None)
+
+    @property
+    def fields(self) -> list[str]:
+        spellings = (one for column in self.table.columns for one in column.spellings.split("|"))
+        return list(dict.fromkeys(filter(None, map(self.find, spellings))))
+
+    @property
+    def misses_changes(self) -> bool:
+        """Whether a record can change without moving into a later window."""
+        return bool(self.table.final_statuses) and not self.find(MODIFIED)
+
+    def statement(self, window: Window) -> str:
+        condition = window.condition(self.cursor, TIME_LITERAL) if self.cursor else ""
+        return soql(self.fields, self.name, self.filter, condition)
+
+    def oldest(self) -> datetime | None:
+        return self._extreme("ASC")
+
+    def census(self) -> Census:
+        rows = self.client.get("query", q=soql(["count()"], self.name, self.filter))["totalSize"]
+        return Census(rows, self._extreme("DESC") if rows and self.cursor else None)
+
+    def read(self, window: Window, scratch: Path) -> Iterator[Path]:
+        return chunks(self.fields, self._pages(self.statement(window)), scratch)
+
+    def read_again(self, ids: Sequence[str], scratch: Path) -> Iterator[Path]:
+        # Ids from the store go into a query, so only what is shaped like one does.
+        quoted = [f"'{id}'" for id in ids if re.fullmatch(r"[a-zA-Z0-9]{15,18}", id)]
+        lists = (
+            ",".join(quoted[at : at + IDS_PER_QUERY]) for at in range(0, len(quoted), IDS_PER_QUERY)
+        )
+        statements = (soql(self.fields, self.name, f"Id IN ({one})") for one in lists)
+        return chunks(
+            self.fields, (page for one in statements for page in self._pages(one)), scratch
+        )
+
+    def _pages(self, statement: str) -> Iterator[list[list[Any]]]:
+        paths = [field.split(".") for field in self.fields]
+        for page in records(self.client, statement):
+            yield [[reduce(_child, path, record) for path in paths] for record in page]
+
+    def _extreme(self, order: str) -> datetime | None:
+        cursor = self.cursor or ""
+        statement = soql(
+            [cursor],
+            self.name,
+            self.filter,
+            f"{cursor} != null",
+            tail=f"ORDER BY {cursor} {order} LIMIT 1",
+        )
+        found = self.client.get("query", q=statement)["records"]
+        return parse_time(found[0][cursor]) if found else None
+
+
+def _child(record: Any, name: str) -> Any:
+    return record and record[name]
+
+
+class JobReader(ObjectReader):
+    retention = timedelta(days=7)
+
+
+class SnapshotReader(ObjectReader):
+    """An object that has only a present state. Each read is stamped and kept."""
+
+    def __init__(self, client: Client, table: Table, available: Sequence[str]) -> None:
+        super().__init__(client, table, available)
+        self.cursor = None
+        self.filter = "JobType = 'BatchApex'" if self.name == "FlexQueueItem" else ""
+
+    def read(self, window: Window, scratch: Path) -> Iterator[Path]:
+        now = datetime.now(UTC).isoformat()
+        rows = [[*row, now] for page in self._pages(self.statement(window)) for row in page]
+        return chunks([*self.fields, "ObservedAt"], [rows], scratch)
+
+    def census(self) -> Census:
+        return Census(sum(map(len, self._pages(self.statement(Window())))), None)
+
+
+class LimitsReader(SnapshotReader):
+    def __init__(self, client: Client, table: Table) -> None:
+        super().__init__(client, table, ["Name", "Max", "Remaining"])
+
+    def statement(self, window: Window) -> str:
+        return "GET /limits"
+
+    def _pages(self, statement: str) -> Iterator[list[list[Any]]]:
+        limits = self.client.get("limits")
+        yield [[name, one.get("Max"), one.get("Remaining")] for name, one in limits.items()]
+
+
+class EventLogReader(ObjectReader):
+    """One event type's CSV files. They come hours to days late, so windows go by CreatedDate."""
+
+    def __init__(self, client: Client, table: Table) -> None:
+        super().__init__(client, table, ["Id", "CreatedDate"])
+        self.name, self.filter = "EventLogFile", f"EventType = '{table.salesforce_name}'"
+        self.known_files: Collection[str] = ()
+        # Those whose rows the caller has taken, for it to remember.
+        self.new_files: list[str] = []
+
+    @property
+    def fields(self) -> list[str]:
+        return self.available
+
+    def read(self, window: Window, scratch: Path) -> Iterator[Path]:
+        text, target = scratch / "log.csv", scratch / "chunk.parquet"
+        for id, created in [row for page in self._pages(self.statement(window)) for row in page]:
+            # A file that is replaced keeps its id.
+            if (key := f"{id} {created}") in self.known_files:
+                continue
+            self.client.download(f"sobjects/EventLogFile/{id}/LogFile", text)
+            if text.stat().st_size:
+                with connect(spill=scratch / "spill") as database:
+                    to_parquet(database, text, target, self._require_signature)
+                yield target
+            self.new_files.append(key)
+
+    def _require_signature(self, headers: Sequence[str]) -> bool:
+        if lacking := self.table.lacks(headers):
+            raise OrgError(f"An event log file lacks {', '.join(lacking)}.", "NO_COLUMN")
+        return True

@@ -1,0 +1,184 @@
+"""Data 360 over `ssot/query-sql`: find each table, submit once, and page to the row count."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from afaudit.database import query, quote
+from afaudit.errors import OrgError, OrgHalt, QueryTimeout, ReadInterrupted, Unavailable
+from afaudit.sources.org.client import Client
+from afaudit.sources.org.reader import Census, Reader, Window, chunks, parse_time
+from afaudit.tables import TABLES, Table, bare
+
+MAX_QUERY_SECONDS = 1800
+PAGE_ROWS = 20_000
+TIME_LITERAL = "'%Y-%m-%dT%H:%M:%S.000Z'"
+
+Catalog = dict[str, list[str]]
+
+
+class Data360:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.space = client.settings.data_space or "default"
+        self._catalog: Catalog | OrgError | None = None
+        self._lock = Lock()
+
+    def reader(self, table: Table) -> "Data360Reader":
+        """Orgs can have one table under several names. The usual one wins, unless it is empty."""
+        catalog = self.catalog()
+        names = _candidates(table, catalog)
+        usable = [name for name in names if not table.lacks(catalog[name])]
+        if not names:
+            raise Unavailable(f"Data space {self.space!r} has no such table.", "NO_TABLE")
+        if not usable:
+            lacking = ", ".join(one.split("|")[0] for one in table.lacks(catalog[names[0]]))
+            raise Unavailable(f"{names[0]} lacks {lacking}.", "NO_COLUMN")
+        filled = (
+            name for name in usable[:-1] if self.rows(query("data360/any_row", table=quote(name)))
+        )
+        name = next(filled, usable[-1])
+        return Data360Reader(self, table, name, catalog[name])
+
+    def catalog(self) -> Catalog:
+        """Each table's columns. Asked for once, whether that succeeds or not."""
+        with self._lock:
+            if self._catalog is None:
+                try:
+                    self._catalog = self._discover()
+                except OrgError as error:
+                    self._catalog = error
+        if isinstance(self._catalog, OrgError):
+            raise self._catalog
+        return self._catalog
+
+    def rows(self, sql: str) -> list[list[Any]]:
+        return [row for page in self.pages(sql) for row in page]
+
+    def pages(self, sql: str) -> Iterator[list[list[Any]]]:
+        """A short page is not the end, and there is no link to the next: only `rowCount` tells."""
+        reply = self.client.submit(sql, **self._parameters)
+        path = f"ssot/query-sql/{reply['status']['queryId']}"
+        received = len(first := reply.get("data") or [])
+        yield first
+        try:
+            total = int(self._finished(path, reply["status"])["rowCount"])
+            while received < total:
+                page = self.client.get(
+                    f"{path}/rows",
+                    offset=received,
+                    rowLimit=PAGE_ROWS,
+                    omitSchema="true",
+                    **self._parameters,
+                ).get("data")
+                if not page:
+                    break
+                received += len(page)
+                yield page
+        except Unavailable as error:
+            raise ReadInterrupted(f"The query's result is gone. {error}", error.code) from None
+        if received != total:
+            raise ReadInterrupted(f"Data 360 sent {received:,} of {total:,} rows.")
+
+    @property
+    def _parameters(self) -> dict[str, str]:
+        return {"dataspace": self.space, "workloadName": "afaudit"}
+
+    def _finished(self, path: str, status: dict[str, Any]) -> dict[str, Any]:
+        """The row count is not final until the results are produced."""
+        deadline = time.monotonic() + MAX_QUERY_SECONDS
+        while bare(status["completionStatus"]) not in ("resultsproduced", "finished"):
+            if (asked_at := time.monotonic()) > deadline:
+                raise QueryTimeout(f"A query ran for more than {MAX_QUERY_SECONDS // 60} minutes.")
+            reply = self.client.get(path, waitTimeMs=10_000, **self._parameters)
+            status = reply.get("status", reply)
+            # Should the org not hold the call, polling must not spend its API allowance.
+            time.sleep(max(0, asked_at + self.client.settings.retry_seconds - time.monotonic()))
+        return status
+
+    def _discover(self) -> Catalog:
+        """Unless a data space is named, take the default one, or the only other with traces."""
+        default = self._list_tables()
+        if self.client.settings.data_space or _candidates(TABLES["sessions"], default):
+            return default
+        try:
+            spaces = [one["name"] for one in self.client.get("ssot/data-spaces")["dataSpaces"]]
+        except (Unavailable, KeyError):
+            spaces = []
+        found = {}
+        for self.space in set(spaces) - {"default"}:
+            if _candidates(TABLES["sessions"], catalog := self._list_tables()):
+                found[self.space] = catalog
+        if len(found) > 1:
+            raise OrgError(f"Set `data_space` under [sync] to one of: {', '.join(sorted(found))}.")
+        self.space, catalog = found.popitem() if found else ("default", default)
+        return catalog
+
+    def _list_tables(self) -> Catalog:
+        catalog: Catalog = defaultdict(list)
+        try:
+            for table, column in self.rows(query("data360/catalog")):
+                catalog[table].append(column)
+        except OrgError as error:
+            if isinstance(error, OrgHalt) or error.code == "FUNCTIONALITY_NOT_ENABLED":
+                raise
+            return self._probe_tables()
+        return catalog
+
+    def _probe_tables(self) -> Catalog:
+        """Where the catalog cannot be read, ask for each table by its likely names."""
+        catalog: Catalog = {}
+        for table in (table for table in TABLES.values() if table.is_data_360):
+            usual = table.api_name
+            for name in dict.fromkeys([usual, usual.replace("AiAgent", "AIAgent")]):
+                try:
+                    reply = self.client.submit(
+                        query("data360/no_rows", table=quote(name)), **self._parameters
+                    )
+                except Unavailable:
+                    continue
+                catalog[name] = [column["name"] for column in reply.get("metadata", ())]
+                break
+        return catalog
+
+
+def _candidates(table: Table, catalog: Catalog) -> list[str]:
+    """The table's names here, best first. A data space may put its own prefix on them."""
+    wanted = {bare(name) for name in (table.salesforce_name, *table.other_names)}
+    names = [name for name in catalog if {bare(name), bare(name.partition("_")[2])} & wanted]
+    usual = table.api_name.lower()
+    return sorted(names, key=lambda name: (name.lower() != usual, name.endswith("__dll"), name))
+
+
+class Data360Reader(Reader):
+    def __init__(self, data: Data360, table: Table, name: str, available: Sequence[str]) -> None:
+        super().__init__(table, name, available)
+        self.data = data
+
+    def statement(self, window: Window) -> str:
+        cursor = quote(self.cursor or "")
+        condition = window.condition(cursor, TIME_LITERAL) if self.cursor else ""
+        if condition and window.end is None:
+            condition += f" OR {cursor} IS NULL"
+        columns = ", ".join(map(quote, self.fields))
+        return query(
+            "data360/window", columns=columns, table=quote(self.name), condition=condition or "true"
+        )
+
+    def oldest(self) -> datetime | None:
+        sql = query("data360/oldest", table=quote(self.name), cursor=quote(self.cursor or ""))
+        return parse_time(self.data.rows(sql)[0][0])
+
+    def census(self) -> Census:
+        cursor = quote(self.cursor) if self.cursor else "cast(null as text)"
+        ((rows, newest),) = self.data.rows(
+            query("data360/census", table=quote(self.name), cursor=cursor)
+        )
+        return Census(int(float(rows)), parse_time(newest))
+
+    def read(self, window: Window, scratch: Path) -> Iterator[Path]:
+        return chunks(self.fields, self.data.pages(self.statement(window)), scratch)

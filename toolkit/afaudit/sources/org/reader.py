@@ -1,0 +1,112 @@
+"""What sync and doctor need from each table of an org."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from afaudit.tables import Table, spelled
+
+# Earlier times are Salesforce's placeholders.
+DAWN = datetime(2000, 1, 1, tzinfo=UTC)
+
+# What one commit holds, and so what bounds memory.
+CHUNK_ROWS = 25_000
+CHUNK_BYTES = 32 * 2**20
+
+
+@dataclass(frozen=True)
+class Window:
+    """Half-open. One with no end also takes rows that have no time, so that none is missed."""
+
+    start: datetime | None = None
+    end: datetime | None = None
+
+    def condition(self, column: str, literal: str) -> str:
+        """For SQL or SOQL, with times in the `literal` format. Empty if it takes every row."""
+        bounds = [
+            f"{column} {operator} {moment.astimezone(UTC):{literal}}"
+            for operator, moment in ((">=", self.start), ("<", self.end))
+            if moment
+        ]
+        return " AND ".join(bounds)
+
+
+@dataclass(frozen=True)
+class Census:
+    rows: int
+    newest_at: datetime | None
+
+
+class Reader(ABC):
+    """One table, under the names that it has in one org."""
+
+    # How long Salesforce keeps the rows, where that is short.
+    retention: timedelta | None = None
+
+    def __init__(self, table: Table, name: str, available: Sequence[str]) -> None:
+        self.table, self.name, self.available = table, name, list(available)
+        # The column that windows are cut on. Without one, every read takes the whole table.
+        self.cursor: str | None = self.find(table.column(table.time_column).spellings)
+
+    def find(self, spellings: str) -> str | None:
+        return next(iter(spelled(spellings, self.available)), None)
+
+    @property
+    def fields(self) -> list[str]:
+        found = (spelled(column.spellings, self.available) for column in self.table.columns)
+        return list(dict.fromkeys(name for names in found for name in names))
+
+    @abstractmethod
+    def statement(self, window: Window) -> str:
+        """The query that reads a window."""
+
+    @abstractmethod
+    def oldest(self) -> datetime | None:
+        """The cursor's least value, or None if it has none."""
+
+    @abstractmethod
+    def census(self) -> Census: ...
+
+    @abstractmethod
+    def read(self, window: Window, scratch: Path) -> Iterator[Path]:
+        """The rows as Parquet files, each valid until the next. It raises if any is lost."""
+
+
+def chunks(
+    headers: Sequence[str], pages: Iterable[Sequence[Sequence[Any]]], scratch: Path
+) -> Iterator[Path]:
+    """Gather pages of rows into Parquet files of bounded size, with every value as text."""
+    target = scratch / "chunk.parquet"
+    gathered: list[pl.DataFrame] = []
+    for page in filter(None, pages):
+        columns = zip(headers, zip(*page, strict=True), strict=True)
+        gathered.append(
+            pl.DataFrame([pl.Series(name, _texts(values), pl.String) for name, values in columns])
+        )
+        if (
+            sum(map(len, gathered)) >= CHUNK_ROWS
+            or sum(one.estimated_size() for one in gathered) >= CHUNK_BYTES
+        ):
+            pl.concat(gathered).write_parquet(target, compression="lz4")
+            gathered.clear()
+            yield target
+    if gathered:
+        pl.concat(gathered).write_parquet(target, compression="lz4")
+        yield target
+
+
+def _texts(values: Sequence[Any]) -> list[str | None]:
+    return [value if value is None or type(value) is str else json.dumps(value) for value in values]
+
+
+def parse_time(text: str | None) -> datetime | None:
+    if not text:
+        return None
+    moment = datetime.fromisoformat(text.replace(" UTC", "Z"))
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,1 @@
+"""Pulling from an org into the store, and checking that it can be done."""

@@ -1,0 +1,109 @@
+"""`afaudit doctor`: what each source looks like from here, and what would fix it."""
+
+import platform
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
+from typing import Any, Literal
+
+from afaudit.errors import OrgError, Unavailable
+from afaudit.settings import Settings
+from afaudit.sources.org.catalog import Identity, Org, remedy
+from afaudit.sources.org.client import Client
+from afaudit.sources.org.login import find_login
+from afaudit.sync.run import is_required, sources
+from afaudit.tables import Table
+
+# Rows are often hours late, and daily event logs more than a day.
+STALE_AFTER = timedelta(hours=72)
+
+
+@dataclass(frozen=True)
+class Checkup:
+    source: str
+    status: Literal["ok", "empty", "stale", "unavailable", "failed"]
+    is_required: bool
+    api_name: str | None = None
+    rows: int | None = None
+    newest_at: datetime | None = None
+    columns: list[str] = field(default_factory=list)
+    error_code: str | None = None
+    # In the org's words, so it is kept out of the bundle.
+    error: str | None = None
+    remedy: str | None = None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    login: str
+    identity: Identity
+    api_version: str
+    api_usage: tuple[int, int] | None
+    sources: list[Checkup]
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether a sync would succeed."""
+        return not any(
+            one.status == "failed" or (one.status == "unavailable" and one.is_required)
+            for one in self.sources
+        )
+
+    def bundle(self) -> dict[str, Any]:
+        """Schemas and counts for a bug report: no row's values, and nothing that names the org."""
+        return {
+            "versions": {name: version(name) for name in ("afaudit", "duckdb", "polars")}
+            | {"python": platform.python_version(), "api": self.api_version},
+            "login": self.login,
+            "is_sandbox": self.identity.is_sandbox,
+            "api_usage": self.api_usage,
+            "sources": [
+                {key: value for key, value in asdict(one).items() if key != "error"}
+                for one in self.sources
+            ],
+        }
+
+
+def diagnose(settings: Settings, alias: str | None) -> Diagnosis:
+    with closing(Client(find_login(alias), settings.sync)) as client:
+        org = Org(client)
+        identity = org.identify()
+        with ThreadPoolExecutor(settings.sync.concurrency) as pool:
+            found = list(pool.map(lambda table: _check(org, table, settings), sources(settings)))
+    return Diagnosis(client.login.method, identity, settings.sync.api_version, client.usage, found)
+
+
+def _check(org: Org, table: Table, settings: Settings) -> Checkup:
+    name, required = table.salesforce_name, is_required(table, settings)
+    try:
+        reader = org.reader(table)
+        census = reader.census()
+    except Unavailable as error:
+        return Checkup(
+            name,
+            "unavailable",
+            required,
+            error_code=error.code,
+            error=str(error),
+            remedy=remedy(table),
+        )
+    except OrgError as error:
+        return Checkup(name, "failed", required, error_code=error.code, error=str(error))
+    status: Literal["ok", "empty", "stale"] = "ok"
+    advice = " ".join(table.blind_spots(reader.fields, reader.name))
+    if reader.cursor and not census.rows:
+        status, advice = "empty", f"If there should be rows: {remedy(table)}"
+    elif census.newest_at and datetime.now(UTC) - census.newest_at > STALE_AFTER:
+        status, advice = "stale", f"If there should be newer rows: {remedy(table)}"
+    return Checkup(
+        name,
+        status,
+        required,
+        reader.name,
+        census.rows,
+        census.newest_at,
+        reader.available,
+        remedy=advice or None,
+    )
