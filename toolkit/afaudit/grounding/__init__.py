@@ -1,0 +1,1 @@
+"""Screens responses against their evidence. Nothing here knows a store."""
