@@ -1,0 +1,141 @@
+"""The data sets that the detector is fitted and measured on, as cases."""
+
+import gzip
+import json
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from afaudit.grounding.case import Case, Source
+
+
+@dataclass(frozen=True)
+class Row:
+    dataset: str
+    task: str
+    # Rows that share a source stay in one fold.
+    group: str
+    case: Case
+    hallucinated: bool
+    spans: tuple[tuple[int, int], ...] | None = None
+
+
+def labelled(folder: Path, dataset: str) -> list[Row]:
+    with gzip.open(folder / f"{dataset}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        records = [json.loads(line) for line in lines]
+    return [
+        Row(
+            dataset,
+            record["task"],
+            record["source_id"],
+            Case(
+                record["response"],
+                tuple(Source("source", text) for text in record["sources"]),
+                record["question"] or "",
+            ),
+            bool(record["hallucinated"]),
+            None
+            if record["spans"] is None
+            else tuple((span["start"], span["end"]) for span in record["spans"]),
+        )
+        for record in records
+    ]
+
+
+def _conversations(folder: Path) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
+    with gzip.open(folder / "tau-airline.json.gz", "rt", encoding="utf-8") as file:
+        for run in json.load(file):
+            turns = [(turn["role"], turn["content"] or "") for turn in run["traj"]]
+            yield "airline", str(run["task_id"]), turns
+    with gzip.open(folder / "tau-retail.jsonl.gz", "rt", encoding="utf-8") as lines:
+        for number, line in enumerate(lines):
+            parts = re.split(r"(?m)^(user|assistant|tool): ?", json.loads(line)["messages_display"])
+            yield "retail", str(number), list(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def tau_replies(folder: Path, roles: tuple[str, ...] = ("system", "user", "tool")) -> list[Row]:
+    """Every reply that follows a tool's output, taken as grounded: nobody has labelled them."""
+    rows = []
+    for task, number, turns in _conversations(folder):
+        sources: list[Source] = []
+        question, has_output = "", False
+        for role, text in turns:
+            text = text.strip()
+            if role == "assistant":
+                if has_output and text and text != "None":
+                    case = Case(text, tuple(sources), question)
+                    rows.append(Row("tau", task, f"tau-{task}-{number}", case, False))
+            elif text:
+                has_output |= role == "tool"
+                question = text if role == "user" else question
+                if role in roles:
+                    sources.append(Source("source", text))
+    return rows
+
+
+AMOUNT = re.compile(r"(?<=\$)\d+(?:,\d{3})*(?:\.\d+)?")
+IDENTIFIER = re.compile(r"\b(?:(?=\w*\d)(?=\w*[A-Za-z])\w{5,}|\d{7,})\b")
+
+
+def plant(row: Row, chance: random.Random) -> Row | None:
+    """The reply with one digit changed in one amount or id that it copied from a source."""
+    response, evidence = row.case.response, " ".join(s.text for s in row.case.sources)
+    copied = [
+        match
+        for pattern in (AMOUNT, IDENTIFIER)
+        for match in pattern.finditer(response)
+        if re.search(rf"\b{re.escape(match[0].replace(',', '').removesuffix('.00'))}\b", evidence)
+    ]
+    if not copied:
+        return None
+    match = chance.choice(copied)
+    at = chance.choice([i for i in range(*match.span()) if response[i].isdigit()])
+    digit = chance.choice([d for d in "123456789" if d != response[at]])
+    case = replace(row.case, response=response[:at] + digit + response[at + 1 :])
+    return replace(row, case=case, hallucinated=True, spans=(match.span(),))
+
+
+def reference_org(folder: Path) -> list[Row]:
+    """Each labelled reply, with the session's action outputs, user messages and prompt so far."""
+
+    def table(name: str, order: str) -> list[dict[str, str]]:
+        frame = pl.read_parquet(folder / "export" / f"ssot__AiAgentInteraction{name}__dlm.parquet")
+        frame = frame.rename(lambda column: column.removeprefix("ssot__").removesuffix("__c"))
+        return frame.unique("Id").sort(order, "Id").to_dicts()
+
+    expected = dict(pl.read_csv(folder / "expected_grounding.csv").iter_rows())
+    found: dict[str, list[Source]] = defaultdict(list)
+    prompts, replies = {}, defaultdict(list)
+    for step in table("Step", "StartTimestamp"):
+        turn, given = step["AiAgentInteractionId"], step["InputValueText"] or ""
+        if step["AiAgentInteractionStepType"] == "ACTION_STEP":
+            error = step["ErrorMessageText"] or ""
+            is_failed = error not in ("", "NOT_SET", "None") and '"None"' not in error
+            text = error if is_failed else step["OutputValueText"] or ""
+            found[turn].append(Source("action", text, step["Name"], is_failed))
+        elif '"system"' in given:
+            payload = json.loads(given)
+            messages = payload.get("messages") or payload["gen_ai.input.messages"]
+            prompts[turn] = Source("prompt", messages[0]["content"])
+    for message in table("Message", "MessageSentTimestamp"):
+        turn = message["AiAgentInteractionId"]
+        if message["AiAgentInteractionMessageType"] == "Input":
+            found[turn].insert(0, Source("user", message["ContentText"]))
+        elif message["Id"] in expected:
+            replies[turn].append(message)
+    rows, so_far = [], defaultdict(list)
+    for interaction in table("", "StartTimestamp"):
+        turn, session = interaction["Id"], interaction["AiAgentSessionId"]
+        so_far[session] += found[turn]
+        for reply in replies[turn]:
+            sources = (*so_far[session], *([prompts[turn]] if turn in prompts else []))
+            sent_on = date.fromisoformat(reply["MessageSentTimestamp"][:10])
+            case = Case(reply["ContentText"], sources, sent_on=sent_on)
+            rows.append(Row("reference", "reference", session, case, not expected[reply["Id"]]))
+    return rows

@@ -1,0 +1,82 @@
+"""Judge whether responses are supported by their evidence. Offline and deterministic."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+from afaudit.grounding import model, reasons
+from afaudit.grounding.case import Assessment, Case, Claim
+from afaudit.grounding.features import Measured, Measurement, measure
+from afaudit.grounding.reasons import REASONS
+
+__all__ = ["REASONS", "THRESHOLD", "VERSION", "assess"]
+
+# A response is grounded when its risk is below this.
+THRESHOLD = 0.4
+# The least risk of a claim that fails a check outright.
+_FIRM_RISK = 0.9
+# Without the model: the risk of a claim that passes the checks, and of one in some doubt.
+_UNMODELLED_RISK, _DOUBTFUL_RISK = 0.1, 0.3
+_LONGEST_EVIDENCE = 600
+_BATCH = 64
+_RULES = "actions arithmetic checks claims detector features fields model passages reading"
+
+
+def _version() -> str:
+    modules = [f"{name}.py" for name in f"{_RULES} reasons values words".split()]
+    digest = sha256()
+    for name in (model.PATH.name, *modules):
+        digest.update(model.PATH.with_name(name).read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:12]
+
+
+VERSION = _version()
+
+
+def _claim(case: Case, measured: Measured, risk: float) -> Claim:
+    reason = None
+    if risk >= THRESHOLD:
+        faults = measured.findings.firm or measured.findings.faults
+        reason = min(faults, key=REASONS.index, default=reasons.WORDING)
+    text = case.response[measured.start : measured.end]
+    evidence = measured.nearest[:_LONGEST_EVIDENCE]
+    return Claim(text, measured.start, measured.end, risk, reason, evidence, measured.source)
+
+
+def _assessment(
+    case: Case, measurement: Measurement, risks: list[float], fitted: model.Model
+) -> Assessment:
+    claims = measurement.claims
+    if not claims:
+        return Assessment(0.0, True, (), measurement.is_english)
+    if measurement.is_english:
+        risk = fitted.response_risk(risks, measurement.features)
+    else:
+        risks = [_DOUBTFUL_RISK if c.findings.faults else _UNMODELLED_RISK for c in claims]
+        risk = max(risks)
+    # The worst claim carries the response's risk, so a flagged response always shows a reason.
+    scale = risk / max(risks)
+    risks = [each * scale for each in risks]
+    risks = [
+        round(_FIRM_RISK + (1 - _FIRM_RISK) * each if claim.findings.firm else each, 6)
+        for claim, each in zip(claims, risks, strict=True)
+    ]
+    judged = tuple(_claim(case, *pair) for pair in zip(claims, risks, strict=True))
+    return Assessment(max(risks), max(risks) < THRESHOLD, judged, measurement.is_english)
+
+
+def judge(
+    cases: Sequence[Case], measurements: Sequence[Measurement], fitted: model.Model
+) -> list[Assessment]:
+    """The second half of `assess`, apart so that a model can be validated before it ships."""
+    risks = fitted.claim_risks(measurements)
+    return [_assessment(*each, fitted) for each in zip(cases, measurements, risks, strict=True)]
+
+
+def assess(cases: Sequence[Case]) -> list[Assessment]:
+    """One assessment for each case, which does not depend on the others."""
+    fitted = model.shipped()
+    assessments = []
+    for start in range(0, len(cases), _BATCH):
+        batch = cases[start : start + _BATCH]
+        assessments += judge(batch, [measure(case, fitted.rarity) for case in batch], fitted)
+    return assessments

@@ -1,0 +1,166 @@
+"""Measure each claim of a case against the evidence, for the model to weigh."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+from math import log1p
+
+from afaudit.grounding import reasons
+from afaudit.grounding.case import Case
+from afaudit.grounding.checks import Checker, Findings
+from afaudit.grounding.claims import split_claims
+from afaudit.grounding.passages import Passage
+from afaudit.grounding.reading import Evidence, Statement
+from afaudit.grounding.words import NEGATIONS, is_english, word_set
+
+# The rarity of a word outside the vocabulary. Those within it lie between 0 and 1.
+RAREST = 1.0
+_SPEAKERS = word_set("i we my me our")
+_LISTENERS = word_set("you your")
+_COUNTED = (reasons.NUMBER, reasons.DATE, reasons.TIME, reasons.AMOUNT)
+
+
+@dataclass(slots=True)
+class Measured:
+    start: int
+    end: int
+    findings: Findings
+    features: dict[str, float]
+    # Its words, marked "+" when the evidence has them and "-" when it does not.
+    terms: list[str]
+    nearest: str
+    source: int | None
+
+
+@dataclass(slots=True)
+class Measurement:
+    claims: list[Measured]
+    features: dict[str, float]
+    is_english: bool
+
+
+def _nearest(
+    weights: dict[str, float], candidates: list[Passage]
+) -> tuple[Passage | None, list[float]]:
+    """The passage that covers most of a claim, and the weight that it and two more cover."""
+    words = set(weights)
+    shared = [(common, p) for p in candidates if (common := words & p.words)]
+    nearest, covered = None, [0.0, 0.0, 0.0]
+    for turn in range(3):
+        if not shared:
+            break
+        # Weights are multiples of 1/64, so a sum does not depend on the order of a set.
+        scores = [sum(map(weights.__getitem__, common)) for common, _ in shared]
+        covered[turn] = max(scores)
+        taken, passage = shared[scores.index(covered[turn])]
+        nearest = nearest or passage
+        shared = [(rest, p) for common, p in shared if (rest := common - taken)]
+    return nearest, covered
+
+
+def _longest_run(flags: list[bool]) -> int:
+    return max(map(len, bytes(flags).split(b"\0")))
+
+
+def _wording(
+    statement: Statement, evidence: Evidence, rarity: Mapping[str, float]
+) -> tuple[dict[str, float], Passage | None]:
+    words, written, known = statement.words, statement.written, evidence.words
+    weights = {word: rarity.get(word, RAREST) for word in words}
+    novel = [weight for word, weight in weights.items() if word not in known]
+    total, novel_weight = sum(weights.values()) or 1.0, sum(novel)
+    nearest, covered = _nearest(weights, evidence.candidates(statement))
+    held = total - novel_weight or 1.0
+    pairs = [pair in evidence.pairs for pair in pairwise(words)]
+    triples = [t in evidence.triples for t in zip(written, written[1:], written[2:], strict=False)]
+    is_negated = not NEGATIONS.isdisjoint(written)
+    near = nearest.words if nearest else set()
+    return {
+        "words": len(weights),
+        "novel_words": len(novel),
+        "novel_share": len(novel) / (len(weights) or 1),
+        "novel_weight": novel_weight,
+        "novel_weight_share": novel_weight / total,
+        "rarest_novel": max(novel, default=0.0),
+        "rare_novel_words": sum(weight > 0.7 for weight in novel),
+        "novel_run": _longest_run([word not in known for word in words]),
+        "nearest_cover": covered[0] / total,
+        "two_cover": (covered[0] + covered[1]) / total,
+        "nearest_share_of_held": covered[0] / held,
+        "scattered_weight": held - sum(covered),
+        "beyond_nearest": total - covered[0],
+        "nearest_used": len(near & statement.distinct) / (len(near) or 1),
+        "nearest_is_record": bool(nearest and nearest.is_record),
+        "pair_share": sum(pairs) / (len(pairs) or 1),
+        "novel_pairs": len(pairs) - sum(pairs),
+        "triple_share": sum(triples) / (len(triples) or 1),
+        "copied_run": _longest_run(triples),
+        "uncopied_run": _longest_run([not found for found in triples]),
+        "question_share": len(statement.distinct & evidence.question.words) / (len(weights) or 1),
+        "is_negated": is_negated,
+        "negation_differs": bool(nearest and nearest.is_negated != is_negated) * covered[0] / total,
+        "names": len(statement.names),
+        "names_apart": sum(name in known and name not in near for name in statement.names),
+        "numbers_apart": sum(word.isdigit() and word not in near for word in weights),
+        "has_speaker": not _SPEAKERS.isdisjoint(written),
+        "has_listener": not _LISTENERS.isdisjoint(written),
+        "is_lead_in": statement.text.rstrip("*").endswith(":"),
+    }, nearest
+
+
+def _typed(findings: Findings, evidence: Evidence) -> dict[str, float]:
+    wrong = [m for m in findings.mentions if m.switch.state is not m.is_affirmed]
+    return {
+        "missing_values": sum(fault in _COUNTED for fault in findings.faults),
+        "missing_times": findings.faults.count(reasons.TIME),
+        "found_values": findings.found_values,
+        "derived_values": findings.derived_values,
+        "missing_names": findings.missing_names,
+        "wrong_days": -1 if findings.wrong_days is None else findings.wrong_days,
+        "switches_agreed": len(findings.mentions) - len(wrong),
+        "false_affirmed": sum(m.switch.state is False for m in wrong),
+        "true_denied": sum(m.switch.state is True for m in wrong),
+        "null_affirmed": sum(m.switch.state is None and m.is_affirmed for m in wrong),
+        "null_denied": sum(m.switch.state is None and not m.is_affirmed for m in wrong),
+        # A review may well say what a field leaves out.
+        "switches_unbacked": sum(not m.switch.words <= evidence.stated for m in wrong),
+    }
+
+
+def measure(case: Case, rarity: Mapping[str, float]) -> Measurement:
+    spans = split_claims(case.response)
+    in_english = is_english(case.response, rarity)
+    if not spans:
+        return Measurement([], {}, in_english)
+    evidence = Evidence(case)
+    statements = [Statement.of(case.response[a:b], is_english=in_english) for a, b in spans]
+    checker = Checker(evidence, statements, rarity, is_english=in_english)
+    words = [word for statement in statements for word in statement.words]
+    distinct = set(words)
+    claims = []
+    for (start, end), statement in zip(spans, statements, strict=True):
+        findings = checker.check(statement)
+        features, nearest = _wording(statement, evidence, rarity)
+        features.update(_typed(findings, evidence))
+        terms = [("+" if w in evidence.words else "-") + w for w in dict.fromkeys(statement.words)]
+        text, source = (nearest.text, evidence.source_of.get(nearest)) if nearest else ("", None)
+        claims.append(Measured(start, end, findings, features, terms, text, source))
+    whole = {
+        "claims": log1p(len(claims)),
+        "all_words": log1p(len(words)),
+        "all_novel_share": len(distinct - evidence.words) / (len(distinct) or 1),
+        "all_novel_words": log1p(len(distinct - evidence.words)),
+        "all_triple_share": sum(c.features["triple_share"] for c in claims) / len(claims),
+        "all_nearest_cover": sum(c.features["nearest_cover"] for c in claims) / len(claims),
+        "has_records": float(evidence.has_records),
+    }
+    shares = [0.0, *(claim.features["novel_weight_share"] for claim in claims), 0.0]
+    for at, claim in enumerate(claims):
+        claim.features.update(
+            whole,
+            evidence_words=log1p(len(evidence.words)),
+            position=(at + 1) / len(claims),
+            novel_before=shares[at],
+            novel_after=shares[at + 2],
+        )
+    return Measurement(claims, whole, in_english)

@@ -1,0 +1,134 @@
+"""Claims against the fields of a record that hold no number: switches, statuses and hours."""
+
+import re
+from collections.abc import Hashable, Iterator
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from afaudit.grounding.passages import WEEKDAYS, Passage, Switch
+from afaudit.grounding.reading import MOST_HOLDERS, Evidence, Statement
+from afaudit.grounding.words import NEGATIONS, stem, stem_set, tokens, word_set
+
+_CLAUSE = re.compile(
+    r";|\b(?:but|while|although|though|however|whereas|yet|despite|with(?= no)"
+    r"|and(?= (?:it|they|the|there|is|are|has|does|do|offers|provides|accepts|no)\b))\b"
+)
+_DENIED_AFTER = re.compile(r"\b(?:is|are)(?: not|n't)|unavailable|not available|:\W*(?:no|false)\b")
+_UNKNOWN = word_set(
+    "information unknown unclear specified specify unspecified mention whether if listed details"
+)
+
+
+class Mention(NamedTuple):
+    switch: Switch
+    is_affirmed: bool
+    # Every word of the key is there, and not only its last.
+    is_whole: bool
+
+
+def mentions(statement: Statement, evidence: Evidence) -> Iterator[Mention]:
+    """The switches that a claim speaks of. Among namesakes, one that agrees is preferred."""
+    if not evidence.switches:
+        return
+    for clause in _CLAUSE.split(statement.text.lower().replace("not only", "")):
+        written = tokens(clause)
+        if not _UNKNOWN.isdisjoint(written):
+            continue
+        denial = next((at for at, word in enumerate(written) if word in NEGATIONS), len(written))
+        for at, (word, following) in enumerate(pairwise([*written, ""])):
+            switches = evidence.switches.get(stem(word))
+            if not switches and 0 < len(following) < 4:
+                switches = evidence.switches.get(stem(word + following))
+            if switches:
+                is_affirmed = at < denial and not _DENIED_AFTER.search(clause, clause.find(word))
+                switch = max(switches[:MOST_HOLDERS], key=lambda each: each.state is is_affirmed)
+                yield Mention(switch, is_affirmed, switch.words <= statement.distinct)
+
+
+# Each line is one state, by its usual names.
+_STATES = (
+    "approved|accepted|authorized|granted",
+    "rejected|denied|declined|refused",
+    "shipped|dispatched|in transit|on its way|on the way|out for delivery",
+    "delivered",
+    "on hold|paused|suspended",
+    "in review|under review|being reviewed",
+    "pending|processing|in progress|being processed|working",
+    "paid|settled",
+    "unpaid|overdue|past due",
+    "cancelled|canceled|voided",
+    "refunded",
+    "returned",
+    "delayed",
+    "on time",
+    "closed|resolved|completed",
+    "open|new",
+    "escalated",
+    "active",
+    "inactive|expired|lapsed",
+    "failed",
+)
+_STATE_OF = {name: at for at, names in enumerate(_STATES) for name in names.split("|")}
+_STATE = re.compile(r"\b(?:" + "|".join(_STATE_OF) + r")\b")
+_STATE_CLAIM = re.compile(
+    r"(?:\b(?:is|are|was|were|has|have|remains|status:)|'s)[ *]+"
+    rf"(?:(?:been|now|still|currently|already|successfully|marked as) )*[\"'*]*({_STATE.pattern})"
+)
+_CONDITION = re.compile(r"\b(?:if|once|when|after|until|unless|whether|only|that|which)\b[^,;]*$")
+
+
+def contradicts_status(statement: Statement, records: list[Passage]) -> bool:
+    """Whether the claim gives a state that none of these records, which have one, is in."""
+    statuses = " , ".join(" ".join(tokens(record.status)) for record in records if record.status)
+    if not statuses:
+        return False
+    text = statement.text.lower()
+    held = {_STATE_OF[name] for name in _STATE.findall(statuses)}
+    for match in _STATE_CLAIM.finditer(text):
+        if not held or _STATE_OF[match[1]] in held or _CONDITION.search(text, 0, match.start()):
+            continue
+        words = stem_set(match[1])
+        if not any(words <= record.words for record in records):
+            return True
+    return False
+
+
+_DAY = "|".join(WEEKDAYS)
+_DAYS = re.compile(
+    rf"({_DAY})s?(?: ?(?:to|through|thru|until|-|–) ?({_DAY}))?"
+    r"|(weekday)|(weekend)|(daily|every ?day|(?:seven|7) days)"
+)
+
+
+def _days(match: re.Match[str]) -> set[int]:
+    if match[1]:
+        first, last = WEEKDAYS.index(match[1]), WEEKDAYS.index(match[2] or match[1])
+        return {(first + ahead) % 7 for ahead in range((last - first) % 7 + 1)}
+    return set(range(5) if match[3] else (5, 6) if match[4] else range(7))
+
+
+def wrong_days(statement: Statement, hours: dict[int, set[Hashable]]) -> int | None:
+    """For how many days a claim gives hours that the record does not. None if it names no day."""
+    text = statement.text.lower()
+    days = {match.start(): _days(match) for match in _DAYS.finditer(text)} if hours else {}
+    if not days:
+        return None
+    times = {value.start: value.readings for value in statement.values if value.kind == "time"}
+    open_days = {day for day, held in hours.items() if len(held) > 1}
+    has_exception = any(word in text for word in ("closed", "except"))
+    if not times:
+        is_opening = "open" in text or "operat" in text
+        return len(set().union(*days.values()) - open_days) * (is_opening and not has_exception)
+    runs = [list(run) for _, run in groupby(sorted(days | times), key=days.__contains__)]
+    if len(runs) % 2 and runs[0][0] in days and len(days[runs[0][0]]) == 7:
+        runs = runs[1:]
+    # A later, narrower statement overrides: "daily from 9 to 5, and until 8 on Fridays".
+    is_wrong: dict[int, bool] = {}
+    for first, second in zip(runs[::2], runs[1::2], strict=False):
+        day_run, time_run = (first, second) if first[0] in days else (second, first)
+        for day in set().union(*(days[at] for at in day_run)):
+            if day in open_days:
+                is_wrong[day] = any(hours[day].isdisjoint(times[at]) for at in time_run[:2])
+            else:
+                is_wrong[day] = not has_exception
+    return sum(is_wrong.values())

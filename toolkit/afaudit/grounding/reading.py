@@ -1,0 +1,99 @@
+"""A case, read once: its claims, and all of its evidence in one place."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from afaudit.grounding.case import Case
+from afaudit.grounding.passages import Passage, Switch, read
+from afaudit.grounding.values import Value, find_values
+from afaudit.grounding.words import names, stem, tokens
+
+T = TypeVar("T")
+# Bounds on the work for one claim, so that time grows in step with the size of a case.
+MOST_HOLDERS = 60
+_MOST_SCANNED = 150
+
+
+@dataclass(slots=True)
+class Statement:
+    """A claim's text, taken apart."""
+
+    text: str
+    written: list[str]
+    words: list[str]
+    distinct: set[str]
+    names: list[str]
+    values: list[Value]
+
+    @classmethod
+    def of(cls, text: str, *, is_english: bool = True) -> "Statement":
+        written = tokens(text)
+        words = list(filter(None, map(stem, written)))
+        values = find_values(text, is_english=is_english)
+        return cls(text, written, words, set(words), names(text), values)
+
+
+def _union(sets: list[set[T]]) -> set[T]:
+    return sets[0] if len(sets) == 1 else set().union(*sets)
+
+
+class Evidence:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.documents = [read(source.text) for source in case.sources]
+        self.question = read(case.question)
+        everything = [*self.documents, self.question] if case.question else self.documents
+        self.words = _union([document.words for document in everything])
+        self.values = _union([document.values for document in everything])
+        self.pairs = _union([document.pairs for document in everything])
+        self.triples = _union([document.triples for document in everything])
+        self.passages = [passage for document in everything for passage in document.passages]
+        self.has_records = any(document.is_record for document in self.documents)
+        self.is_from_store = any(source.origin != "source" for source in case.sources)
+        self.switches: dict[str, list[Switch]] = {}
+        self.hours: dict[int, set[Hashable]] = {}
+        for document in self.documents:
+            for head, switches in document.switches.items():
+                self.switches.setdefault(head, []).extend(switches)
+            for day, times in document.hours.items():
+                self.hours.setdefault(day, set()).update(times)
+
+    @cached_property
+    def source_of(self) -> dict[Passage, int]:
+        return {p: at for at, document in enumerate(self.documents) for p in document.passages}
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        return sorted(value for value in self.values if isinstance(value, float))
+
+    @cached_property
+    def stated(self) -> set[str]:
+        return _union([document.stated for document in self.documents])
+
+    @cached_property
+    def _index(self) -> dict[Hashable, list[Passage]]:
+        index: dict[Hashable, list[Passage]] = {}
+        for passage in reversed(self.passages):
+            for term in passage.words | passage.values:
+                index.setdefault(term, []).append(passage)
+        return index
+
+    def holders(self, term: Hashable) -> list[Passage]:
+        """The passages that hold a word or a value, latest first."""
+        if len(self.passages) > _MOST_SCANNED * 4:
+            return self._index.get(term, [])[:MOST_HOLDERS]
+        found = [p for p in reversed(self.passages) if term in p.values or term in p.words]
+        return found[:MOST_HOLDERS]
+
+    def candidates(self, statement: Statement) -> list[Passage]:
+        """The passages among which the nearest to a claim is sought."""
+        if len(self.passages) <= _MOST_SCANNED * 4:
+            return self.passages
+        postings = [self._index.get(word, []) for word in sorted(statement.distinct)]
+        found: dict[Passage, None] = {}
+        for holders in sorted(postings, key=len):
+            if len(found) < _MOST_SCANNED:
+                found.update(dict.fromkeys(holders[:MOST_HOLDERS]))
+        return list(found)
