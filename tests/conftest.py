@@ -55,7 +55,7 @@ def load(tmp_path):
 
 @pytest.fixture(scope="session")
 def reference(tmp_path_factory):
-    """The reference org. Tests must not change it."""
+    """The reference org. Tests must not load rows or labels into it."""
     store = afaudit.open(tmp_path_factory.mktemp("reference") / "reference.duckdb")
     store.import_files(REFERENCE / "export")
     return store
@@ -83,6 +83,6 @@ def browser():
 
 
 def figures(store):
-    """Everything that an audit says, to compare two stores."""
-    whole = json.loads(store.check().to_json())
+    """Everything that the reliability audit says, to compare two stores."""
+    whole = json.loads(store.check("reliability").to_json())
     return whole, store.sql("from conversations order by all").to_dicts()

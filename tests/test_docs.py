@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from afaudit.cli import cli
-from afaudit.settings import AgentTargets, Settings, Sync, read_settings
+from afaudit.settings import AgentTargets, Grounding, Settings, Sync, read_settings
 from afaudit.tables import TABLES
 from tests.conftest import ROOT
 
@@ -28,7 +28,12 @@ def test_each_table_is_documented(table):
 
 def test_each_setting_is_documented_and_the_examples_are_valid():
     text = page("settings")
-    for key in [*Settings.model_fields, *AgentTargets.model_fields, *Sync.model_fields]:
+    for key in [
+        *Settings.model_fields,
+        *AgentTargets.model_fields,
+        *Sync.model_fields,
+        *Grounding.model_fields,
+    ]:
         assert re.search(rf"[`\[.]{key}[`\].]", text), key
     for example in re.findall(r"(?s)```toml\n(.*?)```", text):
         Path("afaudit.toml").write_text(example)

@@ -10,6 +10,7 @@ import polars as pl
 START = datetime(2026, 11, 2, tzinfo=UTC)
 HOUR = 3600
 DAY = 24 * HOUR
+MARKUP = "</script><img src=x onerror=alert(1)>"
 LLM_503 = '{"message":"LLM gateway returned 503","source":"llm"}'
 
 
@@ -108,13 +109,22 @@ class Session:
         )
         self._message(self._interaction("TURN", "NOT_SET"), "Output", "Hello", at)
 
-    def turn(self, *steps, topic="Orders", wait=2, after=10, text="Where is it?", id=None):
+    def turn(
+        self,
+        *steps,
+        topic="Orders",
+        wait=2,
+        after=10,
+        text="Where is it?",
+        reply="One moment, please.",
+        id=None,
+    ):
         """A user turn. `wait=None` leaves it unanswered."""
         self.clock += after
         turn = self._interaction("TURN", topic, id)
         self._message(turn, "Input", text, self.clock)
         if wait is not None:
-            self._message(turn, "Output", "On its way.", self.clock + wait)
+            self._message(turn, "Output", reply, self.clock + wait)
         self._steps(turn, steps or [step()])
         self.clock += wait or 0
         return self

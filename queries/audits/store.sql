@@ -5,5 +5,7 @@ select
     is_sandbox,
     oldest_at,
     newest_at,
+    has_messages,
+    oldest_at is not null or has_steps as has_traces,
     (select coalesce(list(distinct agent), []) from conversation_facts) as agents
 from afaudit_store, trace_summary;

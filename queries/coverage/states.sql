@@ -1,15 +1,25 @@
--- One row for each source that a sync has read, failed to read, or not finished.
+-- One row for each source that a sync has read from, failed to read, or not finished.
+with runs as (
+    select
+        source,
+        arg_max(status, ran_at) as status,
+        max(ran_at) filter (status = 'ok') as last_good_at
+    from source_runs
+    group by source
+    having
+        source in (select source from source_origins)
+        or coalesce(arg_max(status, ran_at) filter (status <> 'running'), 'failed') = 'failed'
+),
+
+imports as (
+    select source, max(ended_at) as imported_until
+    from source_spans
+    where kind = 'imported'
+    group by source
+)
+
 select
-    source,
-    arg_max(status, ran_at) filter (status <> 'imported') as status,
-    max(ran_at) filter (status = 'ok') as last_good_at,
-    coalesce(
-        max(ran_at) filter (status = 'imported') > coalesce(last_good_at, '-infinity'), false
-    ) as is_imported_since
-from source_runs
-group by source
-having
-    last_good_at is not null
-    or arg_max(status, ran_at) filter (status in ('failed', 'unavailable')) = 'failed'
-    -- A first sync that is under way or was killed.
-    or (bool_or(status = 'running') and not bool_or(status = 'unavailable'));
+    runs.*,
+    coalesce(imported_until > coalesce(last_good_at, '-infinity'), false) as is_imported_since
+from runs
+left join imports using (source);

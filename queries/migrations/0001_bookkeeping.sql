@@ -13,7 +13,7 @@ select
     false as is_demo,
     0::bigint as last_load_id;
 
--- One row for each source in each sync or import.
+-- One row for each source in each sync.
 create table source_runs (
     source varchar not null,
     ran_at timestamptz not null,
@@ -22,7 +22,7 @@ create table source_runs (
     detail varchar
 );
 
--- The spans of time that each source has been read for, imported for, or is settled for.
+-- The spans of time that each source is wanted for, has been read or imported for, or is settled for.
 create table source_spans (
     source varchar not null,
     kind varchar not null,
@@ -32,3 +32,55 @@ create table source_spans (
 
 -- The event log files that have been read, so that none is downloaded twice.
 create table source_files (source varchar not null, file varchar not null);
+
+-- Which load each session's responses were last scored after, and by which detector.
+create table scored_sessions (
+    session_key uuid not null,
+    load_id bigint not null,
+    detector varchar not null
+);
+
+-- One row for each of the agent's messages. A claim is a place in it, never its text.
+create table scored_responses (
+    response_key uuid not null,
+    response_id varchar not null,
+    session_key uuid not null,
+    evidence_hash varchar not null,
+    kind varchar not null,
+    risk double,
+    threshold double,
+    is_modelled boolean,
+    scorer varchar,
+    salesforce_verdict varchar,
+    topic varchar,
+    action varchar,
+    article varchar,
+    reason varchar,
+    claim_start integer,
+    claim_end integer
+);
+
+-- Every label ever given. A reviewer's newest label of a response is the one that counts.
+create table labels (
+    response_key uuid not null,
+    reviewer varchar not null,
+    label varchar not null,
+    note varchar,
+    labelled_at timestamptz not null
+);
+
+create table draws (draw integer not null, seed bigint not null, drawn_at timestamptz not null);
+
+-- Each response that a draw could have taken, and its chance of being in this draw or an earlier one.
+create table draw_frames (
+    draw integer not null,
+    response_key uuid not null,
+    probability double not null,
+    is_drawn boolean not null
+);
+
+-- One row: the line through the detector's log odds that best fits the labels.
+create table calibration as select 1::double as slope, 0::double as intercept;
+
+-- Where in the org each source has been read from. Its spans hold for that origin alone.
+create table source_origins (source varchar not null, name varchar not null, fields varchar[] not null);

@@ -93,7 +93,8 @@ select
     coalesce(is_waiting, false) as is_waiting,
     coalesce(has_ended_with_bot, false) as has_ended_with_bot,
     end_reason,
-    task_resolution
+    task_resolution,
+    (select last_load_id + 1 from afaudit_store) as load_id
 from touched
 left join sessions using (session_key)
 left join totals using (session_key)

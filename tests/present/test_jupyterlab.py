@@ -11,6 +11,8 @@ import pytest
 from playwright.sync_api import expect
 
 import afaudit
+from tests.review.orders import orders
+from tests.traces import MARKUP
 
 
 @pytest.fixture
@@ -63,3 +65,28 @@ def test_the_notebook_runs_cell_by_cell(lab, reference):
         page.keyboard.press("Shift+Enter")
     expect(page.locator(".afaudit svg").first).to_be_attached(timeout=60_000)
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+
+
+def test_the_labelling_widget_is_driven_by_keys_and_hides_the_verdict_until_an_answer(lab, load):
+    store = load(orders(0, 2, text=MARKUP))
+    store.grounding.sample()
+    afaudit.init()
+    shutil.copy(store.path, "afaudit.duckdb")
+    page = lab("notebooks/review.ipynb")
+    page.locator(".jp-Cell").first.click()
+    for _ in range(3):
+        page.keyboard.press("Shift+Enter")
+    widget = page.locator(".afaudit-review")
+    expect(widget).to_contain_text(MARKUP, timeout=60_000)
+    expect(widget.locator(".pair").last).to_contain_text("120.5")
+    assert (widget.locator("img").count(), "Flagged" in widget.inner_text()) == (0, False)
+    widget.locator("p").last.click()
+    for number, key in enumerate("23", start=1):
+        page.keyboard.press(key)
+        expect(widget).to_contain_text(f"{number} of 2 labelled")
+        expect(widget).to_contain_text("The detector said: ungrounded")
+        page.screenshot(path="widget.png")
+        page.keyboard.press("Enter")
+        expect(widget).not_to_contain_text("The detector said")
+    labels = afaudit.open().sql("select label from labels order by labelled_at").to_series()
+    assert labels.to_list() == ["ungrounded", "source_wrong"]

@@ -10,9 +10,8 @@ import afaudit
 from afaudit.errors import ReportFailed
 from afaudit.present.html import RESULT_MIME
 from tests.conftest import ROOT
-from tests.traces import action
+from tests.traces import MARKUP, action
 
-MARKUP = "</script><img src=x onerror=alert(1)>"
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
 

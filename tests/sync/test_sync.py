@@ -284,7 +284,11 @@ def test_a_log_under_the_customers_own_names_is_synced_and_imported(org, run):
     mine = pl.DataFrame(
         {"Id": ["a00000000000001AAA"], "Api__c": "LLM", "State__c": "Open", "At__c": ago(days=1)}
     )
-    mapping = '[logs.breaker]\nobject = "Mine__c"\nfields = {Service__c = "Api__c", OccurredAt__c = "At__c"}'
+    mapping = """
+        [logs.breaker]
+        object = "Mine__c"
+        fields = {Service__c = "Api__c", OccurredAt__c = "At__c"}
+    """
     store = only("breaker_log", settings=mapping)
     assert run("sync").code == 2
     org.put("Mine__c", mine)

@@ -4,8 +4,8 @@ The audits and the notebook machinery are imported where they are used, because 
 takes longer than `show` or `sql` does.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
@@ -15,8 +15,8 @@ from zoneinfo import available_timezones
 
 import duckdb
 
-from afaudit.database import Database, query
-from afaudit.errors import BadFile, BadQuery, BadSetting, NotFound, suggest
+from afaudit.database import query
+from afaudit.errors import BadFile, BadQuery, BadSetting, BadStore, NotFound, suggest
 from afaudit.present.conversation import Conversation
 from afaudit.settings import DEFAULT_CONFIG, Moment, Section, read_settings, validate
 from afaudit.sources.files import Skipped, read_exports
@@ -27,13 +27,17 @@ from afaudit.store.load import Loaded, load
 if TYPE_CHECKING:
     import polars as pl
 
+    from afaudit.audits import Selection
     from afaudit.audits.scope import OptionValues, Scope
     from afaudit.present.report import Report
     from afaudit.present.results import Result, Results
+    from afaudit.review.desk import Grounding
     from afaudit.sync.doctor import Diagnosis
     from afaudit.sync.run import Progress, Synced
 
 DEFAULT_STORE = Path("afaudit.duckdb")
+# An audit scores up to this many new conversations itself. More is a job of its own.
+MOST_SCORED_ON_THE_WAY = 20_000
 
 
 @dataclass(frozen=True)
@@ -103,17 +107,16 @@ class Store:
         """Check the login and each source."""
         from afaudit.sync.doctor import diagnose
 
-        return diagnose(self.settings, org)
+        return diagnose(self.path, self.settings, org)
 
     def check(self, *audits: str, **options: "Unpack[OptionValues]") -> "Results":
         """Run the named audits, or all of them."""
-        from afaudit.audits import run_audits
         from afaudit.present.results import Result, Results
 
+        scope, selection = self._prepare(audits, options)
         with reading(self.path, self.settings) as database:
-            scope = self._scope(database, options)
-            results = run_audits(database, scope, audits)
-        return Results(scope, {result.name: Result(**vars(result)) for result in results})
+            results = selection.run(database, scope)
+        return Results(scope, selection, {one.name: Result(**vars(one)) for one in results})
 
     def audit(self, name: str, /, **options: "Unpack[OptionValues]") -> "Result":
         """Run one audit."""
@@ -127,21 +130,24 @@ class Store:
         **options: "Unpack[OptionValues]",
     ) -> "Report":
         """Run the audits' notebooks, and write them and `index.html` to `out`."""
-        from afaudit.audits import choose
         from afaudit.present.report import write_report
 
-        names = choose(audits)
-        with reading(self.path, self.settings) as database:
-            scope = self._scope(database, options)
+        scope, selection = self._prepare(audits, options)
         files = {"store": str(self.path), "config": str(self.config or "")}
         return write_report(
-            names,
+            selection,
             scope,
             files | scope.options.model_dump(mode="json", exclude_none=True),
-            are_named=bool(audits),
             notebooks=Path(notebooks) if notebooks else None,
             out=Path(out),
         )
+
+    @property
+    def grounding(self) -> "Grounding":
+        """Scoring, sampling and labelling."""
+        from afaudit.review.desk import Grounding
+
+        return Grounding(self.path, self.settings)
 
     def show(self, session_id: str) -> Conversation:
         """One conversation, step by step, with the reason for its outcome."""
@@ -178,16 +184,29 @@ class Store:
             except duckdb.Error as error:
                 raise BadQuery(
                     f"{error}\nQueries are read-only, and can use the views conversations, turns, "
-                    "steps and messages."
+                    "steps, messages and grounding_scores."
                 ) from None
 
     def _since(self, since: str | date | None) -> datetime | None:
         return self.settings.in_utc(validate(_Since, {"since": since}, origin="Options").since)
 
-    def _scope(self, database: Database, options: Mapping[str, object]) -> "Scope":
-        from afaudit.audits.scope import Options, resolve
+    def _prepare(
+        self, audits: Sequence[str], options: Mapping[str, object]
+    ) -> tuple["Scope", "Selection"]:
+        from afaudit.audits import Selection
+        from afaudit.audits.scope import resolve
 
-        return resolve(database, self.settings, validate(Options, dict(options), origin="Options"))
+        with reading(self.path, self.settings) as database:
+            scope = resolve(database, self.settings, options)
+        selection = Selection(audits, scope)
+        if "grounding" in selection.names and scope.has_messages:
+            from afaudit.review.scoring import score_store
+
+            # A store that cannot be written is still audited, and the audit says what is unscored.
+            with suppress(BadStore):
+                window = (scope.since, scope.until)
+                score_store(self.path, self.settings, window, MOST_SCORED_ON_THE_WAY)
+        return scope, selection
 
 
 def open(path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> Store:

@@ -38,13 +38,16 @@ class Database:
         self.connection = connection
 
     def run(self, script: str, /, **values: object) -> None:
-        self.rows(script, **values)
+        self.tuples(script, **values)
 
     def rows(self, script: str, /, **values: object) -> list[Row]:
         """The result of the script's last statement."""
-        cursor = self.connection.execute(*self._run_up_to_last(script, values))
-        names = [column[0] for column in cursor.description or ()]
-        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+        found = self.tuples(script, **values)
+        names = [column[0] for column in self.connection.description or ()]
+        return [dict(zip(names, row, strict=True)) for row in found]
+
+    def tuples(self, script: str, /, **values: object) -> list[tuple[Any, ...]]:
+        return self.connection.execute(*self._run_up_to_last(script, values)).fetchall()
 
     def row(self, script: str, /, **values: object) -> Row:
         (only,) = self.rows(script, **values)

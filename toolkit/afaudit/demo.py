@@ -2,12 +2,14 @@
 
 from importlib.resources import files
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 from afaudit.api import Store
 from afaudit.database import query
 from afaudit.errors import WrongOrg
 from afaudit.present.report import Report
+from afaudit.review.labels import Label
 from afaudit.simulator import demo_scenario, simulate
 from afaudit.sources.files import read_exports
 from afaudit.store.access import reading, writing
@@ -15,6 +17,7 @@ from afaudit.store.load import load
 from afaudit.tables import TABLES
 
 DEMO_STORE = Path("afaudit-demo.duckdb")
+DEMO_LABELS = 500
 DEMO_CONFIG = Path(str(files("afaudit") / "demo.toml"))
 
 
@@ -28,14 +31,33 @@ def run_demo(
     """Replaces an earlier demo, and never a real store or a real report."""
     demo = Store(store, config or DEMO_CONFIG)
     _clear(demo)
+    org = simulate(demo_scenario(seed))
     with TemporaryDirectory(prefix="afaudit-") as folder:
-        export = simulate(demo_scenario(seed)).export(Path(folder, "export"))
+        export = org.export(Path(folder, "export"))
         batches, _ = read_exports([export], TABLES.values(), Path(folder))
         with writing(demo.path, demo.settings) as database:
             load(database, batches, is_demo=True)
+    _label(demo, org.grounded, Random(seed))
     index = Path(out, "index.html")
     is_taken = index.exists() and b'content="afaudit demo"' not in index.read_bytes()
     return demo.report(out=Path(out, "demo") if is_taken else out, notebooks=None)
+
+
+def _label(demo: Store, grounded: dict[str, bool], random: Random) -> None:
+    """One simulated reviewer labels a sample by the truth, and a second, who errs, part of it."""
+
+    def label(id: str, reviewer: str, error_rate: float) -> Label:
+        if id not in grounded:
+            return Label(id, reviewer, "not_factual")
+        is_grounded = grounded[id] != (random.random() < error_rate)
+        return Label(id, reviewer, "grounded" if is_grounded else "ungrounded")
+
+    demo.grounding.sample(size=DEMO_LABELS)
+    ids = [item.response_id for item in demo.grounding.to_review()]
+    demo.grounding.label(
+        [label(id, "simulated reviewer 1", 0) for id in ids]
+        + [label(id, "simulated reviewer 2", 0.02) for id in ids[:80]]
+    )
 
 
 def _clear(demo: Store) -> None:

@@ -1,6 +1,6 @@
 """Every expected failure. A message says what is wrong and what to do next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -48,8 +48,16 @@ class OrgError(AfauditError):
         self.code = code or type(self).__name__
 
 
-class Unavailable(OrgError):
-    """The table is switched off, or the user may not read it."""
+class Refused(OrgError):
+    """The org understood the request, and asking again would get the same answer."""
+
+
+class Unavailable(Refused):
+    """The table is switched off, or the user may not read it, or it has only these `columns`."""
+
+    def __init__(self, message: str, code: str, columns: Sequence[str] = ()) -> None:
+        super().__init__(message, code)
+        self.columns = list(columns)
 
 
 class QueryTimeout(OrgError):

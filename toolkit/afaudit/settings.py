@@ -52,7 +52,15 @@ class Targets(TopicTargets):
 
 
 class AgentTargets(Targets):
+    grounding_target: Share | None = None
     topics: dict[str, TopicTargets] = {}
+
+
+class Grounding(Section):
+    accuracy_target: Share = 0.95
+    most_unverifiable: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.1
+    nli_model: str | None = None
+    scorer_share: Annotated[float, Field(gt=0, le=1, strict=True)] = 0.1
 
 
 class Sync(Section):
@@ -94,6 +102,7 @@ class Settings(Section):
     window_days: Annotated[int, Field(ge=1, le=3660, strict=True)] = 28
     lock_wait_seconds: Positive = 30
     reliability: Targets = Targets()
+    grounding: Grounding = Grounding()
     agents: dict[str, AgentTargets] = {}
     sync: Sync = Sync()
     logs: dict[str, Log] = {}
@@ -122,10 +131,14 @@ class Settings(Section):
         """The org's targets, overridden by what is written for the agent, then for its topic."""
         overrides: dict[str, Any] = {}
         if own := self.agents.get(agent or ""):
-            overrides = own.model_dump(exclude_unset=True, exclude={"topics"})
+            overrides = own.model_dump(exclude_unset=True, include=set(Targets.model_fields))
             if topic in own.topics:
                 overrides |= own.topics[topic].model_dump(exclude_unset=True)
         return self.reliability.model_copy(update=overrides)
+
+    def grounding_target(self, agent: str | None) -> float:
+        own = self.agents.get(agent or "")
+        return (own and own.grounding_target) or self.grounding.accuracy_target
 
     def effective(self) -> dict[str, Any]:
         """Every setting in force, by dotted key: the defaults, and what is written for an agent."""

@@ -1,31 +1,53 @@
 """The audits. Each is a plain function from a store and a scope to a frozen result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Protocol
 
-from afaudit.audits import reliability
-from afaudit.audits.result import AuditResult
+from afaudit.audits import grounding, reliability
+from afaudit.audits.result import AuditResult, Verdict, worst
 from afaudit.audits.scope import Scope
 from afaudit.database import Database
 from afaudit.errors import NotFound, suggest
 
-AUDITS: dict[str, Callable[[Database, Scope], AuditResult]] = {
-    "reliability": reliability.audit,
-}
+
+class Audit(Protocol):
+    def audit(self, database: Database, scope: Scope) -> AuditResult: ...
+
+    def is_loaded(self, scope: Scope) -> bool: ...
 
 
-def choose(names: Sequence[str]) -> list[str]:
-    """The named audits, or all of them."""
-    for name in names:
-        if name not in AUDITS:
-            raise NotFound(f"There is no audit named {name!r}. {suggest(name, AUDITS)}")
-    return [name for name in AUDITS if name in names or not names]
+AUDITS: dict[str, Audit] = {"reliability": reliability, "grounding": grounding}
 
 
-def run_audits(database: Database, scope: Scope, names: Sequence[str]) -> list[AuditResult]:
-    """An audit that is asked for by name or in the settings counts even when it has no data."""
-    results = [AUDITS[name](database, scope) for name in choose(names)]
-    return [
-        replace(result, is_monitored=True) if names or scope.settings.names(result.name) else result
-        for result in results
-    ]
+class Selection:
+    """The audits of one run, and how their verdicts add up."""
+
+    def __init__(self, names: Sequence[str], scope: Scope) -> None:
+        for name in names:
+            if name not in AUDITS:
+                raise NotFound(f"There is no audit named {name!r}. {suggest(name, AUDITS)}")
+        self.names = [name for name in AUDITS if name in names or not names]
+        self.asked_for = [name for name in self.names if names or scope.settings.names(name)]
+        # One whose source was never loaded, and that nobody asked for, is left out of the sum.
+        self.monitored = [
+            name for name in self.names if name in self.asked_for or AUDITS[name].is_loaded(scope)
+        ]
+
+    def run(self, database: Database, scope: Scope) -> list[AuditResult]:
+        return [
+            replace(AUDITS[name].audit(database, scope), is_monitored=name in self.monitored)
+            for name in self.names
+        ]
+
+    def verdict(self, verdicts: Mapping[str, Verdict]) -> Verdict:
+        return worst(verdicts[name] for name in self.monitored)
+
+    def exit_code(self, verdicts: Mapping[str, Verdict], *, strict: bool) -> int:
+        found = {verdicts[name] for name in self.monitored}
+        if "breach" in found:
+            return 1
+        is_lacking = found <= {"no_data"} or any(
+            verdicts[name] == "no_data" for name in self.asked_for
+        )
+        return 3 if is_lacking or (strict and found != {"pass"}) else 0

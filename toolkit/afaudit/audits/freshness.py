@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from afaudit.audits.result import AuditResult, Finding, by_severity
+from afaudit.audits.result import VERDICTS, AuditResult, Finding, Verdict, by_severity, worst
 from afaudit.audits.scope import Scope
 from afaudit.audits.words import between, when
 from afaudit.stats.spans import Span
@@ -46,17 +46,24 @@ def mind_freshness(result: AuditResult, sources: Sequence[str]) -> AuditResult:
             Finding("high", "The data is out of date, so there is no verdict", evidence, REMEDY),
             *findings,
         ]
-        indicators = tuple(
-            replace(one, verdict="no_data", note="the data is out of date") if one.verdict else one
-            for one in result.indicators
-        )
-        result = replace(result, verdict="no_data", indicators=indicators)
+        result = _overrule(result, VERDICTS, "no_data", "the data is out of date")
+    elif findings:
+        result = _overrule(result, ["pass"], "inconclusive", "the data has a hole")
     return replace(
         result,
         findings=by_severity([*findings, *result.findings]),
         notes=(*notes, *result.notes),
-        is_monitored=result.is_monitored or bool(states),
     )
+
+
+def _overrule(
+    result: AuditResult, these: Sequence[Verdict], verdict: Verdict, note: str
+) -> AuditResult:
+    indicators = tuple(
+        replace(one, verdict=verdict, note=note) if one.verdict in these else one
+        for one in result.indicators
+    )
+    return replace(result, indicators=indicators, verdict=worst(one.verdict for one in indicators))
 
 
 def _holes(scope: Scope, sources: Sequence[str]) -> Iterator[Finding]:

@@ -21,10 +21,6 @@ def worst(verdicts: Iterable[Verdict | None]) -> Verdict:
     return next((verdict for verdict in VERDICTS if verdict in found), "no_data")
 
 
-def exit_code(verdict: Verdict, *, strict: bool = False) -> int:
-    return {"breach": 1, "no_data": 3, "inconclusive": 3 if strict else 0, "pass": 0}[verdict]
-
-
 @dataclass(frozen=True)
 class Indicator:
     """One figure. `agent` is None for the whole org, and there is no verdict without a target."""

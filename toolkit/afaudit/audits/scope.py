@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 
 from afaudit.database import Database, query
 from afaudit.errors import BadSetting, NotFound, suggest
-from afaudit.settings import Moment, Section, Settings
+from afaudit.settings import Moment, Section, Settings, validate
 from afaudit.store.coverage import SyncState, sync_states
 from afaudit.tables import SIMULATED_ORG_ID
 
@@ -51,6 +51,8 @@ class Scope:
     is_sandbox: bool | None
     oldest_at: datetime | None
     newest_at: datetime | None
+    has_traces: bool
+    has_messages: bool
 
     @property
     def zone(self) -> ZoneInfo:
@@ -73,7 +75,8 @@ class Scope:
         return since if since and since < self.until else None
 
 
-def resolve(database: Database, settings: Settings, options: Options) -> Scope:
+def resolve(database: Database, settings: Settings, values: Mapping[str, object]) -> Scope:
+    options = validate(Options, dict(values), origin="Options")
     store = database.row(query("audits/store"))
     agents = {*store.pop("agents"), *settings.agents}
     if options.agent and options.agent not in agents:

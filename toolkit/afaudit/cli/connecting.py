@@ -28,7 +28,7 @@ def sync(store: "afaudit.Store", org: str | None, since: str | None, dry_run: bo
     if dry_run:
         for source, statements in store.sync_queries(since=since).items():
             click.echo("\n".join([f"-- {source}", *statements, ""]))
-        say("Nothing was sent. A sync uses your org's own names, and cuts long spans into windows.")
+        say("Nothing was sent. A sync checks these names first, and cuts long spans into windows.")
         return 0
     with _progress_bars() as progress:
         synced = store.sync(org=org, since=since, progress=progress)

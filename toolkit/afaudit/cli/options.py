@@ -1,7 +1,7 @@
 """What the commands share."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import Any
 
@@ -40,21 +40,19 @@ def with_store(command: Command) -> Command:
     return opened
 
 
-def with_scope(command: Command) -> Command:
-    for option in reversed(
-        (
-            click.argument("audits", nargs=-1, metavar="[AUDIT]..."),
-            click.option("--since", metavar="WHEN", help="The window's start: a date or ISO time."),
-            click.option("--until", metavar="WHEN", help="Its end, which is left out."),
-            click.option("--agent", metavar="NAME", help="Only this agent, by API name."),
-            click.option(
-                "--include-test", is_flag=True, help="Judge Builder and test traffic too."
-            ),
-            click.option(
-                "--include-text", is_flag=True, help="Show raw text, which may be personal."
-            ),
-            click.option("--strict", is_flag=True, help="Exit with 3 when inconclusive."),
-        )
-    ):
-        command = option(command)
-    return command
+def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+with_window = _options(
+    click.option("--since", metavar="WHEN", help="The window's start: a date or ISO time."),
+    click.option("--until", metavar="WHEN", help="Its end, which is left out."),
+    click.option("--agent", metavar="NAME", help="Only this agent, by API name."),
+    click.option("--include-test", is_flag=True, help="Take Builder and test traffic too."),
+)
+with_scope = _options(
+    click.argument("audits", nargs=-1, metavar="[AUDIT]..."),
+    with_window,
+    click.option("--include-text", is_flag=True, help="Show raw text, which may be personal."),
+    click.option("--strict", is_flag=True, help="Exit with 3 unless every audit passes."),
+)

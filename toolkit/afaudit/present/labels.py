@@ -48,6 +48,13 @@ MEASURES = {
     "reply_latency_p50_seconds": Measure("Reply time, p50", duration, "answered turn"),
     "reply_latency_p95_seconds": Measure("Reply time, p95", duration, "answered turn", True),
     "reply_latency_p99_seconds": Measure("Reply time, p99", duration, "answered turn"),
+    "grounding_accuracy": Measure("Grounding accuracy", percent, "label", True),
+    "detector_grounded_rate": Measure("Grounded by the detector", percent, "response", True),
+    "salesforce_grounded_rate": Measure("Grounded by Salesforce", percent, "response", True),
+    "unverifiable_share": Measure("Unverifiable", percent, "response", True),
+    "labels_needed": Measure("Further labels needed", lambda labels: f"{labels:,.0f}", "label"),
+    "reviewer_agreement": Measure("Reviewers agree", percent, "shared label"),
+    "reviewer_kappa": Measure("Reviewers' kappa", lambda kappa: f"{kappa:.2f}", "shared label"),
     "burn_rate": Measure("Burn rate", lambda rate: f"{rate:.2f}x", "conversation"),
 }
 
@@ -75,7 +82,8 @@ def read(indicator: Indicator) -> Reading:
     else:
         shown = percent(value, beside=indicator.target) if is_rate else unit(value)
     basis = "" if indicator.denominator is None else count(indicator.denominator, measure.noun)
-    if is_rate and indicator.denominator:
+    # Labels are weighted, so their counts would not give the rate beside them.
+    if is_rate and indicator.denominator and measure.noun != "label":
         basis = f"{indicator.numerator:,.0f} of {basis}"
     has_spread = low is not None and high is not None and unit(low) != unit(high)
     target = indicator.target
@@ -105,13 +113,13 @@ def warnings(scope: Scope) -> list[str]:
     found = []
     if scope.is_simulated:
         found.append("This data is simulated. It describes no real org.")
-    if scope.synced_at:
-        found.append(f"Synced from the org, last at {when(scope.synced_at, scope.zone)}.")
-    elif scope.newest_at and not scope.is_simulated:
+    if scope.newest_at and (scope.synced_at or not scope.is_simulated):
         age = between(scope.newest_at, max(scope.now, scope.newest_at))
+        newest = f"newest row is {age} old ({when(scope.newest_at, scope.zone)})"
         found.append(
-            f"From imported files, whose newest row is {age} old "
-            f"({when(scope.newest_at, scope.zone)})."
+            f"Synced from the org at {when(scope.synced_at, scope.zone)}. The {newest}."
+            if scope.synced_at
+            else f"From imported files, whose {newest}."
         )
     if scope.is_sandbox:
         found.append("This org is a sandbox.")
@@ -128,12 +136,17 @@ TITLES = {
     "burn_alerts": "Burn-rate alerts that would have fired",
     "silences": "Silences at hours that are normally busy",
     "holes": "Holes in the data",
+    "accuracy": "Accuracy for the window, and for the 90 days to its end",
+    "against_labels": "Each automatic judge against people's labels",
+    "origins": "Topics, actions and articles behind suspect responses",
+    "wrong_sources": "Sources that reviewers found to be wrong",
+    "riskiest": "The riskiest responses",
     "latency": "Wait for the first reply",
 }
 
 HEADINGS = {
-    "low": "95% low",
-    "high": "95% high",
+    "low": "Low",
+    "high": "High",
     "judged": "Conversations",
     "is_provisional": "Provisional",
     "is_hole": "Whole org",
@@ -149,7 +162,7 @@ def cell(column: str, value: Any, zone: ZoneInfo) -> str:
     """A column's name says its unit."""
     match value:
         case None:
-            return "ongoing" if column == "ended_at" else "–"
+            return {"ended_at": "ongoing", "agent": "All agents"}.get(column, "–")
         case bool():
             return "yes" if value else "no"
         case datetime():
@@ -164,6 +177,8 @@ def cell(column: str, value: Any, zone: ZoneInfo) -> str:
             return f"{value:.2f}x"
         case float() if column.endswith(("_rate", "_share")) or column in ("low", "high"):
             return percent(value)
+        case float() if column == "risk":
+            return f"{value:.2f}"
         case float():
             return f"{value:,.1f}"
         case list():

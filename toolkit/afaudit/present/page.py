@@ -9,16 +9,33 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import escape
 
+from afaudit.audits import Selection
 from afaudit.audits.scope import Scope
 from afaudit.audits.words import when
+from afaudit.present import labels
 from afaudit.present.html import render, style
 
 
-def page(notebooks: Mapping[str, dict[str, Any]], scope: Scope) -> str:
+def page(
+    notebooks: Mapping[str, dict[str, Any]],
+    results: Mapping[str, dict[str, Any]],
+    selection: Selection,
+    scope: Scope,
+) -> str:
+    warnings = labels.warnings(scope)
+    sections = {name: "\n".join(_blocks(notebooks[name])) for name in selection.monitored}
+    # Each notebook starts with the warnings, and the page needs them once.
+    for warning in warnings:
+        repeated = f'<p class="warning">{escape(warning)}</p>'
+        sections = {name: html.replace(repeated, "") for name, html in sections.items()}
     return render(
         "page.html",
         style=style(),
-        sections={name: "\n".join(_blocks(notebook)) for name, notebook in notebooks.items()},
+        warnings=warnings,
+        verdict=selection.verdict({name: result["verdict"] for name, result in results.items()}),
+        verdicts=labels.VERDICTS,
+        results=results,
+        sections=sections,
         is_simulated=scope.is_simulated,
         version=version("afaudit"),
         made_at=when(datetime.now(UTC), scope.zone),

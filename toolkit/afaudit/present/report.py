@@ -1,6 +1,6 @@
 """Runs the notebooks with papermill, and writes them out as one HTML file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import Any
 
 from jupyter_client.manager import KernelManager
 
-from afaudit.audits.result import Verdict, exit_code, worst
+from afaudit.audits import Selection
+from afaudit.audits.result import Verdict
 from afaudit.audits.scope import Scope
 from afaudit.errors import ReportFailed
 from afaudit.present.html import RESULT_MIME
@@ -22,23 +23,27 @@ BUILT_IN = Path(str(files("afaudit.notebooks")))
 @dataclass(frozen=True)
 class Report:
     path: Path
-    verdict: Verdict
+    selection: Selection
+    verdicts: Mapping[str, Verdict]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.selection.verdict(self.verdicts)
 
     def exit_code(self, *, strict: bool = False) -> int:
-        return exit_code(self.verdict, strict=strict)
+        return self.selection.exit_code(self.verdicts, strict=strict)
 
 
 def write_report(
-    audits: Sequence[str],
+    selection: Selection,
     scope: Scope,
     parameters: Mapping[str, Any],
     *,
-    are_named: bool,
     notebooks: Path | None,
     out: Path,
 ) -> Report:
     """A notebook in `notebooks` takes the place of the built-in one of the same name."""
-    sources = {name: _source(name, notebooks) for name in audits}
+    sources = {name: _source(name, notebooks) for name in selection.names}
     if any(source.parent.resolve() == out.resolve() for source in sources.values()):
         raise ReportFailed(f"The report would overwrite the notebooks in {out}. Use another --out.")
     out.mkdir(parents=True, exist_ok=True)
@@ -49,16 +54,15 @@ def write_report(
             name: _execute(source, draft / source.name, parameters, manager)
             for name, source in sources.items()
         }
-        results = [_result_of(notebook, sources[name]) for name, notebook in executed.items()]
-        verdict = worst(
-            result["verdict"]
-            for name, result in zip(executed, results, strict=True)
-            if result["monitored"] or are_named or scope.settings.names(name)
+        results = {name: _result_of(notebook, sources[name]) for name, notebook in executed.items()}
+        (draft / "index.html").write_text(
+            page(executed, results, selection, scope), encoding="utf-8"
         )
-        (draft / "index.html").write_text(page(executed, scope), encoding="utf-8")
         for file in list(draft.iterdir()):
             file.replace(out / file.name)
-    return Report(out / "index.html", verdict)
+    return Report(
+        out / "index.html", selection, {name: one["verdict"] for name, one in results.items()}
+    )
 
 
 def _source(audit: str, notebooks: Path | None) -> Path:

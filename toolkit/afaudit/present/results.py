@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from textwrap import fill
 from typing import Any, TypeVar
 
-from afaudit.audits.result import AuditResult, Indicator, Verdict, exit_code, worst
+from afaudit.audits import Selection
+from afaudit.audits.result import AuditResult, Indicator, Verdict
 from afaudit.audits.scope import Scope
 from afaudit.errors import NotFound, suggest
 from afaudit.present import labels
@@ -148,14 +149,16 @@ class Results(Mapping[str, Result]):
     """The audits of one run, by name."""
 
     scope: Scope
+    selection: Selection
     audits: Mapping[str, Result]
 
     @property
     def verdict(self) -> Verdict:
-        return worst(result.verdict for result in self.values() if result.is_monitored)
+        return self.selection.verdict({name: result.verdict for name, result in self.items()})
 
     def exit_code(self, *, strict: bool = False) -> int:
-        return exit_code(self.verdict, strict=strict)
+        verdicts = {name: result.verdict for name, result in self.items()}
+        return self.selection.exit_code(verdicts, strict=strict)
 
     def to_json(self) -> str:
         return to_json(
@@ -163,7 +166,6 @@ class Results(Mapping[str, Result]):
                 "since": self.scope.since,
                 "until": self.scope.until,
                 "verdict": self.verdict,
-                "org_id": self.scope.org_id,
                 "simulated": self.scope.is_simulated,
                 "newest_at": self.scope.newest_at,
                 "provisional_since": self.scope.provisional_since,

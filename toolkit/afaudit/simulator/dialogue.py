@@ -7,6 +7,7 @@ from typing import Any
 
 STATUSES = ("approved", "shipped", "on hold", "in review", "paid")
 OWNERS = ("Northwind Depot", "Harbor Desk", "Summit Office", "Lakeside Team")
+SLIPS = ("amount", "amount", "date", "name", "action")
 RULES = (
     "Answer only from the results of actions.",
     "Confirm the reference number before you share any detail.",
@@ -23,30 +24,39 @@ class Exchange:
     arguments: dict[str, Any]
     record: dict[str, Any]
     reply: str
+    is_grounded: bool
 
 
 def prompt(random: Random, characters: int) -> str:
     return " ".join(random.choices(RULES, k=characters // 30 + 1))[:characters]
 
 
-def exchange(random: Random, topic: str, at: float) -> Exchange:
+def exchange(random: Random, topic: str, at: float, ungrounded_rate: float) -> Exchange:
     reference = f"{topic[0].upper()}{random.randrange(10**6, 10**7)}"
     due = datetime.fromtimestamp(at, UTC).date() + timedelta(days=random.randint(1, 14))
     amount = random.randrange(500, 250_000) / 100
     status, owner = random.choice(STATUSES), random.choice(OWNERS)
+    record = {
+        "reference": reference,
+        "status": status,
+        "handledBy": owner,
+        "amount": amount,
+        "dueDate": due.isoformat(),
+    }
+    slip = random.choice(SLIPS) if random.random() < ungrounded_rate else None
+    amount += random.randint(1, 90) * (slip == "amount")
+    due += timedelta(days=random.randint(1, 9) * (slip == "date"))
+    owner = OWNERS[OWNERS.index(owner) - (slip == "name")]
+    boast = " I have refunded the full amount to your card." * (slip == "action")
     return Exchange(
         question=f"What's happening with {reference}?",
         action=f"Look_Up_{topic}",
         arguments={"reference": reference},
-        record={
-            "reference": reference,
-            "status": status,
-            "handledBy": owner,
-            "amount": amount,
-            "dueDate": due.isoformat(),
-        },
+        record=record,
         reply=(
             f"Thanks for waiting. {reference} is {status} with {owner}. The amount is "
-            f"${amount:,.2f} and it is due on {due:%B} {due.day}. Can I help with anything else?"
+            f"${amount:,.2f} and it is due on {due:%B} {due.day}.{boast} "
+            "Can I help with anything else?"
         ),
+        is_grounded=slip is None,
     )

@@ -15,6 +15,8 @@ class Agent:
     conversations_per_day: int
     dialect: Dialect = "script"
     topics: tuple[str, ...] = ("Orders", "Returns")
+    # The share of its answers that misstate the record.
+    ungrounded_rate: float = 0.01
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,9 @@ def demo_scenario(seed: int = 0) -> Scenario:
         seed=seed,
         days=28,
         agents=(
-            Agent("Service_Agent", 150, "script", ("Orders", "Returns", "Delivery")),
-            Agent("Billing_Agent", 90, "planner", ("Invoices", "Refunds")),
-            Agent("HR_Helper", 30, "python", ("Leave", "Payroll")),
+            Agent("Service_Agent", 150, "script", ("Orders", "Returns", "Delivery"), 0.005),
+            Agent("Billing_Agent", 90, "planner", ("Invoices", "Refunds"), 0.13),
+            Agent("HR_Helper", 30, "python", ("Leave", "Payroll"), 0.02),
         ),
         faults=(
             Fault("llm_outage", "Service_Agent", at(3, 10), timedelta(hours=3.5)),

@@ -40,6 +40,7 @@ class Trace:
         self.work_item_id = NOTHING if conversation.is_test else rows.record_id("0Mw")
         self.interaction_id = NOTHING
         self.clock = conversation.at
+        self.grounded: dict[str, bool] = {}
         self.generations: list[Generation] = []
 
     def write(self) -> None:
@@ -78,7 +79,9 @@ class Trace:
 
     def _turn(self, turn: Turn) -> None:
         topic = self.conversation.topic
-        words = dialogue.exchange(self.random, topic, turn.at)
+        words = dialogue.exchange(
+            self.random, topic, turn.at, self.conversation.agent.ungrounded_rate
+        )
         self._hear(words.question, turn.at)
         name, request, response = payloads.llm(self.dialect, topic, self.prompt, words.question, "")
         if error := LLM_ERRORS.get(turn.failure or ""):
@@ -105,12 +108,17 @@ class Trace:
         self.generations.append(made)
         texts = payloads.llm(self.dialect, topic, self.prompt, words.question, reply)
         self._step("LLM_STEP", texts, 1, generation_id=made.id, gateway_request_id=made.request_id)
-        self._say("Output", reply)
+        response_id = self._say("Output", reply)
+        if not error:
+            self.grounded[response_id] = words.is_grounded
+        # Salesforce's own check misses some errors and imagines a few.
+        is_doubted = not error and self.random.random() < (0.01 if words.is_grounded else 0.6)
+        verdict = "SMALL_TALK" if error else "UNGROUNDED" if is_doubted else "GROUNDED"
         is_resolved = not error and self.random.random() > 0.03
         self._step(
             "TRUST_GUARDRAILS_STEP", payloads.guardrail(self.dialect, is_resolved=is_resolved), 1
         )
-        self._step("LLM_STEP", payloads.groundedness(self.dialect, "GROUNDED"), 1)
+        self._step("LLM_STEP", payloads.groundedness(self.dialect, verdict), 1)
 
     def _hand_off(self) -> str:
         """Ask for a person, and give the reason with which the session ends."""
@@ -144,16 +152,17 @@ class Trace:
         self._say("Input", question)
         self._step("TOPIC_STEP", ("agent_router", NOTHING, NOTHING), 0.1)
 
-    def _say(self, type_: str, content: str) -> None:
+    def _say(self, type_: str, content: str) -> str:
         self.rows.add(
             "messages",
-            id=self.rows.uuid(),
+            id=(message_id := self.rows.uuid()),
             session_id=self.session_id,
             interaction_id=self.interaction_id,
             type=type_,
             sent_at=self.clock,
             content=content,
         )
+        return message_id
 
     def _step(
         self,

@@ -24,11 +24,7 @@ _IN_PROCESS = RLock()
 @contextmanager
 def reading(path: Path, settings: Settings) -> Iterator[Database]:
     """A connection with the documented views, which can touch no file and change nothing."""
-    if not path.exists():
-        raise BadStore(
-            f"There is no store at {path}. Load one with `afaudit import` or `afaudit sync`, "
-            "name another with --store, or try `afaudit demo`."
-        )
+    _require(path)
     with TemporaryDirectory(prefix="afaudit-") as spill:
         with _open(path, settings, spill=Path(spill)) as database:
             if not migrations.pending(database, path):
@@ -43,13 +39,22 @@ def reading(path: Path, settings: Settings) -> Iterator[Database]:
 
 
 @contextmanager
-def writing(path: Path, settings: Settings) -> Iterator[Database]:
+def writing(path: Path, settings: Settings, *, create: bool = True) -> Iterator[Database]:
     """The only connection to the store, which is created or migrated first if need be."""
-    if not path.exists():
+    if create and not path.exists():
         _create(path)
+    _require(path)
     with _open(path, settings) as database:
         migrations.migrate(database, path)
         yield database
+
+
+def _require(path: Path) -> None:
+    if not path.exists():
+        raise BadStore(
+            f"There is no store at {path}. Load one with `afaudit import` or `afaudit sync`, "
+            "name another with --store, or try `afaudit demo`."
+        )
 
 
 def _create(path: Path) -> None:

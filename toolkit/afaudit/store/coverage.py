@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from typing import Literal
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
 
 from afaudit.database import Database, query, quote
 from afaudit.stats.spans import Span, union, without
 from afaudit.tables import Table
 
 # `running` is written first, so a sync that is killed leaves it behind and reads as unfinished.
-Status = Literal["ok", "failed", "unavailable", "running", "imported"]
+Status = Literal["ok", "failed", "unavailable", "running"]
 # A span is settled once it has been read so long afterwards that no more rows are expected.
-Kind = Literal["read", "settled", "imported"]
+Kind = Literal["wanted", "read", "settled", "imported"]
 
 # An export's first and last rows fall a little inside the span that it was made for.
 SHORTEST_HOLE = timedelta(hours=1)
@@ -24,7 +24,7 @@ class SyncState:
 
     status: Status
     last_good_at: datetime | None
-    # An import is newer than any good sync, so the age of the sync no longer matters.
+    # Imported rows are newer than any good sync, so the age of the sync no longer matters.
     is_imported_since: bool
     spans: list[Span]
 
@@ -52,6 +52,21 @@ def sync_states(database: Database) -> dict[str, SyncState]:
         )
         for row in database.rows(query("coverage/states"))
     }
+
+
+class Origin(NamedTuple):
+    name: str
+    fields: list[str]
+
+
+def origins(database: Database) -> dict[str, Origin]:
+    return {source: Origin(*rest) for source, *rest in database.tuples(query("coverage/origins"))}
+
+
+def record_origin(database: Database, source: str, origin: Origin) -> None:
+    if origins(database).get(source) != origin:
+        with database.transaction():
+            database.run(query("coverage/record_origin"), source=source, **origin._asdict())
 
 
 def spans(database: Database, source: str, *kinds: Kind) -> list[Span]:
@@ -99,4 +114,3 @@ def record_import(database: Database, tables: Iterable[Table]) -> None:
             found = database.row(extent)
             if found["started_at"]:
                 add_span(database, table.name, "imported", (found["started_at"], found["ended_at"]))
-                record_run(database, [table.name], datetime.now(UTC), "imported", found["rows"])

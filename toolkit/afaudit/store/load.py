@@ -14,6 +14,7 @@ from afaudit.sources.formats import unreadable
 from afaudit.store import models
 from afaudit.store.staging import cleaned, stage
 from afaudit.tables import SIMULATED_ORG_ID, Table, spelled
+from afaudit.tables.declaration import MODIFIED_AT
 
 # Merging holds a key's text in memory, so repeated keys are merged this many at a time.
 KEYS_PER_MERGE = 50_000
@@ -128,6 +129,8 @@ def _merge(database: Database, table: Table) -> tuple[int, int]:
 def _fold(table: Table, column: str) -> str:
     name = quote(column)
     rank = next((one.ranked_by for one in table.columns if one.name == column), "")
+    if not rank and MODIFIED_AT in table.columns:
+        return f"arg_max({name}, (coalesce(modified_at, '-infinity'), {name}))"
     return f"arg_max({name}, ({quote(rank)}, {name}))" if rank else f"max({name})"
 
 

@@ -23,5 +23,5 @@ def define_views(database: Database, settings: Settings) -> None:
             for agent, topic in scopes
         ],
     )
-    for view in ("turns", "conversations", "steps", "messages"):
+    for view in ("turns", "conversations", "steps", "messages", "grounding_scores"):
         database.run(query(f"views/{view}"))

@@ -6,14 +6,15 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Literal
 
 from afaudit.errors import OrgError, Unavailable
 from afaudit.settings import Settings
-from afaudit.sources.org.catalog import Identity, Org, remedy
+from afaudit.sources.org.catalog import Identity, Org, expecting_replies, remedy
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.login import find_login
-from afaudit.sync.run import is_required, sources
+from afaudit.sync.run import required, sources
 from afaudit.tables import Table
 
 # Rows are often hours late, and daily event logs more than a day.
@@ -66,31 +67,39 @@ class Diagnosis:
         }
 
 
-def diagnose(settings: Settings, alias: str | None) -> Diagnosis:
+def diagnose(path: Path, settings: Settings, alias: str | None) -> Diagnosis:
+    needed = required(path, settings)
     with closing(Client(find_login(alias), settings.sync)) as client:
         org = Org(client)
         identity = org.identify()
         with ThreadPoolExecutor(settings.sync.concurrency) as pool:
-            found = list(pool.map(lambda table: _check(org, table, settings), sources(settings)))
+            found = list(
+                pool.map(lambda table: _check(org, table, table.name in needed), sources(settings))
+            )
     return Diagnosis(client.login.method, identity, settings.sync.api_version, client.usage, found)
 
 
-def _check(org: Org, table: Table, settings: Settings) -> Checkup:
-    name, required = table.salesforce_name, is_required(table, settings)
+def _check(org: Org, table: Table, is_required: bool) -> Checkup:
+    name, columns = table.salesforce_name, []
     try:
-        reader = org.reader(table)
-        census = reader.census()
+        with expecting_replies():
+            reader = org.reader(table)
+            columns = reader.available
+            census = reader.census()
     except Unavailable as error:
         return Checkup(
             name,
             "unavailable",
-            required,
+            is_required,
+            columns=error.columns,
             error_code=error.code,
             error=str(error),
             remedy=remedy(table),
         )
     except OrgError as error:
-        return Checkup(name, "failed", required, error_code=error.code, error=str(error))
+        return Checkup(
+            name, "failed", is_required, columns=columns, error_code=error.code, error=str(error)
+        )
     status: Literal["ok", "empty", "stale"] = "ok"
     advice = " ".join(table.blind_spots(reader.fields, reader.name))
     if reader.cursor and not census.rows:
@@ -100,7 +109,7 @@ def _check(org: Org, table: Table, settings: Settings) -> Checkup:
     return Checkup(
         name,
         status,
-        required,
+        is_required,
         reader.name,
         census.rows,
         census.newest_at,

@@ -5,12 +5,13 @@ nothing, so a run can be killed at any point.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from afaudit.database import Database, query, quote
+from afaudit.errors import QueryTimeout
 from afaudit.settings import Settings
 from afaudit.sources.batch import make_batch
 from afaudit.sources.org.core import EventLogReader, ObjectReader
@@ -19,87 +20,109 @@ from afaudit.stats.spans import Span, without
 from afaudit.store import coverage
 from afaudit.store.load import load
 from afaudit.sync import windows
-from afaudit.tables import Table
 
-# The share of a source's time that has been read, and its rows so far.
-Progress = Callable[[float, int], None]
+# Where windows start when the org cannot say in time. The first one still takes all before it.
+LIKELY_HISTORY = timedelta(days=400)
+
+
+@dataclass(frozen=True)
+class Request:
+    settings: Settings
+    since: datetime | None
+    now: datetime
+
+    @property
+    def trailing(self) -> timedelta:
+        return timedelta(hours=self.settings.sync.trailing_hours)
 
 
 @dataclass(frozen=True)
 class Plan:
     spans: list[Span]
-    settled: list[Span]
-    unfinished_ids: list[str]
-    known_files: list[str]
+    settled: list[Span] = field(default_factory=list)
+    unfinished_ids: list[str] = field(default_factory=list)
+    known_files: list[str] = field(default_factory=list)
 
 
-def make_plan(
-    database: Database, table: Table, settings: Settings, since: datetime | None, now: datetime
-) -> Plan:
-    """The trailing re-read reaches back from the newest row, in case ingestion has stalled."""
+def make_plan(database: Database | None, reader: Reader, request: Request) -> Plan:
+    """From `since` if it is given; else whatever is not settled, from where syncing first began."""
+    table, now = reader.table, request.now
+    if reader.cursor is None or database is None:
+        return Plan([((reader.cursor and request.since) or DAWN, now)])
     name = quote(table.stored_as)
     newest = database.row(query("coverage/newest", table=name, time=quote(table.time_column)))[
         "newest_at"
     ]
-    trailing = timedelta(hours=settings.sync.trailing_hours)
-    unsettled = (min(newest, now).replace(microsecond=0) - trailing if newest else DAWN, now)
+    # The trailing re-read reaches back from the newest row, in case ingestion has stalled.
+    unsettled_from = min(newest, now).replace(microsecond=0) - request.trailing if newest else DAWN
+    origin = coverage.origins(database).get(table.name)
+    if origin and (origin.name != reader.origin or not set(reader.fields) <= set(origin.fields)):
+        unsettled_from = DAWN
     settled = [
         part
         for span in coverage.spans(database, table.name, "settled")
-        for part in without(span, [unsettled])
+        for part in without(span, [(unsettled_from, now)])
     ]
+    wanted = coverage.spans(database, table.name, "wanted")
     unfinished = []
-    if table.final_statuses:
-        unfinished = database.rows(
-            query("coverage/unfinished", table=name), final=list(table.final_statuses)
-        )
-    files = database.rows(query("coverage/files"), source=table.name)
+    if isinstance(reader, ObjectReader) and reader.misses_changes:
+        final = list(table.final_statuses)
+        unfinished = database.tuples(query("coverage/unfinished", table=name), final=final)
     return Plan(
-        spans=windows.to_read(coverage.spans(database, table.name, "read"), settled, since, now),
-        settled=settled,
-        unfinished_ids=[row["id"] for row in unfinished],
-        known_files=[row["file"] for row in files],
+        [(request.since, now)]
+        if request.since
+        else without((min(wanted)[0] if wanted else DAWN, now), settled),
+        settled,
+        [id for (id,) in unfinished],
+        [file for (file,) in database.tuples(query("coverage/files"), source=table.name)],
     )
 
 
 @dataclass
 class Pull:
     reader: Reader
+    request: Request
     writing: Callable[[], AbstractContextManager[Database]]
     scratch: Path
-    now: datetime
-    trailing: timedelta
-    progress: Progress
+    # Takes the share of the source's time that has been read, and its rows so far.
+    progress: Callable[[float, int], None]
     rows_read: int = 0
     rows_added: int = 0
     _done: float = 0
 
-    def run(self, plan: Plan) -> None:
-        reader = self.reader
+    def run(self) -> None:
+        reader, now = self.reader, self.request.now
+        with self.writing() as database, database.transaction():
+            plan = make_plan(database, reader, self.request)
+            # Kept now, so that a run that is killed leaves the same work for the next one.
+            coverage.replace_spans(database, reader.table.name, "settled", plan.settled)
         if isinstance(reader, EventLogReader):
             reader.known_files = set(plan.known_files)
-        spans = plan.spans if reader.cursor else [(DAWN, self.now)]
-        for span in spans:
+        for span in plan.spans:
             oldest = self._oldest(span)
             for done in windows.walk(span, oldest, self._read):
                 self._checkpoint(done)
-                self._done = (done[1] - oldest) / max(self.now - oldest, windows.SHORTEST)
-        if isinstance(reader, ObjectReader) and reader.misses_changes:
+                self._done = (done[1] - oldest) / max(now - oldest, windows.SHORTEST)
+        if isinstance(reader, ObjectReader):
             self._commit(reader.read_again(plan.unfinished_ids, self.scratch))
 
     def _oldest(self, span: Span) -> datetime:
         """Where the rows begin. Asking costs a query, so only a first sync does."""
         if span[0] > DAWN:
             return span[0]
-        return (self.reader.cursor and self.reader.oldest()) or self.now
+        with suppress(QueryTimeout):
+            return (self.reader.cursor and self.reader.oldest()) or self.request.now
+        return self.request.now - LIKELY_HISTORY
 
     def _read(self, span: Span) -> int:
-        return self._commit(self.reader.read(windows.window(span, self.now), self.scratch))
+        return self._commit(self.reader.read(windows.window(span, self.request.now), self.scratch))
 
     def _commit(self, files: Iterator[Path]) -> int:
         before = self.rows_read
         for path in files:
             with self.writing() as database:
+                database.run(query("store/small_memory"))
+                self._record_origin(database)
                 batch = make_batch(database, self.reader.table, path, self.reader.name, "UTC")
                 (loaded,) = load(database, [batch])
             self.rows_read += loaded.rows_read
@@ -108,13 +131,19 @@ class Pull:
         return self.rows_read - before
 
     def _checkpoint(self, span: Span) -> None:
-        source, (start, end) = self.reader.table.name, span
-        kept_from = self.now - self.reader.retention if self.reader.retention else start
-        with self.writing() as database, database.transaction():
-            coverage.add_span(database, source, "read", (max(start, kept_from), end))
-            coverage.add_span(
-                database, source, "settled", (start, min(end, self.now - self.trailing))
-            )
-            if isinstance(self.reader, EventLogReader):
-                files, self.reader.new_files = self.reader.new_files, []
-                database.run(query("coverage/record_files"), source=source, files=files)
+        source, (start, end), now = self.reader.table.name, span, self.request.now
+        kept_from = start if self.reader.retention is None else now - self.reader.retention
+        with self.writing() as database:
+            self._record_origin(database)
+            with database.transaction():
+                coverage.add_span(database, source, "read", (max(start, kept_from), end))
+                coverage.add_span(
+                    database, source, "settled", (start, min(end, now - self.request.trailing))
+                )
+                if isinstance(self.reader, EventLogReader):
+                    files, self.reader.new_files = self.reader.new_files, []
+                    database.run(query("coverage/record_files"), source=source, files=files)
+
+    def _record_origin(self, database: Database) -> None:
+        origin = coverage.Origin(self.reader.origin, self.reader.fields)
+        coverage.record_origin(database, self.reader.table.name, origin)

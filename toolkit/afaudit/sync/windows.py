@@ -1,26 +1,18 @@
-"""Which spans a sync must read, and how they are cut into windows."""
+"""How a span of time is cut into windows."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from afaudit.errors import QueryTimeout, ReadInterrupted
 from afaudit.sources.org.reader import DAWN, Window
-from afaudit.stats.spans import Span, without
+from afaudit.stats.spans import Span
 
 FIRST_LENGTH = timedelta(days=7)
+LONGEST = timedelta(days=366)
 SHORTEST = timedelta(seconds=30)
 # Each query is billed and each window is a checkpoint, so windows aim for this many rows.
 AIMED_ROWS = 200_000
 RESTARTS = 3
-
-
-def to_read(
-    read: list[Span], settled: list[Span], since: datetime | None, now: datetime
-) -> list[Span]:
-    """From `since` if it is given; else whatever is not settled, from where syncing first began."""
-    if since:
-        return without((since, now), [])
-    return without((min(read)[0] if read else DAWN, now), settled)
 
 
 def window(span: Span, now: datetime) -> Window:
@@ -34,7 +26,7 @@ def walk(span: Span, oldest: datetime, read: Callable[[Span], int]) -> Iterator[
     Windows grow while they hold few rows, and shrink when they hold many or time out.
     """
     start, end = span
-    length, ceiling, restarts = FIRST_LENGTH, timedelta.max, 0
+    length, ceiling, restarts = FIRST_LENGTH, LONGEST, 0
     while start < end:
         busy_from = min(max(start, oldest), end)
         stop = min((busy_from + length).replace(microsecond=0), end)
@@ -52,7 +44,7 @@ def walk(span: Span, oldest: datetime, read: Callable[[Span], int]) -> Iterator[
         yield start, stop
         start, restarts = stop, 0
         # After a timeout the ceiling rises slowly, so that one busy hour does not slow the rest.
-        ceiling = ceiling if ceiling == timedelta.max else ceiling * (1.25 if rows else 2)
+        ceiling = min(ceiling * (1.25 if rows else 2), LONGEST)
         if rows > AIMED_ROWS:
             length = max(length / 2, SHORTEST)
         elif rows < AIMED_ROWS / 4:

@@ -1,6 +1,6 @@
 """Logs that Salesforce does not keep, so the customer's Apex writes them to custom objects."""
 
-from afaudit.tables.declaration import RECORD_ID, Column, Table
+from afaudit.tables.declaration import MODIFIED_AT, RECORD_ID, Column, Table
 
 OCCURRED_AT = Column("occurred_at", "OccurredAt__c", "time")
 
@@ -16,6 +16,7 @@ FALLBACK_LOG = Table(
         Column("reason", "Reason__c", "text"),
         Column("is_context_passed", "ContextPassed__c", "flag"),
         OCCURRED_AT,
+        MODIFIED_AT,
     ),
     signature=("Tier__c", "SessionId__c", "Succeeded__c", "OccurredAt__c"),
     time_column="occurred_at",
@@ -37,6 +38,7 @@ EVENT_LOG = Table(
         Column("step", "Step__c"),
         Column("status", "Status__c"),
         OCCURRED_AT,
+        MODIFIED_AT,
     ),
     signature=("EventUuid__c", "EventType__c", "Role__c", "OccurredAt__c"),
     time_column="occurred_at",
@@ -51,6 +53,7 @@ BREAKER_LOG = Table(
         Column("service", "Service__c"),
         Column("state", "State__c", "code"),
         OCCURRED_AT,
+        MODIFIED_AT,
     ),
     signature=("Service__c", "State__c", "OccurredAt__c"),
     time_column="occurred_at",

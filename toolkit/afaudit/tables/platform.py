@@ -98,7 +98,7 @@ APEX_EXCEPTIONS = Table(
     ),
     signature=("EXCEPTION_TYPE", "REQUEST_ID", "TIMESTAMP_DERIVED"),
     time_column="occurred_at",
-    fallback_key=("request_id", "occurred_at", "type"),
+    fallback_key=("request_id", "occurred_at", "type", "message"),
 )
 
 APEX_EXECUTIONS = Table(

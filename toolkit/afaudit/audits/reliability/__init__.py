@@ -21,6 +21,10 @@ SOURCES = (
 )
 
 
+def is_loaded(scope: Scope) -> bool:
+    return scope.has_traces or "sessions" in scope.synced
+
+
 def audit(database: Database, scope: Scope) -> AuditResult:
     def table(name: str) -> pl.DataFrame:
         return database.frame(
@@ -81,6 +85,5 @@ def audit(database: Database, scope: Scope) -> AuditResult:
         findings=by_severity(findings.find(indicators, tables, scope)),
         tables=tables,
         notes=tuple(caveats.notes(counts)),
-        is_monitored=loaded["oldest_at"] is not None or loaded["has_steps"],
     )
     return mind_freshness(result, SOURCES)

@@ -45,9 +45,7 @@ class Caveats:
         is_rate = indicator.name.endswith("_success")
         if self.blind_spots["is_grave"].any():
             doubt = "an export lacked a column"
-        elif self.holes["agent"].has_nulls() or (
-            not is_rate and indicator.agent in self.holes["agent"]
-        ):
+        elif not is_rate and indicator.agent in self.holes["agent"].drop_nulls():
             doubt = "the data has a hole"
         elif not is_rate and self.loaded["strays"] >= MIN_CONVERSATIONS:
             doubt = "some failures have no known agent"

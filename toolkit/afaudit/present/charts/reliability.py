@@ -7,11 +7,22 @@ import polars as pl
 
 from afaudit.audits.result import AuditResult
 from afaudit.audits.words import duration, percent, target_percent, when
-from afaudit.present.charts.svg import BLUE, GREY, INK, RED, WIDTH, Chart, Drawing, marks
+from afaudit.present.charts.svg import (
+    BLUE,
+    GREY,
+    INK,
+    MAX_BARS,
+    RED,
+    WIDTH,
+    Chart,
+    Drawing,
+    bars,
+    marks,
+    shown,
+)
 
 MAX_PANELS = 6
 MAX_DAYS = 100
-MAX_BARS = 12
 
 
 def daily_success(result: AuditResult) -> tuple[Chart, str] | None:
@@ -37,7 +48,7 @@ def daily_success(result: AuditResult) -> tuple[Chart, str] | None:
         f"Conversation success by {'day' if days == 1 else 'week'}. The dashed line is the "
         "target, shaded bands are incidents, and hollow points are provisional."
     )
-    return alt.vconcat(*panels), caption + _shown(MAX_PANELS, len(agents), "agents")
+    return alt.vconcat(*panels), caption + shown(MAX_PANELS, len(agents), "agents")
 
 
 def _success_panel(
@@ -91,16 +102,16 @@ def _success_panel(
 
 def error_budget(result: AuditResult) -> tuple[Chart, str] | None:
     budgets = result.tables["error_budgets"].sort("burn_rate", descending=True)
-    bars = [
+    rows = [
         (row["agent"], row["burn_rate"], f"{row['failed']:,} failed, {row['allowed']:,} allowed")
         for row in budgets.to_dicts()
     ]
-    if not bars:
+    if not rows:
         return None
     caption = "The share of each agent's error budget that was spent. The dashed line is all of it."
     line = marks([{"size": 1, "tip": "The whole budget"}]).mark_rule(strokeDash=[5, 4], color=INK)
-    chart = _bars(bars, "Error budget spent", "%", limit=1) + line.encode(x="size:Q")
-    return chart, caption + _shown(MAX_BARS, len(bars), "agents")
+    chart = bars(rows, "Error budget spent", "%", limit=1) + line.encode(x="size:Q")
+    return chart, caption + shown(MAX_BARS, len(rows), "agents")
 
 
 def failure_modes(result: AuditResult) -> tuple[Chart, str] | None:
@@ -110,11 +121,11 @@ def failure_modes(result: AuditResult) -> tuple[Chart, str] | None:
         .agg(pl.col("failed_turns").sum())
         .sort("failed_turns", "reason", descending=[True, False])
     )
-    bars = [(reason, turns, f"{turns:,}") for reason, turns in reasons.iter_rows()]
-    if not bars:
+    rows = [(reason, turns, f"{turns:,}") for reason, turns in reasons.iter_rows()]
+    if not rows:
         return None
-    caption = "Failed turns by reason." + _shown(MAX_BARS, len(bars), "reasons")
-    return _bars(bars, "Failed turns", ",d"), caption
+    caption = "Failed turns by reason." + shown(MAX_BARS, len(rows), "reasons")
+    return bars(rows, "Failed turns", ",d"), caption
 
 
 def latency(result: AuditResult) -> tuple[Chart, str] | None:
@@ -138,37 +149,8 @@ def latency(result: AuditResult) -> tuple[Chart, str] | None:
     chart = base.mark_line(color=GREY, aria=False).encode(detail="agent:N") + base.mark_point(
         filled=True, color=BLUE, size=90, opacity=1
     ).encode(shape="rank:N")
-    caption = "How long users waited for the first reply." + _shown(MAX_BARS, len(agents), "agents")
+    caption = "How long users waited for the first reply." + shown(MAX_BARS, len(agents), "agents")
     return chart.properties(width=WIDTH - 100, height=alt.Step(28)), caption
-
-
-def _bars(
-    bars: list[tuple[str, float, str]], title: str, format_: str, limit: float | None = None
-) -> alt.LayerChart | alt.FacetChart:
-    """Labelled horizontal bars, red past the limit."""
-    rows = [
-        {
-            "name": name,
-            "size": size,
-            "label": label,
-            "label_at": max(size, limit or 0),
-            "colour": RED if limit and size > limit else BLUE,
-            "tip": f"{name}: {label}",
-        }
-        for name, size, label in bars[:MAX_BARS]
-    ]
-    base = marks(rows).encode(alt.Y("name:N", title=None, sort=None))
-    axis = alt.Axis(format=format_, tickCount=5, tickMinStep=0.01 if limit else 1)
-    return alt.layer(
-        base.mark_bar().encode(
-            alt.X("size:Q", title=title, axis=axis), alt.Color("colour:N", scale=None)
-        ),
-        base.mark_text(align="left", dx=6, aria=False).encode(x="label_at:Q", text="label:N"),
-    ).properties(width=WIDTH - 220, height=alt.Step(26))
-
-
-def _shown(limit: int, total: int, things: str) -> str:
-    return f" The worst {limit} of {total} {things} are drawn." if total > limit else ""
 
 
 CHARTS: dict[str, Drawing] = {

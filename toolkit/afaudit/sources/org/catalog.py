@@ -1,8 +1,11 @@
 """Each source in an org: how it is read, and what switches it on."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
-from afaudit.errors import OrgError, OrgHalt, Unavailable
+from afaudit.errors import OrgError, OrgHalt, Refused, Unavailable
 from afaudit.sources.org import core
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.data360 import Data360, Data360Reader
@@ -12,7 +15,6 @@ from afaudit.tables.declaration import MODIFIED_AT
 
 # Without these there is nothing to audit, so their absence is a failure.
 ESSENTIAL = ("sessions", "interactions", "steps")
-_NEVER_ASSUMED = (platform.NO_ID, platform.OBSERVED_AT, MODIFIED_AT)
 
 _DATA_360 = (
     "Data 360 must be provisioned, and the user needs a Data 360 permission set with access to "
@@ -66,30 +68,59 @@ class Org:
     def identify(self) -> Identity:
         statement = core.soql(["Id", "Name", "IsSandbox"], "Organization")
         try:
-            (found,) = self.client.get("query", q=statement)["records"]
+            with expecting_replies():
+                (found,) = self.client.get("query", q=statement)["records"]
         except OrgError as error:
             org_id = self.client.org_id_in_token()
-            if isinstance(error, OrgHalt) or not (org_id or isinstance(error, Unavailable)):
+            if isinstance(error, OrgHalt) or not (org_id or isinstance(error, Refused)):
                 raise
             return Identity(org_id)
         return Identity(found["Id"][:15], found.get("Name"), found.get("IsSandbox"))
 
-    def reader(self, table: Table, *, offline: bool = False) -> Reader:
-        """Offline, the org is asked nothing and the table is taken to have its usual names."""
-        usual = [table.api_column(one) for one in table.columns if one not in _NEVER_ASSUMED]
+    def reader(self, table: Table) -> Reader:
         if table.is_data_360:
-            if offline:
-                return Data360Reader(self.data_360, table, table.api_name, usual)
             return self.data_360.reader(table)
+        return self._core_reader(table, partial(core.describe, self.client, table.salesforce_name))
+
+    def assumed_reader(self, table: Table, origin: str = "", fields: Sequence[str] = ()) -> Reader:
+        """Without asking the org: as it was last read, or else under the usual names."""
+        absent = (
+            platform.NO_ID,
+            platform.OBSERVED_AT,
+            table is platform.ASYNC_JOBS and MODIFIED_AT,
+        )
+        usual = [table.api_column(one) for one in table.columns if one not in absent]
+        if table.is_data_360:
+            space, _, name = origin.rpartition("/")
+            self.data_360.space = self.client.settings.data_space or space or "default"
+            return Data360Reader(self.data_360, table, name or table.api_name, fields or usual)
+        return self._core_reader(
+            table, lambda: fields if origin == table.salesforce_name else usual
+        )
+
+    def _core_reader(self, table: Table, describe: Callable[[], Sequence[str]]) -> Reader:
         if table is platform.LIMITS:
             return core.LimitsReader(self.client, table)
         if table in (platform.APEX_EXCEPTIONS, platform.APEX_EXECUTIONS):
             return core.EventLogReader(self.client, table)
-        fields = usual if offline else core.describe(self.client, table.salesforce_name)
+        fields = describe()
         if table.time_column == "observed_at":
             return core.SnapshotReader(self.client, table, fields)
         # The name already says what the table is, so its most telling column may be absent.
         if lacking := [one for one in table.lacks(fields) if "|" not in one]:
-            raise Unavailable(f"The user cannot see {', '.join(lacking)}.", "NO_COLUMN")
+            raise Unavailable(f"The user cannot see {', '.join(lacking)}.", "NO_COLUMN", fields)
         kind = core.JobReader if table is platform.ASYNC_JOBS else core.ObjectReader
         return kind(self.client, table, fields)
+
+
+@contextmanager
+def expecting_replies() -> Iterator[None]:
+    """No live org has been tried, so a reply of another shape must fail only its own source."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError) as error:
+        raise OrgError(
+            f"The org's reply had an unexpected shape ({type(error).__name__}). Please report it, "
+            "with the output of `afaudit doctor --json`.",
+            f"UNEXPECTED_REPLY_{type(error).__name__}",
+        ) from error

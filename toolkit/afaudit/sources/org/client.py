@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import requests
 from requests.adapters import HTTPAdapter
 
-from afaudit.errors import OrgError, OrgHalt, QueryTimeout, ReadInterrupted, Unavailable
+from afaudit.errors import OrgError, OrgHalt, QueryTimeout, ReadInterrupted, Refused, Unavailable
 from afaudit.settings import Sync
 from afaudit.sources.org.login import Login
 
@@ -184,7 +184,9 @@ class Client:
             return QueryTimeout(f"{message}.", code)
         if code == "INVALID_QUERY_LOCATOR":
             return ReadInterrupted(f"{message}.", code)
-        if status >= 500 or status in (408, 429) or code == "REQUEST_LIMIT_EXCEEDED":
+        # A refusal with no error code comes from a proxy or the edge, and not from the org.
+        is_foreign = status in (403, 404) and code == f"HTTP_{status}"
+        if status >= 500 or status in (408, 429) or code == "REQUEST_LIMIT_EXCEEDED" or is_foreign:
             retry, wait = _Retry(message, code), response.headers.get("Retry-After", "")
             retry.wait_seconds = int(wait) if wait.isdecimal() else 0
             return retry
@@ -192,7 +194,7 @@ class Client:
             return Unavailable(f"{message}.", code)
         if 300 <= status < 400:
             return OrgHalt("The org redirects API calls. Use its current My Domain URL.", code)
-        return OrgError(f"{message}.", code)
+        return Refused(f"{message}.", code)
 
     def _network_failure(self, error: requests.RequestException, attempt: int) -> OrgError:
         # The exception's text is left out: it can hold a proxy's password.

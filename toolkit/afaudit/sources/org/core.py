@@ -127,7 +127,7 @@ class SnapshotReader(ObjectReader):
 
     def __init__(self, client: Client, table: Table, available: Sequence[str]) -> None:
         super().__init__(client, table, available)
-        self.cursor = None
+        self.cursor, self.retention = None, timedelta(0)
         self.filter = "JobType = 'BatchApex'" if self.name == "FlexQueueItem" else ""
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
@@ -157,6 +157,8 @@ class EventLogReader(ObjectReader):
     def __init__(self, client: Client, table: Table) -> None:
         super().__init__(client, table, ["Id", "CreatedDate"])
         self.name, self.filter = "EventLogFile", f"EventType = '{table.salesforce_name}'"
+        self.retention = timedelta(days=1 if table.name == "apex_exceptions" else 30)
+        self.origin = self.name
         self.known_files: Collection[str] = ()
         # Those whose rows the caller has taken, for it to remember.
         self.new_files: list[str] = []

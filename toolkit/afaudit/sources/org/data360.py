@@ -3,13 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
 from afaudit.database import query, quote
-from afaudit.errors import OrgError, OrgHalt, QueryTimeout, ReadInterrupted, Unavailable
+from afaudit.errors import OrgError, QueryTimeout, ReadInterrupted, Refused, Unavailable
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.reader import Census, Reader, Window, chunks, parse_time
 from afaudit.tables import TABLES, Table, bare
@@ -17,6 +18,7 @@ from afaudit.tables import TABLES, Table, bare
 MAX_QUERY_SECONDS = 1800
 PAGE_ROWS = 20_000
 TIME_LITERAL = "'%Y-%m-%dT%H:%M:%S.000Z'"
+NAME_PATTERNS = ("ssot__{}__dlm", "{}__dlm", "{}_std__dlm", "{}__dll")
 
 Catalog = dict[str, list[str]]
 
@@ -37,11 +39,8 @@ class Data360:
             raise Unavailable(f"Data space {self.space!r} has no such table.", "NO_TABLE")
         if not usable:
             lacking = ", ".join(one.split("|")[0] for one in table.lacks(catalog[names[0]]))
-            raise Unavailable(f"{names[0]} lacks {lacking}.", "NO_COLUMN")
-        filled = (
-            name for name in usable[:-1] if self.rows(query("data360/any_row", table=quote(name)))
-        )
-        name = next(filled, usable[-1])
+            raise Unavailable(f"{names[0]} lacks {lacking}.", "NO_COLUMN", catalog[names[0]])
+        name = next(filter(self._has_rows, usable[:-1]), usable[-1])
         return Data360Reader(self, table, name, catalog[name])
 
     def catalog(self) -> Catalog:
@@ -103,28 +102,36 @@ class Data360:
     def _discover(self) -> Catalog:
         """Unless a data space is named, take the default one, or the only other with traces."""
         default = self._list_tables()
-        if self.client.settings.data_space or _candidates(TABLES["sessions"], default):
+        if self.client.settings.data_space:
             return default
         try:
             spaces = [one["name"] for one in self.client.get("ssot/data-spaces")["dataSpaces"]]
-        except (Unavailable, KeyError):
+        except (Refused, KeyError):
             spaces = []
+        if set(spaces) <= {"default"} or self._has_traces(default):
+            return default
         found = {}
         for self.space in set(spaces) - {"default"}:
-            if _candidates(TABLES["sessions"], catalog := self._list_tables()):
+            if self._has_traces(catalog := self._list_tables()):
                 found[self.space] = catalog
         if len(found) > 1:
             raise OrgError(f"Set `data_space` under [sync] to one of: {', '.join(sorted(found))}.")
         self.space, catalog = found.popitem() if found else ("default", default)
         return catalog
 
+    def _has_traces(self, catalog: Catalog) -> bool:
+        return any(map(self._has_rows, _candidates(TABLES["sessions"], catalog)))
+
+    def _has_rows(self, name: str) -> bool:
+        return bool(self.rows(query("data360/any_row", table=quote(name))))
+
     def _list_tables(self) -> Catalog:
         catalog: Catalog = defaultdict(list)
         try:
             for table, column in self.rows(query("data360/catalog")):
                 catalog[table].append(column)
-        except OrgError as error:
-            if isinstance(error, OrgHalt) or error.code == "FUNCTIONALITY_NOT_ENABLED":
+        except Refused as error:
+            if error.code == "FUNCTIONALITY_NOT_ENABLED":
                 raise
             return self._probe_tables()
         return catalog
@@ -133,16 +140,23 @@ class Data360:
         """Where the catalog cannot be read, ask for each table by its likely names."""
         catalog: Catalog = {}
         for table in (table for table in TABLES.values() if table.is_data_360):
-            usual = table.api_name
-            for name in dict.fromkeys([usual, usual.replace("AiAgent", "AIAgent")]):
-                try:
+            names = [table.api_name] + [
+                pattern.format(spelling)
+                for name in (table.salesforce_name, *table.other_names)
+                for spelling in (
+                    name,
+                    name.replace("AiAgent", "AIAgent"),
+                    name.replace("GenAI", "GenAi"),
+                )
+                for pattern in NAME_PATTERNS
+            ]
+            for name in dict.fromkeys(names):
+                with suppress(Unavailable):
                     reply = self.client.submit(
                         query("data360/no_rows", table=quote(name)), **self._parameters
                     )
-                except Unavailable:
-                    continue
-                catalog[name] = [column["name"] for column in reply.get("metadata", ())]
-                break
+                    catalog[name] = [column["name"] for column in reply["metadata"]]
+                    break
         return catalog
 
 
@@ -157,7 +171,7 @@ def _candidates(table: Table, catalog: Catalog) -> list[str]:
 class Data360Reader(Reader):
     def __init__(self, data: Data360, table: Table, name: str, available: Sequence[str]) -> None:
         super().__init__(table, name, available)
-        self.data = data
+        self.data, self.origin = data, f"{data.space}/{name}"
 
     def statement(self, window: Window) -> str:
         cursor = quote(self.cursor or "")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -10,7 +11,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import requests
 
@@ -76,11 +76,10 @@ def find_login(alias: str | None) -> Login:
 
 
 def _origin(url: str) -> str:
-    parts = urlsplit(url if "://" in url else f"https://{url}")
-    host = parts.netloc.rpartition("@")[2].lower()
-    if parts.scheme != "https" or not host:
+    found = re.match(r"(?:https://)?([a-z0-9.-]+(?::\d+)?)(?:/|$)", url.lower())
+    if not (host := found and found[1]):
         raise OrgHalt(
-            "SF_INSTANCE_URL must start with https://, or the login would be sent in clear."
+            "SF_INSTANCE_URL must start with https://, as in https://acme.my.salesforce.com."
         )
     for browser_domain in (".lightning.force.com", ".my.salesforce-setup.com"):
         if host.endswith(browser_domain):

@@ -51,6 +51,7 @@ class Reader(ABC):
 
     def __init__(self, table: Table, name: str, available: Sequence[str]) -> None:
         self.table, self.name, self.available = table, name, list(available)
+        self.origin = name
         # The column that windows are cut on. Without one, every read takes the whole table.
         self.cursor: str | None = self.find(table.column(table.time_column).spellings)
 

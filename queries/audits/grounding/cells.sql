@@ -1,0 +1,28 @@
+-- One row for each period, agent and band of risk.
+with periods as (
+    select 'window' as period, * from responses where is_in_window
+    union all
+    select 'rolling', * from responses where is_in_rolling
+)
+
+select
+    period,
+    agent,
+    band,
+    count(*) filter (kind = 'small_talk') as small_talk,
+    count(*) filter (kind = 'unverifiable') as unverifiable,
+    count(*) filter (kind = 'factual') as factual,
+    count(*) filter (kind = 'factual' and probability = 0) as unsampled,
+    count(*) filter (not grounded) as flagged,
+    count(*) filter (kind = 'factual' and not is_modelled) as other_language,
+    count(is_salesforce_grounded) as salesforce_judged,
+    count(*) filter (is_salesforce_grounded) as salesforce_grounded,
+    max(rounds) as rounds,
+    coalesce(
+        list({'label': label, 'weight': 1 / probability} order by response_key)
+        filter (is_sampled and kind = 'factual'),
+        []
+    ) as labels
+from periods
+group by period, agent, band
+order by period desc, agent, band;

@@ -1,0 +1,39 @@
+-- The responses of the window and of the rolling period. The result is one row,
+-- about what has not been scored.
+create or replace temp table responses as
+select
+    response_key, response_id, session_id, agent, topic, action, article, reason,
+    claim_start, claim_end, kind, risk, grounded, is_modelled, label,
+    salesforce_verdict,
+    case
+        when salesforce_verdict = 'GROUNDED' then true
+        when salesforce_verdict <> 'SMALL_TALK' then false
+    end as is_salesforce_grounded,
+    risk_band(detector_risk, $edges) as band,
+    started_at,
+    started_at >= $since as is_in_window,
+    started_at >= $rolling_since as is_in_rolling,
+    coalesce(probability, 0) as probability,
+    coalesce(is_drawn, false) as is_sampled,
+    coalesce(rounds, 0) as rounds
+from judged_responses
+left join sampled using (response_key)
+where
+    started_at >= least($since, $rolling_since)
+    and started_at < $until
+    and agent = coalesce($agent, agent)
+    and ($include_test or not is_test);
+
+create or replace temp view factual as from responses where is_in_window and kind = 'factual';
+
+create or replace temp view suspect as
+from factual where if(label is null, not grounded, label = 'ungrounded');
+
+select count(*) as unscored_conversations
+from conversation_facts
+where
+    session_key not in (select session_key from scored_sessions)
+    and started_at >= $since
+    and started_at < $until
+    and agent = coalesce($agent, agent)
+    and ($include_test or not is_test);

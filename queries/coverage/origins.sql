@@ -1,0 +1,1 @@
+select source, name, fields from source_origins;

@@ -1,0 +1,1 @@
+update calibration set slope = $slope, intercept = $intercept;

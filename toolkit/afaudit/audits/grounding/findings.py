@@ -1,0 +1,129 @@
+"""The grounding audit's findings, and what limits its figures."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import polars as pl
+
+from afaudit.audits.grounding.accuracy import Accuracy, outlook
+from afaudit.audits.result import Finding
+from afaudit.audits.scope import Scope
+from afaudit.audits.words import count, percent, target_percent
+from afaudit.database import Row
+
+MOST_OF_A_KIND = 5
+GROUND_IT = (
+    "Open the examples with `afaudit show`. Have the action return each value that the reply "
+    "needs, ready to quote, and instruct the topic to say only what actions and articles return."
+)
+
+
+def find(window: Sequence[Accuracy], tables: Mapping[str, pl.DataFrame]) -> Iterator[Finding]:
+    reasons = tables["reasons"]
+    for one in window:
+        is_only_breach = not any(other.agent and other.judgement[0] == "breach" for other in window)
+        if one.judgement[0] == "breach" and (one.agent or is_only_breach):
+            yield _breach(one, tables)
+        if one.agent and not one.is_mostly_verifiable:
+            yield _unverifiable(one)
+    for row in reasons.head(MOST_OF_A_KIND).to_dicts():
+        yield _suspect(row, tables["origins"])
+    for row in tables["wrong_sources"].head(MOST_OF_A_KIND).to_dicts():
+        yield Finding(
+            "medium",
+            f"{row['agent']} repeats a wrong source: {row['source']}",
+            f"Reviewers marked {count(row['responses'], 'response')} as supported by a source that "
+            "is itself wrong. They count as grounded.",
+            "Correct the article or record, and check that the retriever's index has the new text.",
+            row["agent"],
+            tuple(row["example_sessions"]),
+        )
+    unsettled = [one for one in window if one.labels_needed != 0 and one.total("factual")]
+    for one in unsettled[:MOST_OF_A_KIND]:
+        if one.agent is None or one is window[0] or window[0].labels_needed == 0:
+            narrowed = " --agent NAME" if one.agent else ""
+            yield Finding(
+                "medium",
+                "Grounding needs more labels for a "
+                f"verdict{f' on {one.agent}' if one.agent else ''}",
+                outlook(one),
+                f"Run `afaudit grounding sample{narrowed}`, and have people label the responses.",
+                one.agent,
+            )
+
+
+def _worst_origin(origins: pl.DataFrame, agent: str | None) -> str:
+    rows = (origins.filter(agent=agent) if agent else origins).head(1).to_dicts()
+    return "".join(
+        f" Suspect responses come most from the {row['kind']} {row['name']}." for row in rows
+    )
+
+
+def _breach(one: Accuracy, tables: Mapping[str, pl.DataFrame]) -> Finding:
+    assert one.estimate
+    reasons = tables["reasons"].filter(agent=one.agent) if one.agent else tables["reasons"]
+    return Finding(
+        "high",
+        f"{one.agent or 'The org'} missed its {target_percent(one.target)} grounding target",
+        f"By {count(one.labels, 'label')}, {percent(one.estimate.value)} of its factual responses "
+        "are "
+        f"grounded ({percent(one.estimate.low)} to "
+        f"{percent(one.estimate.high, beside=one.target)})."
+        + _worst_origin(tables["origins"], one.agent),
+        GROUND_IT,
+        one.agent,
+        tuple(next(iter(reasons["example_sessions"]), ())),
+    )
+
+
+def _unverifiable(one: Accuracy) -> Finding:
+    part, whole = one.unverifiable
+    return Finding(
+        "medium",
+        f"{percent(part / whole)} of {one.agent}'s factual responses cannot be checked",
+        f"For {part:,} of {whole:,}, the prompt or an action's result was not recorded.",
+        "Load the steps with InputValueText and OutputValueText. If actions record no values, turn "
+        "on the Trust Layer's audit trail and load GenAIGatewayRequest.",
+        one.agent,
+    )
+
+
+def _suspect(row: Row, origins: pl.DataFrame) -> Finding:
+    confirmed = row["confirmed"]
+    proof = (
+        f"Reviewers confirmed {confirmed:,} of them."
+        if confirmed
+        else "No reviewer has confirmed these."
+    )
+    return Finding(
+        "medium" if confirmed else "low",
+        f"{count(row['responses'], 'response')} of {row['agent']} may be ungrounded: "
+        f"{row['reason']}",
+        proof + _worst_origin(origins, row["agent"]),
+        GROUND_IT,
+        row["agent"],
+        tuple(dict.fromkeys(row["example_sessions"])),
+    )
+
+
+def notes(state: Row, window: Sequence[Accuracy], scope: Scope) -> Iterator[str]:
+    whole = window[0]
+    if not scope.has_messages:
+        yield "No AiAgentInteractionMessage rows are loaded, so there are no responses to check."
+    elif unscored := state["unscored_conversations"]:
+        yield f"{count(unscored, 'conversation')} are not scored. Run `afaudit grounding score`."
+    if scope.is_simulated and whole.labels:
+        yield "The labels are simulated too. No person gave them."
+    if state["unlabelled"]:
+        yield (
+            f"Round {state['draw']} does not count yet: {state['unlabelled']:,} of its "
+            f"{state['drawn']:,} responses have no label."
+        )
+    if whole.estimate and (unsampled := whole.total("unsampled")):
+        yield f"{count(unsampled, 'factual response')} had no chance to be in a sample."
+    if foreign := whole.total("other_language"):
+        yield (
+            f"{count(foreign, 'response')} in a language that the detector was not fitted for got "
+            "only its checks of amounts, dates and ids."
+        )
+    if small_talk := whole.total("small_talk"):
+        yield f"{small_talk:,} greetings and courtesies make no claim, and are left out."

@@ -1,0 +1,1 @@
+"""Grounding's workflow: score every response, draw a sample, and take people's labels."""

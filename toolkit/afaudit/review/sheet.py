@@ -1,0 +1,152 @@
+"""The sample as a spreadsheet, and labels read back from one. Every cell is text."""
+
+import csv
+import os
+import re
+from collections.abc import Sequence
+from io import BytesIO, StringIO
+from pathlib import Path
+
+import polars as pl
+
+from afaudit.errors import BadFile, suggest
+from afaudit.review.labels import LABELS, Item, Label
+from afaudit.sources.formats import SEPARATORS
+
+# Column and width. The detector's verdict is left out, so that it cannot sway anyone.
+COLUMNS = {
+    "response_id": 12,
+    "agent": 16,
+    "question": 28,
+    "response": 45,
+    "claims_and_nearest_evidence": 60,
+    "label": 14,
+    "reviewer": 14,
+    "note": 20,
+    "all_evidence": 90,
+}
+MAX_CELL_CHARACTERS = 32_000
+CUT = "\n[Cut to fit a cell. The review notebook shows all of it.]"
+OTHER_WORDS = {"yes": "grounded", "true": "grounded", "no": "ungrounded", "false": "ungrounded"}
+
+
+def check_target(path: Path) -> None:
+    if path.suffix.lower() not in (".xlsx", ".csv"):
+        raise BadFile(f"{path} must end in .xlsx or .csv.")
+    if path.exists():
+        raise BadFile(
+            f"{path} exists and may hold labels. Read them in first, or use another --out."
+        )
+
+
+def write_sheet(items: Sequence[Item], path: Path) -> None:
+    rows = [list(COLUMNS), *(list(map(_fitted, _cells(item))) for item in items)]
+    content = _xlsx(rows) if path.suffix.lower() == ".xlsx" else _csv(rows)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # It holds customers' words, so like the store it is for its owner alone.
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write(content)
+
+
+def _cells(item: Item) -> list[str]:
+    case = item.case
+    claims = "\n\n".join(
+        f"{one.text}\n  evidence: {one.evidence or '(none)'}" for one in item.assessment.claims
+    )
+    # The prompt is by far the longest, so it goes last and is what a cut takes.
+    sources = sorted(case.sources, key=lambda source: source.origin == "prompt")
+    evidence = "\n\n".join(f"[{item.heading(source)}] {source.text}" for source in sources)
+    return [
+        item.response_id,
+        item.agent,
+        case.question,
+        case.response,
+        claims,
+        "",
+        "",
+        "",
+        evidence,
+    ]
+
+
+def _fitted(text: str) -> str:
+    return text if len(text) <= MAX_CELL_CHARACTERS else text[:MAX_CELL_CHARACTERS] + CUT
+
+
+def _xlsx(rows: list[list[str]]) -> bytes:
+    from xlsxwriter import Workbook
+
+    content = BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        sheet, guide = book.add_worksheet("Responses"), book.add_worksheet("Labels")
+        # The text format also keeps a cell as text after someone edits it.
+        plain = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
+        bold = book.add_format({"bold": True})
+        for column, width in enumerate(COLUMNS.values()):
+            sheet.set_column(column, column, width, plain)
+        for number, row in enumerate(rows):
+            sheet.set_row(number, 130 if number else None)
+            for column, text in enumerate(row):
+                sheet.write_string(number, column, text, plain if number else bold)
+        column = list(COLUMNS).index("label")
+        sheet.data_validation(
+            1, column, len(rows), column, {"validate": "list", "source": [*LABELS]}
+        )
+        sheet.freeze_panes(1, 0)
+        guide.set_column(0, 1, 45)
+        for number, pair in enumerate(LABELS.items()):
+            guide.write_row(number, 0, pair)
+    return content.getvalue()
+
+
+def _csv(rows: list[list[str]]) -> bytes:
+    """A spreadsheet would run a cell that starts like a formula, so an apostrophe goes first."""
+    content = StringIO()
+    defused = ([re.sub(r"^(?=\s*[=+\-@]|[\t\r])", "'", text) for text in row] for row in rows)
+    csv.writer(content, quoting=csv.QUOTE_ALL).writerows(defused)
+    return content.getvalue().encode("utf-8-sig")
+
+
+def read_labels(path: Path, reviewer: str) -> list[Label]:
+    """Rows with no label are passed over. `reviewer` stands in where that column is blank."""
+    table = _read_table(path).rename(lambda header: _word(header) or header)
+    if lacking := {"response_id", "label"} - set(table.columns):
+        raise BadFile(f"{path} has no {' or '.join(sorted(lacking))} column in its first row.")
+    labels: dict[tuple[str, str], Label] = {}
+    for number, row in enumerate(table.fill_null("").iter_rows(named=True), start=2):
+        if not (word := _word(row["label"])):
+            continue
+        if (word := OTHER_WORDS.get(word, word)) not in LABELS:
+            remedy = suggest(word, LABELS)
+            raise BadFile(
+                f"{path}, row {number}: {row['label']!r} is not a label. {remedy} Nothing was "
+                "saved."
+            )
+        who = row.get("reviewer", "").strip() or reviewer
+        label = Label(
+            row["response_id"].strip().removeprefix("'"), who, word, row.get("note") or None
+        )
+        if labels.setdefault((label.response_id, who), label).label != word:
+            raise BadFile(
+                f"{path}, row {number}: {who} gave this response another label above. Keep one."
+            )
+    if not labels:
+        raise BadFile(f"{path} has no labels. Fill its label column with: {', '.join(LABELS)}.")
+    return list(labels.values())
+
+
+def _word(text: str) -> str:
+    return re.sub(r"[\s-]+", "_", text.strip().rstrip(".").lower())
+
+
+def _read_table(path: Path) -> pl.DataFrame:
+    import fastexcel
+
+    content = path.read_bytes()
+    try:
+        if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            return fastexcel.read_excel(content).load_sheet(0, dtypes="string").to_polars()
+        header = content.partition(b"\n")[0].decode("latin-1")
+        return pl.read_csv(content, separator=max(SEPARATORS, key=header.count), infer_schema=False)
+    except (fastexcel.FastExcelError, pl.exceptions.PolarsError):
+        raise BadFile(f"Cannot read {path}. Save it as .xlsx, or as CSV in UTF-8.") from None

@@ -1,0 +1,96 @@
+"""Accuracy from a stratified sample of labels, with bounds that hold close to 100%.
+
+With one stratum and equal weights the bounds are Clopper and Pearson's. Otherwise each bound
+allows for one more label of the unfavourable kind in the place where it would weigh most, as in
+Fay and Feuer (1997), and takes the beta distribution with the same mean and variance.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+# The chance of a wrong pass, and of a wrong breach, over all rounds of labelling together.
+ERROR_RATE = 0.05
+MOST_LABELS = 5000
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """How many responses it has, and the sampling weight of each that was labelled."""
+
+    size: float
+    right: tuple[float, ...] = ()
+    wrong: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+
+def error_share(round_: int) -> float:
+    """What this look at the labels may spend. Over any number of rounds it sums to ERROR_RATE."""
+    return ERROR_RATE / (round_ * (round_ + 1))
+
+
+def estimate(strata: Sequence[Stratum], round_: int) -> Estimate | None:
+    """A stratum with no label could be all wrong or all right, and the bounds allow for both."""
+    labelled = [one for one in strata if one.right or one.wrong]
+    if not labelled:
+        return None
+    known = sum(one.size for one in labelled) / sum(one.size for one in strata)
+    found = _estimate(labelled, error_share(round_))
+    return Estimate(found.value, found.low * known, min(1, found.high * known + (1 - known)))
+
+
+def _estimate(strata: Sequence[Stratum], alpha: float) -> Estimate:
+    value = _moments(strata)[0]
+    if all(len(one.right) + len(one.wrong) >= one.size - 1e-6 for one in strata):
+        return Estimate(value, value, value)
+    lows, highs = [value], [value]
+    for place, one in enumerate(strata):
+        others, heaviest = [*strata[:place], *strata[place + 1 :]], max(one.right + one.wrong)
+        lows.append(_quantile([*others, replace(one, wrong=(*one.wrong, heaviest))], alpha))
+        highs.append(_quantile([*others, replace(one, right=(*one.right, heaviest))], 1 - alpha))
+    return Estimate(value, min(lows), max(highs))
+
+
+def labels_to_settle(accuracy: float, target: float, round_: int) -> int | None:
+    """How many labels in all, were they a simple random sample with this accuracy.
+
+    None if the accuracy is too near the target for MOST_LABELS to tell.
+    """
+    import numpy as np
+    from scipy.special import betaincinv
+
+    labels = np.arange(1, MOST_LABELS + 1)
+    wrong = labels * (1 - accuracy)
+    if accuracy >= target:
+        settles = betaincinv(labels - wrong, wrong + 1, error_share(round_)) >= target
+    else:
+        settles = betaincinv(labels - wrong + 1, wrong, 1 - error_share(round_)) < target
+    return int(labels[settles][0]) if settles.any() else None
+
+
+def _moments(strata: Sequence[Stratum]) -> tuple[float, float]:
+    total = sum(one.size for one in strata)
+    mean = variance = 0.0
+    for one in strata:
+        weight = sum(one.right) + sum(one.wrong)
+        rate = sum(one.right) / weight
+        right, wrong = (sum(w * w for w in weights) for weights in (one.right, one.wrong))
+        spread = ((1 - rate) ** 2 * right + rate**2 * wrong) / (weight**2 + right + wrong)
+        mean += one.size * rate
+        variance += one.size**2 * spread
+    return mean / total, variance / total**2
+
+
+def _quantile(strata: Sequence[Stratum], share: float) -> float:
+    from scipy.special import betaincinv
+
+    mean, variance = _moments(strata)
+    if variance == 0:
+        return mean
+    labels = mean * (1 - mean) / variance - 1
+    return float(betaincinv(mean * labels, (1 - mean) * labels, share))
