@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from afaudit.cli import cli
-from afaudit.settings import AgentTargets, Grounding, Settings, Sync, read_settings
+from afaudit.settings import Settings, read_settings
+from afaudit.settings.fields import Section
 from afaudit.tables import TABLES
 from tests.conftest import ROOT
 
@@ -28,12 +29,11 @@ def test_each_table_is_documented(table):
 
 def test_each_setting_is_documented_and_the_examples_are_valid():
     text = page("settings")
-    for key in [
-        *Settings.model_fields,
-        *AgentTargets.model_fields,
-        *Sync.model_fields,
-        *Grounding.model_fields,
-    ]:
+    sections = [Section]
+    for section in sections:
+        sections += section.__subclasses__()
+    own = [one for one in sections if one.__module__.startswith("afaudit.settings")]
+    for key in {key for section in own for key in section.model_fields} - {"object", "fields"}:
         assert re.search(rf"[`\[.]{key}[`\].]", text), key
     for example in re.findall(r"(?s)```toml\n(.*?)```", text):
         Path("afaudit.toml").write_text(example)

@@ -81,7 +81,7 @@ events as (
     union all by name
 
     select
-        to_key(session_id) as session_key,
+        session_key,
         key,
         created_at as happened_at,
         'gateway' as kind,
@@ -89,7 +89,7 @@ events as (
         coalesce(prompt, masked_prompt) as text
     from sf_gateway_requests
     where
-        to_key(session_id) in (select session_key from promptless)
+        session_key in (select session_key from promptless)
         and (
             id in (select gateway_request_id from promptless)
             -- Other features check or format the reply, and so are given it.

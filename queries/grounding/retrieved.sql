@@ -15,7 +15,7 @@ left join sf_interactions as interactions on requests.trace_id = interactions.tr
 union all
 
 select
-    to_key(requests.session_id),
+    requests.session_key,
     null,
     requests.created_at,
     records.record_id,

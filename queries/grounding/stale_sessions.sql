@@ -4,7 +4,7 @@ with scored as (
 ),
 
 other_evidence as (
-    select to_key(session_id) as session_key, load_id from sf_gateway_requests
+    select session_key, load_id from sf_gateway_requests
     union all
     select session_key, greatest(load_id, record_load_id) from retrieved
 ),

@@ -83,3 +83,24 @@ create or replace temp macro action_arguments(input) as
             'g'
         ).replace(',}', '}')
     end;
+
+create or replace temp macro adherence(output) as
+    case
+        when output ~ '(?s)InstructionAdherence.{0,20}\bLOW' then 'LOW'
+        when output ~ '(?s)InstructionAdherence.{0,20}\bUNCERTAIN' then 'UNCERTAIN'
+        when output ~ '(?s)InstructionAdherence.{0,20}\bHIGH' then 'HIGH'
+    end;
+
+-- Hashed, since what looks like an id may be something that a customer typed.
+create or replace temp macro record_hashes(payload) as
+    [
+        md5_number_lower(id)
+        for id in list_distinct(regexp_extract_all(payload, '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1))
+    ];
+
+-- The longest list in an output, or its number of Id keys where the list is inside a string.
+create or replace temp macro records_returned(output) as
+    case when strlen(output) > 400 then greatest(
+        list_max(json_array_length(try_cast(output as json), '$.**')),
+        len(regexp_extract_all(output, '["''](?:Id|id)\\*["'']\s*:'))
+    )::integer end;

@@ -32,6 +32,9 @@ select
     end as failure_reason,
     case when type = 'ACTION_STEP' then md5_number_lower(action_arguments(input)) end as arguments_hash,
     case when type = 'TRUST_GUARDRAILS_STEP' then task_resolution(output) end as task_resolution,
+    case when type = 'TRUST_GUARDRAILS_STEP' then adherence(output) end as adherence,
+    case when type = 'ACTION_STEP' then record_hashes(concat(input, ' ', output)) end as record_hashes,
+    case when type = 'ACTION_STEP' then records_returned(output) end as records_returned,
     case
         when api_name = 'escalate_to_human' then true
         when type = 'ACTION_STEP' then coalesce(action_name(api_name) = 'escalate_to_human', false)

@@ -6,23 +6,18 @@ takes longer than `show` or `sql` does.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
-from zoneinfo import available_timezones
 
 import duckdb
 
 from afaudit.database import query
-from afaudit.errors import BadFile, BadQuery, BadSetting, BadStore, NotFound, suggest
+from afaudit.errors import BadQuery, BadStore, NotFound
 from afaudit.present.conversation import Conversation
-from afaudit.settings import DEFAULT_CONFIG, Moment, Section, read_settings, validate
-from afaudit.sources.files import Skipped, read_exports
-from afaudit.store.access import reading, writing
-from afaudit.store.coverage import record_import
-from afaudit.store.load import Loaded, load
+from afaudit.settings import DEFAULT_CONFIG, read_settings
+from afaudit.settings.fields import Moment, Section, validate
+from afaudit.store.access import reading
 
 if TYPE_CHECKING:
     import polars as pl
@@ -32,19 +27,13 @@ if TYPE_CHECKING:
     from afaudit.present.report import Report
     from afaudit.present.results import Result, Results
     from afaudit.review.desk import Grounding
+    from afaudit.store.importing import Imported, ImportValues
     from afaudit.sync.doctor import Diagnosis
     from afaudit.sync.run import Progress, Synced
 
 DEFAULT_STORE = Path("afaudit.duckdb")
 # An audit scores up to this many new conversations itself. More is a job of its own.
 MOST_SCORED_ON_THE_WAY = 20_000
-
-
-@dataclass(frozen=True)
-class Imported:
-    tables: list[Loaded]
-    skipped: list[Skipped]
-    warnings: list[str]
 
 
 class _Since(Section):
@@ -63,27 +52,11 @@ class Store:
     def __repr__(self) -> str:
         return f"afaudit.open({str(self.path)!r})"
 
-    def import_files(self, *paths: str | Path, timezone: str | None = None) -> Imported:
-        """Load export files and folders, all of them or none. `timezone` is for times with none."""
-        if timezone and timezone not in (zones := available_timezones()):
-            remedy = suggest(timezone, zones) if "/" in timezone else "Write it as Europe/Paris."
-            raise BadSetting(f"{timezone!r} is not a time zone. {remedy}")
-        with TemporaryDirectory(prefix="afaudit-") as scratch:
-            known = self.settings.tables().values()
-            batches, skipped = read_exports(
-                map(Path, paths), known, Path(scratch), timezone=timezone
-            )
-            if not batches:
-                reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in skipped)
-                raise BadFile(
-                    "Nothing was loaded, because no file is an export of a table that afaudit "
-                    f"reads. Export them with their API names as headers.{reasons}"
-                )
-            with writing(self.path, self.settings) as database:
-                tables = load(database, batches)
-                record_import(database, {batch.table for batch in batches})
-        gaps = [gap for one in batches for gap in one.table.blind_spots(one.headers, one.origin)]
-        return Imported(tables, skipped, gaps)
+    def import_files(self, *paths: str | Path, **options: "Unpack[ImportValues]") -> "Imported":
+        """Load export files and folders, all of them or none."""
+        from afaudit.store.importing import import_files
+
+        return import_files(self.path, self.settings, map(Path, paths), options)
 
     def sync(
         self,

@@ -10,7 +10,8 @@ from pydantic import BeforeValidator
 
 from afaudit.database import Database, query
 from afaudit.errors import BadSetting, NotFound, suggest
-from afaudit.settings import Moment, Section, Settings, validate
+from afaudit.settings import Settings
+from afaudit.settings.fields import Moment, Section, validate
 from afaudit.store.coverage import SyncState, sync_states
 from afaudit.tables import SIMULATED_ORG_ID
 

@@ -1,11 +1,17 @@
 """What every source hands to the store."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from afaudit.database import Database, query, quote
 from afaudit.sources.formats import literal_path
 from afaudit.tables import Table, spelled
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @dataclass(frozen=True)
@@ -50,3 +56,20 @@ def make_batch(
         query("sources/unescaped_text", texts=", ".join(texts)), path=source
     )
     return Batch(table, path, origin, schema, row_count, timezone, is_escaped)
+
+
+def text_frame(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> "pl.DataFrame":
+    """Every value as text, as it would be in an export."""
+    import polars as pl
+
+    columns = zip(headers, zip(*rows, strict=True), strict=True)
+    return pl.DataFrame([pl.Series(name, _texts(values), pl.String) for name, values in columns])
+
+
+def write_rows(headers: Sequence[str], rows: Sequence[Sequence[Any]], target: Path) -> Path:
+    text_frame(headers, rows).write_parquet(target)
+    return target
+
+
+def _texts(values: Sequence[Any]) -> list[str | None]:
+    return [value if value is None or type(value) is str else json.dumps(value) for value in values]

@@ -8,12 +8,12 @@ from math import ceil
 import duckdb
 
 from afaudit.database import Database, query, quote
-from afaudit.errors import BadFile, WrongOrg
+from afaudit.errors import WrongOrg
 from afaudit.sources.batch import Batch
-from afaudit.sources.formats import unreadable
 from afaudit.store import models
-from afaudit.store.staging import cleaned, stage
-from afaudit.tables import SIMULATED_ORG_ID, Table, spelled
+from afaudit.store.staging import stage
+from afaudit.store.unreadable import explain
+from afaudit.tables import SIMULATED_ORG_ID, Table
 from afaudit.tables.declaration import MODIFIED_AT
 
 # Merging holds a key's text in memory, so repeated keys are merged this many at a time.
@@ -69,7 +69,7 @@ def load(
     except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
         if not group:
             raise
-        raise _explain(database, group, error) from None
+        raise explain(database, group, error) from None
     return [
         Loaded(
             table=tables[name].salesforce_name,
@@ -132,36 +132,3 @@ def _fold(table: Table, column: str) -> str:
     if not rank and MODIFIED_AT in table.columns:
         return f"arg_max({name}, (coalesce(modified_at, '-infinity'), {name}))"
     return f"arg_max({name}, ({quote(rank)}, {name}))" if rank else f"max({name})"
-
-
-def _explain(database: Database, group: list[Batch], error: duckdb.Error) -> BadFile:
-    """Find the value that stopped a load. This is slow, so it runs only after a failure."""
-    for batch in group:
-        stage(database, batch.table, [batch])
-        schema = dict(batch.schema)
-        for column in batch.table.columns:
-            for header in spelled(column.spellings, schema):
-                search = query(
-                    "store/first_unreadable",
-                    header=quote(header),
-                    cleaned=cleaned(column, header, schema[header]),
-                )
-                try:
-                    found = database.rows(search) if column.kind in REMEDIES else []
-                except duckdb.Error as damage:
-                    return unreadable(batch.origin, damage)
-                for bad in found:
-                    problem = NO_ZONE if bad["lacks_zone"] else REMEDIES[column.kind]
-                    return BadFile(
-                        f"{batch.origin}, row {bad['row']}, column {header}: {bad['value']!r} "
-                        f"{problem} Nothing was loaded."
-                    )
-    return unreadable(", ".join(batch.origin for batch in group), error)
-
-
-NO_ZONE = "has no time zone. Name the zone that it is in with --timezone, such as UTC."
-REMEDIES = {
-    "time": "is not a time. Export times in ISO 8601, such as 2026-11-02T09:30:00.000Z.",
-    "number": "is not a number. Export numbers with a point for decimals and no grouping.",
-    "flag": "is neither true nor false. Correct it or export the file again.",
-}

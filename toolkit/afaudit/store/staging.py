@@ -8,7 +8,10 @@ from afaudit.sources.formats import literal_path
 from afaudit.tables import Column, Table, spelled
 
 # Tables with a file in queries/staging, which derives facts from the typed columns.
-WITH_FACTS = {"sessions", "participants", "interactions", "messages", "steps", "moments"}
+WITH_FACTS = {
+    *("sessions", "participants", "interactions", "messages", "steps", "moments"),
+    *("async_jobs", "apex_exceptions", "gateway_requests", "content_categories"),
+}
 TYPES = {"time": "timestamptz", "flag": "boolean", "number": "double"}
 
 
@@ -48,12 +51,10 @@ def stage(database: Database, table: Table, batches: Sequence[Batch]) -> None:
         )
     )
     if table.final_statuses:
-        facts = query("staging/with_status")
-    else:
-        facts = query(f"staging/{table.name if table.name in WITH_FACTS else 'no_facts'}")
-    database.run(
-        facts, open_statuses=list(table.open_statuses), final_statuses=list(table.final_statuses)
-    )
+        statuses = {"open": list(table.open_statuses), "final": list(table.final_statuses)}
+        database.run(query("staging/status_rank"), **statuses)
+    plain = "with_status" if table.final_statuses else "no_facts"
+    database.run(query(f"staging/{table.name if table.name in WITH_FACTS else plain}"))
 
 
 def cleaned(column: Column, header: str, type_: str) -> str:

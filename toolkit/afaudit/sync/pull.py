@@ -14,7 +14,7 @@ from afaudit.database import Database, query, quote
 from afaudit.errors import QueryTimeout
 from afaudit.settings import Settings
 from afaudit.sources.batch import make_batch
-from afaudit.sources.org.core import EventLogReader, ObjectReader
+from afaudit.sources.org.core import ObjectReader
 from afaudit.sources.org.reader import DAWN, Reader
 from afaudit.stats.spans import Span, without
 from afaudit.store import coverage
@@ -41,7 +41,6 @@ class Plan:
     spans: list[Span]
     settled: list[Span] = field(default_factory=list)
     unfinished_ids: list[str] = field(default_factory=list)
-    known_files: list[str] = field(default_factory=list)
 
 
 def make_plan(database: Database | None, reader: Reader, request: Request) -> Plan:
@@ -74,7 +73,6 @@ def make_plan(database: Database | None, reader: Reader, request: Request) -> Pl
         else without((min(wanted)[0] if wanted else DAWN, now), settled),
         settled,
         [id for (id,) in unfinished],
-        [file for (file,) in database.tuples(query("coverage/files"), source=table.name)],
     )
 
 
@@ -96,8 +94,8 @@ class Pull:
             plan = make_plan(database, reader, self.request)
             # Kept now, so that a run that is killed leaves the same work for the next one.
             coverage.replace_spans(database, reader.table.name, "settled", plan.settled)
-        if isinstance(reader, EventLogReader):
-            reader.known_files = set(plan.known_files)
+            known = database.tuples(query("coverage/files"), source=reader.table.name)
+        reader.known_files = {file for (file,) in known}
         for span in plan.spans:
             oldest = self._oldest(span)
             for done in windows.walk(span, oldest, self._read):
@@ -140,7 +138,7 @@ class Pull:
                 coverage.add_span(
                     database, source, "settled", (start, min(end, now - self.request.trailing))
                 )
-                if isinstance(self.reader, EventLogReader):
+                if self.reader.new_files:
                     files, self.reader.new_files = self.reader.new_files, []
                     database.run(query("coverage/record_files"), source=source, files=files)
 

@@ -49,7 +49,12 @@ class Synced:
 
 
 def sources(settings: Settings) -> list[Table]:
-    return [table for name, table in settings.tables().items() if not settings.is_skipped(name)]
+    """What is read over REST. The bus has an API of its own."""
+    return [
+        table
+        for name, table in settings.tables().items()
+        if not settings.is_skipped(name) and not name.startswith("bus_")
+    ]
 
 
 def required(path: Path, settings: Settings) -> set[str]:

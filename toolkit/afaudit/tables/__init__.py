@@ -1,6 +1,6 @@
 """Each Salesforce table, declared once for the importer, the store and the docs."""
 
-from afaudit.tables import handoffs, platform, retrieval, traces, trust
+from afaudit.tables import derived, handoffs, platform, retrieval, traces, trust
 from afaudit.tables.customer_logs import LOGS
 from afaudit.tables.declaration import SIMULATED_ORG_ID, Column, Table, bare, spelled
 
@@ -37,5 +37,9 @@ TABLES = {
         platform.APEX_EXCEPTIONS,
         platform.APEX_EXECUTIONS,
         *LOGS.values(),
+        derived.PARENT_COUNTS,
+        derived.LOG_LIMITS,
+        derived.BUS_EVENTS,
+        derived.BUS_CAPTURES,
     )
 }

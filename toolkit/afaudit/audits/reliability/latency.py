@@ -8,7 +8,7 @@ import polars as pl
 from afaudit.audits.reliability.success import Counts
 from afaudit.audits.result import Indicator, Verdict
 from afaudit.audits.scope import Scope
-from afaudit.settings import Targets
+from afaudit.settings.audits import Targets
 
 
 def indicators(counts: Counts, latency: pl.DataFrame, scope: Scope) -> Iterator[Indicator]:

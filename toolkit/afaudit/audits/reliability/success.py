@@ -10,7 +10,7 @@ from afaudit.audits.reliability.activity import Traffic
 from afaudit.audits.result import Indicator
 from afaudit.audits.scope import Scope
 from afaudit.audits.words import count
-from afaudit.settings import Targets
+from afaudit.settings.audits import Targets
 from afaudit.stats.intervals import wilson_interval
 
 UNKNOWN_AGENT = "(unknown)"

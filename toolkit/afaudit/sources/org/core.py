@@ -1,7 +1,7 @@
 """Core objects over REST: records that are read by time window, and snapshots of the present."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import reduce
 from pathlib import Path
@@ -159,9 +159,6 @@ class EventLogReader(ObjectReader):
         self.name, self.filter = "EventLogFile", f"EventType = '{table.salesforce_name}'"
         self.retention = timedelta(days=1 if table.name == "apex_exceptions" else 30)
         self.origin = self.name
-        self.known_files: Collection[str] = ()
-        # Those whose rows the caller has taken, for it to remember.
-        self.new_files: list[str] = []
 
     @property
     def fields(self) -> list[str]:

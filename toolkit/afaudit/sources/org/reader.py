@@ -1,8 +1,7 @@
 """What sync and doctor need from each table of an org."""
 
-import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from afaudit.sources.batch import text_frame
 from afaudit.tables import Table, spelled
 
 # Earlier times are Salesforce's placeholders.
@@ -54,6 +54,10 @@ class Reader(ABC):
         self.origin = name
         # The column that windows are cut on. Without one, every read takes the whole table.
         self.cursor: str | None = self.find(table.column(table.time_column).spellings)
+        # Files and counts that need not be fetched twice: those that earlier runs took, and those
+        # whose rows the caller has now taken, for it to remember.
+        self.known_files: Collection[str] = ()
+        self.new_files: list[str] = []
 
     def find(self, spellings: str) -> str | None:
         return next(iter(spelled(spellings, self.available)), None)
@@ -86,10 +90,7 @@ def chunks(
     target = scratch / "chunk.parquet"
     gathered: list[pl.DataFrame] = []
     for page in filter(None, pages):
-        columns = zip(headers, zip(*page, strict=True), strict=True)
-        gathered.append(
-            pl.DataFrame([pl.Series(name, _texts(values), pl.String) for name, values in columns])
-        )
+        gathered.append(text_frame(headers, page))
         if (
             sum(map(len, gathered)) >= CHUNK_ROWS
             or sum(one.estimated_size() for one in gathered) >= CHUNK_BYTES
@@ -100,10 +101,6 @@ def chunks(
     if gathered:
         pl.concat(gathered).write_parquet(target, compression="lz4")
         yield target
-
-
-def _texts(values: Sequence[Any]) -> list[str | None]:
-    return [value if value is None or type(value) is str else json.dumps(value) for value in values]
 
 
 def parse_time(text: str | None) -> datetime | None:

@@ -1,66 +1,21 @@
 """`afaudit.toml`: targets and thresholds, with overrides per agent and per topic."""
 
 import tomllib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import Field, field_validator
 
-from afaudit.errors import BadSetting, suggest
+from afaudit.errors import BadSetting
+from afaudit.settings import audits
+from afaudit.settings.audits import AgentTargets, Targets
+from afaudit.settings.fields import ApiName, Positive, Section, require_known, validate
 from afaudit.tables import LOGS, TABLES, Table
 
 DEFAULT_CONFIG = Path("afaudit.toml")
-
-Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
-ApiName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
-Positive = Annotated[float, Field(gt=0, strict=True, allow_inf_nan=False)]
-
-
-def _moment(value: Any) -> datetime | None:
-    if value is None or value == "":
-        return None
-    try:
-        moment = datetime.fromisoformat(str(value))
-    except ValueError:
-        raise ValueError("write a date or ISO time, such as 2026-11-02T09:30") from None
-    if not 1970 <= moment.year < 9000:
-        raise ValueError("the year must be from 1970 to 8999")
-    return moment
-
-
-Moment = Annotated[datetime | None, BeforeValidator(_moment)]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-
-class TopicTargets(Section):
-    success_target: Share = 0.95
-    reply_timeout_seconds: Positive = 60
-
-
-class Targets(TopicTargets):
-    min_conversations: Annotated[int, Field(ge=1, strict=True)] = 30
-    mtbf_target_hours: Positive | None = None
-    mttr_target_minutes: Positive | None = None
-    latency_p95_target_seconds: Positive | None = None
-    escalation_actions: tuple[str, ...] = ()
-
-
-class AgentTargets(Targets):
-    grounding_target: Share | None = None
-    topics: dict[str, TopicTargets] = {}
-
-
-class Grounding(Section):
-    accuracy_target: Share = 0.95
-    most_unverifiable: Annotated[float, Field(ge=0, le=1, strict=True)] = 0.1
-    nli_model: str | None = None
-    scorer_share: Annotated[float, Field(gt=0, le=1, strict=True)] = 0.1
 
 
 class Sync(Section):
@@ -82,7 +37,7 @@ class Sync(Section):
     @field_validator("skip")
     @classmethod
     def _known_sources(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        _require_known(names, [table.salesforce_name for table in TABLES.values()])
+        require_known(names, [table.salesforce_name for table in TABLES.values()])
         return names
 
 
@@ -91,18 +46,17 @@ class Log(Section):
     fields: dict[str, ApiName] = {}
 
 
-def _require_known(names: Iterable[str], known: Collection[str]) -> None:
-    for name in names:
-        if name not in known:
-            raise ValueError(f"{name!r} is unknown. {suggest(name, known).rstrip('.')}")
-
-
 class Settings(Section):
     timezone: ZoneInfo = ZoneInfo("UTC")
     window_days: Annotated[int, Field(ge=1, le=3660, strict=True)] = 28
     lock_wait_seconds: Positive = 30
     reliability: Targets = Targets()
-    grounding: Grounding = Grounding()
+    grounding: audits.Grounding = audits.Grounding()
+    trust: audits.Trust = audits.Trust()
+    skew: audits.Skew = audits.Skew()
+    capacity: audits.Capacity = audits.Capacity()
+    events: audits.Events = audits.Events()
+    resilience: audits.Resilience = audits.Resilience()
     agents: dict[str, AgentTargets] = {}
     sync: Sync = Sync()
     logs: dict[str, Log] = {}
@@ -110,9 +64,9 @@ class Settings(Section):
     @field_validator("logs")
     @classmethod
     def _known_logs(cls, logs: dict[str, Log]) -> dict[str, Log]:
-        _require_known(logs, LOGS)
+        require_known(logs, LOGS)
         for name, log in logs.items():
-            _require_known(log.fields, [column.spellings for column in LOGS[name].columns])
+            require_known(log.fields, [column.spellings for column in LOGS[name].columns])
         return logs
 
     def tables(self) -> dict[str, Table]:
@@ -171,32 +125,7 @@ def read_settings(path: str | Path | None) -> Settings:
         ) from None
     except ValueError as error:
         raise BadSetting(f"{path} is not valid TOML in UTF-8: {error}.") from None
-    return validate(Settings, values, origin=str(path))
-
-
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validate(model: type[Model], values: dict[str, Any], *, origin: str) -> Model:
-    """Build the model, or name each key that is unknown or has a bad value."""
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        problems = []
-        for problem in error.errors():
-            key = ".".join(map(str, problem["loc"]))
-            if problem["type"] == "extra_forbidden":
-                *parents, name = map(str, problem["loc"])
-                problems.append(f"unknown key {key!r}. {suggest(name, _keys(model, parents))}")
-            else:
-                reason = problem["msg"].removeprefix("Value error, ")
-                value = "" if isinstance(problem["input"], dict) else f" = {problem['input']!r}"
-                problems.append(f"{key}{value}: {reason}{'' if reason.endswith('?') else '.'}")
-        raise BadSetting(f"{origin}: {' '.join(problems)}") from None
-
-
-def _keys(model: Any, path: list[str]) -> list[str]:
-    for name in path:
-        is_section = isinstance(model, type) and issubclass(model, BaseModel)
-        model = model.model_fields[name].annotation if is_section else get_args(model)[1]
-    return list(model.model_fields)
+    settings = validate(Settings, values, origin=str(path))
+    for name, file in settings.trust.schemas.items():
+        settings.trust.schemas[name] = path.absolute().parent / file
+    return settings

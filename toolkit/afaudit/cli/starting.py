@@ -1,13 +1,11 @@
-"""Commands that set up a folder or fill a store."""
+"""Commands that a newcomer runs first."""
 
-from dataclasses import astuple
 from pathlib import Path
 
 import click
 
 import afaudit
-from afaudit.cli.options import FILE, config_option, out_option, say, with_store
-from afaudit.present.plain import grid
+from afaudit.cli.options import FILE, config_option, out_option, say
 
 
 @click.command()
@@ -37,18 +35,4 @@ def init(config: Path | None) -> None:
         click.echo(f"wrote {path}" if is_written else f"kept {path}, which exists already")
 
 
-@click.command("import")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("--timezone", metavar="ZONE", help="The zone of times that are written without one.")
-@with_store
-def import_(store: "afaudit.Store", paths: tuple[str, ...], timezone: str | None) -> None:
-    """Load Parquet, CSV and JSON exports, from files or folders."""
-    imported = store.import_files(*paths, timezone=timezone)
-    click.echo(grid(("Table", "Files", "Rows", "New", "Updated"), map(astuple, imported.tables)))
-    for skipped in imported.skipped:
-        say(f"Not recognised: {skipped.file} ({skipped.reason})")
-    for warning in imported.warnings:
-        say(f"Warning: {warning}")
-
-
-COMMANDS = (demo, init, import_)
+COMMANDS = (demo, init)

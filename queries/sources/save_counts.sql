@@ -1,0 +1,1 @@
+copy counts to $target (format parquet);

@@ -1,0 +1,67 @@
+"""The kinds of value that a setting can have, and errors that name the key."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from afaudit.errors import BadSetting, suggest
+
+Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
+ApiName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
+Positive = Annotated[float, Field(gt=0, strict=True, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=1, strict=True)]
+
+
+def _moment(value: Any) -> datetime | None:
+    if value is None or value == "":
+        return None
+    try:
+        moment = datetime.fromisoformat(str(value))
+    except ValueError:
+        raise ValueError("write a date or ISO time, such as 2026-11-02T09:30") from None
+    if not 1970 <= moment.year < 9000:
+        raise ValueError("the year must be from 1970 to 8999")
+    return moment
+
+
+Moment = Annotated[datetime | None, BeforeValidator(_moment)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+def require_known(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{name!r} is unknown. {suggest(name, known).rstrip('.')}")
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validate(model: type[Model], values: dict[str, Any], *, origin: str) -> Model:
+    """Build the model, or name each key that is unknown or has a bad value."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        problems = []
+        for problem in error.errors():
+            key = ".".join(map(str, problem["loc"]))
+            if problem["type"] == "extra_forbidden":
+                *parents, name = map(str, problem["loc"])
+                problems.append(f"unknown key {key!r}. {suggest(name, _keys(model, parents))}")
+            else:
+                reason = problem["msg"].removeprefix("Value error, ")
+                value = "" if isinstance(problem["input"], dict) else f" = {problem['input']!r}"
+                problems.append(f"{key}{value}: {reason}{'' if reason.endswith('?') else '.'}")
+        raise BadSetting(f"{origin}: {' '.join(problems)}") from None
+
+
+def _keys(model: Any, path: list[str]) -> list[str]:
+    for name in path:
+        is_section = isinstance(model, type) and issubclass(model, BaseModel)
+        model = model.model_fields[name].annotation if is_section else get_args(model)[1]
+    return list(model.model_fields)

@@ -1,0 +1,60 @@
+"""`afaudit import`: export files into the store, all of them or none."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypedDict
+from zoneinfo import available_timezones
+
+from afaudit.errors import BadFile, BadSetting, suggest
+from afaudit.settings import Settings
+from afaudit.settings.fields import Moment, Section, validate
+from afaudit.sources.files import Skipped, read_exports
+from afaudit.store.access import writing
+from afaudit.store.coverage import record_import
+from afaudit.store.load import Loaded, load
+
+
+class ImportValues(TypedDict, total=False):
+    # For times that name no zone.
+    timezone: str | None
+    # For files that carry no date.
+    as_of: str | date | None
+
+
+class _Options(Section):
+    timezone: str | None = None
+    as_of: Moment = None
+
+
+@dataclass(frozen=True)
+class Imported:
+    tables: list[Loaded]
+    skipped: list[Skipped]
+    warnings: list[str]
+
+
+def import_files(
+    store: Path, settings: Settings, paths: Iterable[Path], values: Mapping[str, object]
+) -> Imported:
+    options = validate(_Options, dict(values), origin="Options")
+    timezone, as_of = options.timezone, settings.in_utc(options.as_of)
+    if timezone and timezone not in (zones := available_timezones()):
+        remedy = suggest(timezone, zones) if "/" in timezone else "Write it as Europe/Paris."
+        raise BadSetting(f"{timezone!r} is not a time zone. {remedy}")
+    with TemporaryDirectory(prefix="afaudit-") as scratch:
+        known = settings.tables().values()
+        batches, skipped = read_exports(paths, known, Path(scratch), timezone=timezone, as_of=as_of)
+        if not batches:
+            reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in skipped)
+            raise BadFile(
+                "Nothing was loaded, because no file is an export of a table that afaudit "
+                f"reads. Export them with their API names as headers.{reasons}"
+            )
+        with writing(store, settings) as database:
+            tables = load(database, batches)
+            record_import(database, {batch.table for batch in batches})
+    gaps = [gap for one in batches for gap in one.table.blind_spots(one.headers, one.origin)]
+    return Imported(tables, skipped, gaps)
