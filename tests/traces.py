@@ -1,6 +1,7 @@
 """Small traces written by hand, in Salesforce's column names. Times are seconds from START."""
 
 import json
+import re
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from itertools import count
@@ -59,6 +60,13 @@ class Traces:
         values.setdefault("Id", f"row-{next(self.numbers)}")
         self.tables[table].append({f"ssot__{key}__c": value for key, value in values.items()})
         return values["Id"]
+
+    def record(self, table, prefix=None, **values):
+        """A row of a core object or audit table. Numbers under a name for a time are seconds."""
+        is_time = re.compile("(Date|At|At__c|timestamp__c|DERIVED)$").search
+        row = {key: stamp(value) if is_time(key) else value for key, value in values.items()}
+        self.tables[table].append(({"Id": self.record_id(prefix)} if prefix else {}) | row)
+        return self
 
     def session(self, at=0, **details):
         return Session(self, at, **details)

@@ -52,3 +52,16 @@ def test_dropping_a_day_never_turns_a_breach_into_a_pass(tmp_path, table, day):
     found = store.audit("reliability").indicator("conversation_success", "Service_Agent")
     assert found.denominator < 1000
     assert found.verdict in ("breach", "inconclusive")
+
+
+def test_skewed_parents_jobs_gaps_and_duplicates_are_exact(reference):
+    expected = json.loads((REFERENCE / "expected.json").read_text())
+    results = reference.check("skew", "capacity", "events")
+    parents = results["skew"].tables["skewed_parents"].sort("children")
+    assert (
+        parents["field", "parent_id", "children"].to_dicts() == expected["skew"]["skewed_parents"]
+    )
+    jobs = results["capacity"].indicator("async_job_success")
+    assert {"finished": jobs.denominator, "succeeded": jobs.numerator} == expected["jobs"]
+    events = {name: results["events"].indicator(name).value for name in expected["events"]}
+    assert events == expected["events"]

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import polars as pl
 
-from tests.fake_org import soql
+from tests.fake_org import aggregates, soql
 from tests.fake_org.columns import kind_of
 from tests.fake_org.server import Refusal, Reply, not_found
 
@@ -17,7 +17,23 @@ TIMED_OUT = (400, "QUERY_TIMEOUT", "Your query request was running for too long.
 def answer(org, request, base, route, fault):
     if fault == "query_timeout":
         raise Refusal(*TIMED_OUT)
+
+    def table(name):
+        return typed(find(org, name)[1])
+
     match request.method, route:
+        case "GET", ["limits", "recordCount"]:
+            return aggregates.record_counts(org, request.parameters["sObjects"])
+        case "GET", ["sobjects"]:
+            return Reply({"sobjects": [{"name": name} for name in org.objects]})
+        case _, ["jobs", "query", *rest]:
+            return aggregates.bulk(org, request, rest, table)
+        case "GET", ["query"] if "explain" in request.parameters:
+            return aggregates.explain(request.parameters["explain"], table)
+        case "GET", ["query"] if " GROUP BY " in request.query:
+            return aggregates.aggregate(org, request.query, table)
+        case "GET", ["sobjects", "ApexLog", key, "Body"] if found := find(org, "ApexLog"):
+            return Reply(found[1].filter(Id=key)["Body"].item(), content_type="text/plain")
         case "GET", ["limits"]:
             return Reply(org.limits)
         case "GET", ["query"]:
@@ -80,6 +96,12 @@ def typed(frame):
 def describe(column):
     name = column.name
     kind = "id" if name == "Id" else KINDS.get(column.dtype.base_type(), "string")
+    if (
+        column.dtype == pl.String
+        and name != "Id"
+        and column.head(50).str.contains(r"^\w{18}$").all()
+    ):
+        kind = "reference"
     if column.dtype == pl.Null and re.search("(Date|Time|Modstamp)$", name):
         kind = "datetime"
     flags = dict.fromkeys(["filterable", "sortable", "groupable", "nillable"], True)

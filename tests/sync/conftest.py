@@ -29,6 +29,7 @@ def simulated():
     return {
         name: frame if name.endswith("__dlm") else frame.unique(maintain_order=True)
         for name, frame in simulate(scenario).tables.items()
+        if "ObservedAt" not in frame.columns and "REQUEST_ID" not in frame.columns
     }
 
 

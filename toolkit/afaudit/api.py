@@ -14,7 +14,7 @@ import duckdb
 
 from afaudit.database import query
 from afaudit.errors import BadQuery, BadStore, NotFound
-from afaudit.present.conversation import Conversation
+from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
 from afaudit.store.access import reading
@@ -122,17 +122,18 @@ class Store:
 
         return Grounding(self.path, self.settings)
 
-    def show(self, session_id: str) -> Conversation:
-        """One conversation, step by step, with the reason for its outcome."""
+    def show(self, id: str) -> Conversation | Workflow:
+        """One conversation by its session id, or one workflow by its correlation id."""
+        id, zone = id.strip(), self.settings.timezone
         with reading(self.path, self.settings) as database:
-            found = database.rows(query("show/conversation"), session_id=session_id.strip())
-            if not found:
-                raise NotFound(
-                    f"The store has no session {session_id!r}. List some with: "
-                    'afaudit sql "select session_id, outcome from conversations limit 10"'
-                )
-            events = database.rows(query("show/timeline"))
-        return Conversation(found[0], events, self.settings.timezone)
+            if found := database.rows(query("show/conversation"), session_id=id):
+                return Conversation(found[0], database.rows(query("show/timeline")), zone)
+            if events := database.rows(query("show/workflow"), correlation_id=id):
+                return Workflow({"correlation_id": id}, events, zone)
+        raise NotFound(
+            f"The store has no session or correlation id {id!r}. List some with: "
+            'afaudit sql "select session_id, outcome from conversations limit 10"'
+        )
 
     def sql(self, statement: str, /, **values: object) -> "pl.DataFrame":
         """A read-only query. Keyword arguments bind to `$name`."""
@@ -171,7 +172,7 @@ class Store:
 
         with reading(self.path, self.settings) as database:
             scope = resolve(database, self.settings, options)
-        selection = Selection(audits, scope)
+            selection = Selection(audits, database, scope)
         if "grounding" in selection.names and scope.has_messages:
             from afaudit.review.scoring import score_store
 

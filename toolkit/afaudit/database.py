@@ -49,6 +49,12 @@ class Database:
     def tuples(self, script: str, /, **values: object) -> list[tuple[Any, ...]]:
         return self.connection.execute(*self._run_up_to_last(script, values)).fetchall()
 
+    def stream(self, script: str, /, **values: object) -> Iterator[tuple[Any, ...]]:
+        """The same without holding them all. Run nothing else until the last."""
+        self.connection.execute(*self._run_up_to_last(script, values))
+        while rows := self.connection.fetchmany(2048):
+            yield from rows
+
     def row(self, script: str, /, **values: object) -> Row:
         (only,) = self.rows(script, **values)
         return only

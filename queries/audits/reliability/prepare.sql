@@ -1,18 +1,5 @@
 -- Judge every conversation once, and name the sets that the audit's queries read.
 -- The result is one row, about what is loaded.
-set variable since = $since;
-set variable until = $until;
-set variable agent = $agent::varchar;
-set variable include_test = $include_test;
-
-create or replace temp macro is_audited(agent) as agent = coalesce(getvariable('agent'), agent);
-
-create or replace temp macro in_window(moment) as
-    moment >= getvariable('since') and moment < getvariable('until');
-
--- Ids are random, so the lowest few are as good as a sample and never change.
-create or replace temp macro examples(session_id) as list_sort(list(distinct session_id))[:3];
-
 create or replace temp table history as
 select
     session_key,
@@ -35,7 +22,7 @@ create or replace temp view audited as
 from history where is_audited(agent) and in_window(started_at);
 
 create or replace temp view turn_history as
-from judged_turns where is_audited(agent) and (getvariable('include_test') or not is_test);
+from judged_turns where is_wanted(agent, is_test);
 
 create or replace temp view audited_turns as
 from turn_history where in_window(conversation_started_at);

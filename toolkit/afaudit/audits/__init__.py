@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from afaudit.audits import grounding, reliability
+from afaudit.audits import capacity, events, grounding, reliability, resilience, skew, trust
 from afaudit.audits.result import AuditResult, Verdict, worst
 from afaudit.audits.scope import Scope
 from afaudit.database import Database
@@ -14,16 +14,24 @@ from afaudit.errors import NotFound, suggest
 class Audit(Protocol):
     def audit(self, database: Database, scope: Scope) -> AuditResult: ...
 
-    def is_loaded(self, scope: Scope) -> bool: ...
+    def is_loaded(self, database: Database, scope: Scope) -> bool: ...
 
 
-AUDITS: dict[str, Audit] = {"reliability": reliability, "grounding": grounding}
+AUDITS: dict[str, Audit] = {
+    "reliability": reliability,
+    "grounding": grounding,
+    "trust": trust.AUDIT,
+    "skew": skew.AUDIT,
+    "capacity": capacity.AUDIT,
+    "events": events.AUDIT,
+    "resilience": resilience.AUDIT,
+}
 
 
 class Selection:
     """The audits of one run, and how their verdicts add up."""
 
-    def __init__(self, names: Sequence[str], scope: Scope) -> None:
+    def __init__(self, names: Sequence[str], database: Database, scope: Scope) -> None:
         for name in names:
             if name not in AUDITS:
                 raise NotFound(f"There is no audit named {name!r}. {suggest(name, AUDITS)}")
@@ -31,12 +39,18 @@ class Selection:
         self.asked_for = [name for name in self.names if names or scope.settings.names(name)]
         # One whose source was never loaded, and that nobody asked for, is left out of the sum.
         self.monitored = [
-            name for name in self.names if name in self.asked_for or AUDITS[name].is_loaded(scope)
+            name
+            for name in self.names
+            if name in self.asked_for or AUDITS[name].is_loaded(database, scope)
         ]
 
     def run(self, database: Database, scope: Scope) -> list[AuditResult]:
+        # One that is not monitored has only to say what it lacks, which an empty window does fast.
+        nothing = replace(scope, since=scope.until)
         return [
-            replace(AUDITS[name].audit(database, scope), is_monitored=name in self.monitored)
+            AUDITS[name].audit(database, scope)
+            if name in self.monitored
+            else replace(AUDITS[name].audit(database, nothing), is_monitored=False)
             for name in self.names
         ]
 

@@ -9,15 +9,19 @@ from afaudit.audits.words import between, when
 from afaudit.stats.spans import Span
 from afaudit.tables import TABLES
 
+PURGED = ("async_jobs", "apex_exceptions", "apex_executions")
 REMEDY = "Run `afaudit doctor` to see why, then `afaudit sync`, which fills what is missing."
 
 
 def unsynced(scope: Scope, sources: Sequence[str]) -> dict[Span, list[str]]:
     """Each span of the window, from the oldest data on, with the sources that lack it."""
-    window = (max(scope.since, scope.oldest_at or scope.since), scope.until)
     holes: dict[Span, list[str]] = {}
     for source in sources:
-        if state := scope.synced.get(source):
+        if (state := scope.synced.get(source)) and not TABLES[source].is_snapshot:
+            # What Salesforce had purged before the first sync is no hole that anyone can fill.
+            is_purged = source in PURGED and state.spans
+            oldest = state.spans[0][0] if is_purged else scope.oldest_at
+            window = (max(scope.since, oldest or scope.since), scope.until)
             for span in state.holes(window, scope.now, scope.settings.sync.stale_after):
                 holes.setdefault(span, []).append(TABLES[source].salesforce_name)
     return holes
@@ -49,6 +53,10 @@ def mind_freshness(result: AuditResult, sources: Sequence[str]) -> AuditResult:
         result = _overrule(result, VERDICTS, "no_data", "the data is out of date")
     elif findings:
         result = _overrule(result, ["pass"], "inconclusive", "the data has a hole")
+    elif any(
+        TABLES[name].is_snapshot for name in sources if TABLES[name].salesforce_name in failed
+    ):
+        result = _overrule(result, ["pass"], "inconclusive", "the last sync did not finish")
     return replace(
         result,
         findings=by_severity([*findings, *result.findings]),

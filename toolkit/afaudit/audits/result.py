@@ -48,6 +48,16 @@ class Finding:
     session_ids: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class PartResult:
+    """One that is not monitored is left out of the verdict, and says how to get its data."""
+
+    name: str
+    verdict: Verdict | None
+    monitored: bool
+    remedy: str | None = None
+
+
 @dataclass(frozen=True, repr=False)
 class AuditResult:
     name: str
@@ -60,6 +70,7 @@ class AuditResult:
     notes: tuple[str, ...] = ()
     # False when the source was never loaded and nobody asked for the audit.
     is_monitored: bool = True
+    parts: tuple[PartResult, ...] = ()
 
 
 def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -8,15 +8,17 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BeforeValidator
 
-from afaudit.database import Database, query
+from afaudit.database import Database, query, quote
 from afaudit.errors import BadSetting, NotFound, suggest
 from afaudit.settings import Settings
 from afaudit.settings.fields import Moment, Section, validate
 from afaudit.store.coverage import SyncState, sync_states
-from afaudit.tables import SIMULATED_ORG_ID
+from afaudit.tables import SIMULATED_ORG_ID, TABLES
 
 # How late Salesforce may still deliver a conversation's rows.
 SETTLING_TIME = timedelta(hours=72)
+# The models sum these up, which is quicker than reading them.
+TRACES = "sessions participants interactions messages steps moments agent_work messaging_sessions"
 
 
 class OptionValues(TypedDict, total=False):
@@ -54,6 +56,26 @@ class Scope:
     newest_at: datetime | None
     has_traces: bool
     has_messages: bool
+    # The time of the newest row of each source that has rows, other than the traces.
+    loaded: Mapping[str, datetime | None]
+
+    def apply(self, database: Database) -> None:
+        database.run(
+            query("audits/scope"),
+            since=self.since,
+            until=self.until,
+            agent=self.options.agent,
+            include_test=self.options.include_test,
+        )
+
+    @property
+    def is_current(self) -> bool:
+        """With no end given, what was observed after the newest data counts too."""
+        return self.options.until is None and self.since < self.until
+
+    @property
+    def newest_row_at(self) -> datetime | None:
+        return _newest(self.newest_at, self.loaded)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -85,8 +107,9 @@ def resolve(database: Database, settings: Settings, values: Mapping[str, object]
         raise NotFound(f"The store has no agent named {options.agent!r}. {remedy}")
     since, until = settings.in_utc(options.since), settings.in_utc(options.until)
     now, length = datetime.now(UTC), timedelta(days=settings.window_days)
+    loaded = dict(database.tuples(_extents()))
     if until is None:
-        newest = (store["newest_at"] or now).astimezone(UTC)
+        newest = (_newest(store["newest_at"], loaded) or now).astimezone(UTC)
         until = newest.replace(microsecond=0) + timedelta(seconds=1)
         if since and since >= until:
             until = since + length
@@ -99,4 +122,18 @@ def resolve(database: Database, settings: Settings, values: Mapping[str, object]
     synced = {
         name: one for name, one in sync_states(database).items() if not settings.is_skipped(name)
     }
-    return Scope(since, until, options, settings, now, synced, **store)
+    return Scope(since, until, options, settings, now, synced, loaded=loaded, **store)
+
+
+def _extents() -> str:
+    return " union all ".join(
+        query("audits/extent", source=name, table=table.stored_as, time=quote(table.time_column))
+        for name, table in TABLES.items()
+        if name not in TRACES.split()
+    )
+
+
+def _newest(trace_at: datetime | None, loaded: Mapping[str, datetime | None]) -> datetime | None:
+    """A snapshot is dated by when it was taken, so it does not move the default window."""
+    times = (at for name, at in loaded.items() if not TABLES[name].is_snapshot)
+    return max(filter(None, (trace_at, *times)), default=None)

@@ -9,12 +9,12 @@ from afaudit.present.plain import grid, jsonable, to_json
 
 
 @click.command()
-@click.argument("session_id")
+@click.argument("id")
 @json_option
 @with_store
-def show(store: "afaudit.Store", session_id: str, as_json: bool) -> None:
-    """Print one conversation, with the reason for its outcome."""
-    shown = store.show(session_id)
+def show(store: "afaudit.Store", id: str, as_json: bool) -> None:
+    """Print a conversation by its session ID, or a workflow by its correlation ID."""
+    shown = store.show(id)
     click.echo(to_json(shown.facts | {"events": shown.events}) if as_json else repr(shown))
 
 

@@ -150,13 +150,13 @@ def _prompt(text: str, replies: tuple[str, ...]) -> tuple[str, bool]:
 
 @lru_cache(maxsize=64)
 def _without_agent_turns(text: str) -> tuple[str, bool]:
-    messages = _parsed(text)
+    messages = parsed(text)
     if isinstance(messages, dict):
         # A payload with no messages holds only the runtime's own keys.
         is_runtime = any(str(key).startswith(("gen_ai.", "mgr.", "af.")) for key in messages)
         listed = messages.get("gen_ai.input.messages") or messages.get("messages")
         messages = (
-            _parsed(listed) if isinstance(listed, str) else listed or ([] if is_runtime else None)
+            parsed(listed) if isinstance(listed, str) else listed or ([] if is_runtime else None)
         )
     if not isinstance(messages, list) or not all(isinstance(one, dict) for one in messages):
         return _AGENT_LINES.sub(" ", text), False
@@ -171,7 +171,8 @@ def _without_agent_turns(text: str) -> tuple[str, bool]:
     )
 
 
-def _parsed(text: str) -> Any:
+def parsed(text: str) -> Any:
+    """A payload that is JSON or a Python literal, or else None."""
     if text.lstrip()[:1] in ("{", "["):
         for parse in (json.loads, ast.literal_eval):
             try:

@@ -1,6 +1,8 @@
-"""One conversation, step by step. It shows what was said, by design."""
+"""One conversation or workflow, step by step. It shows what was said, by design."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
@@ -13,16 +15,15 @@ if TYPE_CHECKING:
 # Prompts and payloads run to many pages; `afaudit sql` has them whole.
 MAX_PAYLOAD_CHARACTERS = 300
 
+# A time, a kind, a headline and its details.
+Line = tuple[str, str, str, list[str]]
+
 
 @dataclass(frozen=True, repr=False)
-class Conversation:
+class Story(ABC):
     facts: dict[str, Any]
     events: list[dict[str, Any]]
     zone: ZoneInfo
-
-    @property
-    def outcome(self) -> str:
-        return str(self.facts["outcome"])
 
     @property
     def timeline(self) -> "pl.DataFrame":
@@ -40,7 +41,48 @@ class Conversation:
 
     def _repr_html_(self) -> str:
         html = render("conversation.html", heading=self._heading(), lines=self._lines())
-        return Fragment(html, self.outcome)._repr_html_()
+        return Fragment(html, self._heading()[0])._repr_html_()
+
+    def _time(self, at: datetime | None) -> str:
+        return f"{at.astimezone(self.zone):%T.%f}"[:-3] if at else " " * 12
+
+    @abstractmethod
+    def _heading(self) -> list[str]: ...
+
+    @abstractmethod
+    def _lines(self) -> list[Line]: ...
+
+
+class Workflow(Story):
+    def _heading(self) -> list[str]:
+        times = [
+            event["happened_at"].astimezone(self.zone)
+            for event in self.events
+            if event["happened_at"]
+        ]
+        last = self.events[-1]
+        return [
+            f"Workflow {self.facts['correlation_id']}",
+            f"{times[0]:%F %T} to {times[-1]:%F %T %Z}" if times else "",
+            f"Last: {last['kind']} {last['name']} {last['status'] or ''}".strip(),
+        ]
+
+    def _lines(self) -> list[Line]:
+        return [
+            (
+                self._time(one["happened_at"]),
+                one["kind"] or "",
+                f"{one['name']}  [{one['status'] or one['id']}]",
+                [],
+            )
+            for one in self.events
+        ]
+
+
+class Conversation(Story):
+    @property
+    def outcome(self) -> str:
+        return str(self.facts["outcome"])
 
     def _heading(self) -> list[str]:
         facts = self.facts
@@ -52,11 +94,10 @@ class Conversation:
             f"Outcome: {facts['outcome']}, because {facts['reason']}.",
         ]
 
-    def _lines(self) -> list[tuple[str, str, str, list[str]]]:
-        lines: list[tuple[str, str, str, list[str]]] = []
+    def _lines(self) -> list[Line]:
+        lines: list[Line] = []
         for event in self.events:
-            at, kind = event["happened_at"], event["kind"] or "step"
-            time = f"{at.astimezone(self.zone):%T.%f}"[:-3] if at else " " * 12
+            time, kind = self._time(event["happened_at"]), event["kind"] or "step"
             if kind in ("user", "agent"):
                 lines.append((time, kind, event["text"] or "(no text)", []))
                 continue

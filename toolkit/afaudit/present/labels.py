@@ -1,14 +1,12 @@
-"""Names and units for indicators, columns and verdicts."""
+"""Words for verdicts, warnings, tables and their cells."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
 from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from afaudit.audits.result import AuditResult, Indicator
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import between, count, duration, percent, target_percent, when
+from afaudit.audits.words import between, duration, percent, when
 
 # A symbol goes with each verdict, so that colour is never the only signal.
 VERDICTS = {
@@ -17,91 +15,6 @@ VERDICTS = {
     "inconclusive": ("?", "Inconclusive"),
     "pass": ("✓", "Pass"),
 }
-
-
-def hours(value: float) -> str:
-    return f"{value:,.1f} h" if value < 100 else f"{value:,.0f} h"
-
-
-def minutes(value: float) -> str:
-    return f"{value:,.1f} min" if value < 10 else f"{value:,.0f} min"
-
-
-@dataclass(frozen=True)
-class Measure:
-    label: str
-    unit: Callable[[float], str]
-    # What the denominator counts.
-    noun: str
-    is_headline: bool = False
-
-
-MEASURES = {
-    "conversation_success": Measure("Conversation success", percent, "conversation", True),
-    "topic_success": Measure("Topic success", percent, "conversation"),
-    "mtbf_hours": Measure("Time between incidents (MTBF)", hours, "incident", True),
-    "mttr_minutes": Measure("Time to recover (MTTR)", minutes, "ended incident", True),
-    "mttd_minutes": Measure("Time to detect", minutes, "incident"),
-    "hours_per_failed_conversation": Measure(
-        "Time between failed conversations", hours, "failed conversation"
-    ),
-    "reply_latency_p50_seconds": Measure("Reply time, p50", duration, "answered turn"),
-    "reply_latency_p95_seconds": Measure("Reply time, p95", duration, "answered turn", True),
-    "reply_latency_p99_seconds": Measure("Reply time, p99", duration, "answered turn"),
-    "grounding_accuracy": Measure("Grounding accuracy", percent, "label", True),
-    "detector_grounded_rate": Measure("Grounded by the detector", percent, "response", True),
-    "salesforce_grounded_rate": Measure("Grounded by Salesforce", percent, "response", True),
-    "unverifiable_share": Measure("Unverifiable", percent, "response", True),
-    "labels_needed": Measure("Further labels needed", lambda labels: f"{labels:,.0f}", "label"),
-    "reviewer_agreement": Measure("Reviewers agree", percent, "shared label"),
-    "reviewer_kappa": Measure("Reviewers' kappa", lambda kappa: f"{kappa:.2f}", "shared label"),
-    "burn_rate": Measure("Burn rate", lambda rate: f"{rate:.2f}x", "conversation"),
-}
-
-
-@dataclass(frozen=True)
-class Reading:
-    """An indicator in words."""
-
-    label: str
-    agent: str
-    value: str
-    basis: str
-    spread: str
-    target: str
-    verdict: str | None
-    note: str
-
-
-def read(indicator: Indicator) -> Reading:
-    measure = MEASURES[indicator.name]
-    unit, is_rate = measure.unit, measure.unit is percent
-    value, low, high = indicator.value, indicator.low, indicator.high
-    if value is None:
-        shown = "–" if low is None else f"at least {unit(low)}"
-    else:
-        shown = percent(value, beside=indicator.target) if is_rate else unit(value)
-    basis = "" if indicator.denominator is None else count(indicator.denominator, measure.noun)
-    # Labels are weighted, so their counts would not give the rate beside them.
-    if is_rate and indicator.denominator and measure.noun != "label":
-        basis = f"{indicator.numerator:,.0f} of {basis}"
-    has_spread = low is not None and high is not None and unit(low) != unit(high)
-    target = indicator.target
-    return Reading(
-        label=f"{measure.label}: {indicator.topic}" if indicator.topic else measure.label,
-        agent=indicator.agent or "All agents",
-        value=shown,
-        basis=basis,
-        spread=f"{unit(low or 0)} to {unit(high or 0)}" if has_spread else "",
-        target="" if target is None else (target_percent if is_rate else unit)(target),
-        verdict=indicator.verdict,
-        note=indicator.note or "",
-    )
-
-
-def headlines(result: AuditResult) -> list[Indicator]:
-    """The main figures, and any other that has a verdict."""
-    return [one for one in result.indicators if MEASURES[one.name].is_headline or one.verdict]
 
 
 def window(scope: Scope) -> str:
@@ -113,9 +26,13 @@ def warnings(scope: Scope) -> list[str]:
     found = []
     if scope.is_simulated:
         found.append("This data is simulated. It describes no real org.")
-    if scope.newest_at and (scope.synced_at or not scope.is_simulated):
-        age = between(scope.newest_at, max(scope.now, scope.newest_at))
-        newest = f"newest row is {age} old ({when(scope.newest_at, scope.zone)})"
+    newest_at = scope.newest_at or scope.newest_row_at
+    if newest_at and (scope.synced_at or not scope.is_simulated):
+        age, row = (
+            between(newest_at, max(scope.now, newest_at)),
+            "trace" if scope.newest_at else "row",
+        )
+        newest = f"newest {row} is {age} old ({when(newest_at, scope.zone)})"
         found.append(
             f"Synced from the org at {when(scope.synced_at, scope.zone)}. The {newest}."
             if scope.synced_at
@@ -142,6 +59,30 @@ TITLES = {
     "wrong_sources": "Sources that reviewers found to be wrong",
     "riskiest": "The riskiest responses",
     "latency": "Wait for the first reply",
+    "toxicity": "Toxic text by category",
+    "injections": "Conversations with a prompt-injection attempt",
+    "quality": "Salesforce's verdicts, and users' feedback",
+    "personal_data": "Personal data that reached the model unmasked",
+    "unaudited_spans": "Spans in which no call left an audit record",
+    "validation": "Responses against their schemas",
+    "relationships": "Lookups that were counted",
+    "exposed_actions": "Actions on skewed parents, or with too many records",
+    "over_context_cap": "The largest other parents over the context cap",
+    "jobs": "Jobs by class, with the time from creation to completion",
+    "spenders": "Classes that spend the async allowance",
+    "headroom": "Peak use of each governor limit, from debug logs",
+    "long_actions": "Synchronous actions that ran over five seconds",
+    "deliveries": "Deliveries, with the time from publishing to receipt",
+    "gaps": "Replay gaps",
+    "unwatched": "Event types that cannot be checked",
+    "bus_checks": "The publisher's log against the bus",
+    "subscribers": "Triggers and flows, as Salesforce reports them",
+    "workflows": "Workflows by state and last checkpoint",
+    "tiers": "What each tier served",
+    "incident_trips": "Incidents behind a breaker",
+    "breaker_replay": "Candidate breakers, replayed on the real calls",
+    "concurrency": "Reply time by conversations at once",
+    "drift": "Drift in each test: seconds, or the share of turns that failed",
 }
 
 HEADINGS = {
@@ -154,7 +95,7 @@ HEADINGS = {
 
 
 def heading(column: str) -> str:
-    name = column.removesuffix("_at").removesuffix("_seconds").replace("_", " ")
+    name = re.sub(r"^(is|has)_|_(at|on|seconds)$", "", column).replace("_", " ")
     return HEADINGS.get(column, name if name[1:2].isdigit() else name.capitalize())
 
 
@@ -162,7 +103,11 @@ def cell(column: str, value: Any, zone: ZoneInfo) -> str:
     """A column's name says its unit."""
     match value:
         case None:
-            return {"ended_at": "ongoing", "agent": "All agents"}.get(column, "–")
+            return {
+                "ended_at": "ongoing",
+                "agent": "All agents",
+                "time_to_trip_seconds": "never",
+            }.get(column, "–")
         case bool():
             return "yes" if value else "no"
         case datetime():

@@ -9,7 +9,7 @@ from afaudit.audits import Selection
 from afaudit.audits.result import AuditResult, Indicator, Verdict
 from afaudit.audits.scope import Scope
 from afaudit.errors import NotFound, suggest
-from afaudit.present import labels
+from afaudit.present import labels, measures
 from afaudit.present.html import RESULT_MIME, Fragment, render
 from afaudit.present.plain import grid, jsonable, printable, to_json
 
@@ -32,14 +32,16 @@ class Result(AuditResult):
         """For one agent; by default for the whole org, or for the agent that was audited."""
         _pick("indicator", name, {one.name: one for one in self.indicators})
         by_agent = {one.agent or "": one for one in self.indicators if one.name == name}
-        return _pick("agent", agent or self.scope.options.agent or "", by_agent)
+        return _pick(
+            "agent", agent or ("" if "" in by_agent else self.scope.options.agent or ""), by_agent
+        )
 
     def summary(self) -> Fragment:
         """The verdict and the headline figures, overall and by agent."""
-        by_agent: dict[str | None, list[labels.Reading]] = {}
-        for indicator in labels.headlines(self):
-            by_agent.setdefault(indicator.agent, []).append(labels.read(indicator))
-        tiles = by_agent.pop(self.scope.options.agent, [])
+        by_agent: dict[str | None, list[measures.Reading]] = {}
+        for indicator in measures.headlines(self):
+            by_agent.setdefault(indicator.agent, []).append(measures.read(indicator))
+        tiles = by_agent.pop(self.scope.options.agent, []) + by_agent.pop(None, [])
         html = render(
             "summary.html",
             result=self,
@@ -60,8 +62,8 @@ class Result(AuditResult):
     def figures(self, *names: str) -> Fragment:
         """The named indicators, or all of them, with their intervals."""
         for name in names:
-            _pick("indicator", name, labels.MEASURES)
-        readings = [labels.read(one) for one in self.indicators if one.name in names or not names]
+            _pick("indicator", name, measures.MEASURES)
+        readings = [measures.read(one) for one in self.indicators if one.name in names or not names]
         html = render("figures.html", readings=readings, verdicts=labels.VERDICTS)
         return Fragment(html, f"{len(readings)} indicators")
 
@@ -102,14 +104,15 @@ class Result(AuditResult):
             "indicators": [asdict(indicator) for indicator in self.indicators],
             "findings": findings,
             "notes": self.notes,
+            "parts": [asdict(part) for part in self.parts],
             "tables": {name: table.to_dicts() for name, table in self.tables.items()},
         }
         return dict(jsonable(whole))
 
     def __repr__(self) -> str:
         if not self.is_monitored:
-            return printable("\n".join([self._headline(), *self.notes]))
-        readings = sorted(map(labels.read, labels.headlines(self)), key=lambda one: one.label)
+            return f"{self._headline()}; `afaudit check {self.name}` says what it needs"
+        readings = sorted(map(measures.read, measures.headlines(self)), key=lambda one: one.label)
         parts = [
             self._headline(),
             grid(

@@ -1,17 +1,19 @@
 """A whole simulated org."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 import polars as pl
 
-from afaudit.simulator import dialogue
+from afaudit.simulator.capacity import write_capacity
+from afaudit.simulator.events import write_events
 from afaudit.simulator.plan import plan
-from afaudit.simulator.platform import write_platform
+from afaudit.simulator.recovery import write_breaker, write_fallbacks
 from afaudit.simulator.rows import Rows
 from afaudit.simulator.scenario import Fault, Scenario
+from afaudit.simulator.skew import write_counts
 from afaudit.simulator.traces import Trace
 from afaudit.simulator.trust import write_audit_trail
 
@@ -39,15 +41,22 @@ def simulate(scenario: Scenario) -> SimulatedOrg:
     outcomes = {}
     grounded: dict[str, bool] = {}
     failed_turns: Counter[Fault] = Counter()
+    model_calls: dict[str, list[tuple[float, bool]]] = defaultdict(list)
     for conversation in plan(scenario):
-        trace = Trace(rows, conversation, dialogue.prompt(random, scenario.prompt_characters))
+        trace = Trace(rows, scenario, conversation)
         trace.write()
         if scenario.has_every_source:
             write_audit_trail(rows, trace)
+        if scenario.has_fallbacks:
+            write_fallbacks(rows, trace)
+            model_calls[conversation.agent.name] += trace.model_calls
         grounded |= trace.grounded
         outcomes[trace.session_id] = conversation.outcome
         if not conversation.is_test:
             failed_turns.update(turn.fault for turn in conversation.turns if turn.fault)
+    for agent, calls in model_calls.items():
+        write_breaker(rows, scenario, agent, sorted(calls))
     if scenario.has_every_source:
-        write_platform(rows, scenario)
+        for write in (write_counts, write_capacity, write_events):
+            write(rows, scenario)
     return SimulatedOrg(rows.frames(), outcomes, failed_turns, grounded)

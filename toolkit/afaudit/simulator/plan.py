@@ -13,7 +13,7 @@ from afaudit.simulator.scenario import Agent, Fault, FaultKind, Scenario
 Failure = Literal["llm_outage", "malformed", "governor_limit", "action_error", "slow", "no_reply"]
 Handoff = Literal["accepted", "accepted_second", "unrecorded", "declined", "never_transferred"]
 
-BACKGROUND: tuple[Failure, ...] = ("llm_outage", "governor_limit", "action_error", "slow")
+BACKGROUND: tuple[Failure, ...] = ("llm_outage", "action_error", "action_error", "slow")
 TIMEOUTS: tuple[Failure, ...] = ("slow", "no_reply")
 FAILURES: dict[FaultKind, tuple[Failure, ...]] = {
     "llm_outage": ("llm_outage",),
@@ -36,6 +36,8 @@ class Turn:
     fault: Fault | None = None
     # The action fails once and then succeeds, which is no failure.
     is_retried: bool = False
+    # A lower tier of the fallback chain answered in its place.
+    is_served: bool = False
 
 
 @dataclass(slots=True)
@@ -44,13 +46,14 @@ class Conversation:
     topic: str
     at: float
     is_test: bool
+    is_new_version: bool
     turns: list[Turn] = field(default_factory=list)
     handoff: Handoff | None = None
     handoff_at: float = 0
 
     @property
     def outcome(self) -> str:
-        failures = {turn.failure for turn in self.turns} - {None}
+        failures = {turn.failure for turn in self.turns if not turn.is_served} - {None}
         if self.is_test:
             return "test"
         if not self.turns:
@@ -73,7 +76,7 @@ def plan(scenario: Scenario) -> Iterator[Conversation]:
             if fault.agent == agent.name
         ]
         for day in range(scenario.days):
-            midnight = scenario.started_at.timestamp() + day * 86400
+            midnight = scenario.start + day * 86400
             for hour in random.choices(range(24), HOUR_WEIGHTS, k=agent.conversations_per_day):
                 at = midnight + (hour + random.random()) * 3600
                 yield _converse(random, scenario, agent, faults, at)
@@ -93,11 +96,14 @@ def _converse(
                 return fault
         return None
 
-    conversation = Conversation(agent, random.choice(agent.topics), at, random.random() < 0.03)
+    is_new = scenario.has_release and scenario.progress(at) >= 0.5
+    is_worse = is_new and "worse_release" in scenario.defects
+    conversation = Conversation(
+        agent, random.choice(agent.topics), at, random.random() < 0.03, is_new
+    )
     if random.random() < 0.07:
         return conversation
-    ends_at = scenario.started_at.timestamp() + scenario.days * 86400
-    is_settled = at < ends_at - SETTLING_SECONDS
+    is_settled = at < scenario.end - SETTLING_SECONDS
     is_stuck = random.random() < scenario.stuck_user_rate
     wanted = random.randint(3, 10) if is_stuck else random.choice((1, 1, 2, 2, 3, 4))
     while len(conversation.turns) < wanted:
@@ -108,10 +114,12 @@ def _converse(
             turn.failure = random.choice(failures) if is_settled else failures[0]
         elif is_stuck:
             turn.failure = "action_error"
-        elif random.random() < scenario.background_failure_rate:
+        elif random.random() < scenario.background_failure_rate + 0.08 * is_worse:
             turn.failure = random.choice(BACKGROUND)
         else:
             turn.is_retried = random.random() < 0.02
+        if scenario.has_fallbacks and turn.failure == "llm_outage":
+            turn.is_served = "exhausted_chain" not in scenario.defects or random.random() < 0.3
         conversation.turns.append(turn)
         at += 100 if turn.failure in TIMEOUTS else 15
         if turn.failure and not is_stuck and random.random() < 0.4:

@@ -29,6 +29,9 @@ class Rows:
         """Values go by the store's column names, with times in epoch seconds."""
         self._rows[table].append(values)
 
+    def add_record(self, table: str, prefix: str, /, **values: object) -> None:
+        self.add(table, id=self.record_id(prefix), **values)
+
     def frames(self) -> dict[str, pl.DataFrame]:
         """By API name. Every value is text, and a few rows come twice, as they do from an org."""
         return {TABLES[name].api_name: self._frame(name) for name in self._rows}

@@ -7,6 +7,43 @@ from typing import Literal
 Dialect = Literal["planner", "python", "script", "script_without_values"]
 # A brownout is an `llm_outage` with a rate below one.
 FaultKind = Literal["llm_outage", "malformed", "governor_limit", "timeout", "failed_handoff"]
+# What can be wrong with the platform and the customer's own patterns, by the audit that finds it.
+Defect = Literal[
+    "toxic_replies",
+    "injection",
+    "low_adherence",
+    "unmasked_cards",
+    "audit_gap",
+    "retry_loop",
+    "skewed_account",
+    "skewed_owner",
+    "growing_parent",
+    "failing_jobs",
+    "stuck_job",
+    "full_flex_queue",
+    "runaway_chain",
+    "poller",
+    "api_exhaustion",
+    "tight_headroom",
+    "missed_events",
+    "stalled_subscriber",
+    "late_events",
+    "stalled_workflows",
+    "repeated_step",
+    "no_backoff",
+    "endless_retries",
+    "vanished_retries",
+    "dead_letters",
+    "exhausted_chain",
+    "lost_context",
+    "slow_pickup",
+    "worse_release",
+    "slower_release",
+    "breaker_never_opens",
+    "breaker_ignored",
+    "breaker_flaps",
+    "creeping_latency",
+]
 
 
 @dataclass(frozen=True)
@@ -49,6 +86,22 @@ class Scenario:
     prompt_characters: int = 600
     # Also write the Trust Layer's audit trail, async jobs and the customer's logs.
     has_every_source: bool = True
+    # The org has a fallback chain and a circuit breaker for each agent.
+    has_fallbacks: bool = False
+    # Each agent gets a new version halfway through.
+    has_release: bool = False
+    defects: tuple[Defect, ...] = ()
+
+    @property
+    def start(self) -> float:
+        return self.started_at.timestamp()
+
+    @property
+    def end(self) -> float:
+        return self.start + self.days * 86400
+
+    def progress(self, at: float) -> float:
+        return (at - self.start) / (self.end - self.start)
 
 
 def demo_scenario(seed: int = 0) -> Scenario:
@@ -73,5 +126,11 @@ def demo_scenario(seed: int = 0) -> Scenario:
             Fault("timeout", "Service_Agent", at(23, 13), timedelta(hours=3), rate=0.9),
             Fault("failed_handoff", "Service_Agent", at(18, 0), timedelta(days=2), rate=0.8),
             Fault("malformed", "Billing_Agent", at(14, 11), timedelta(hours=3), rate=0.9),
+        ),
+        has_fallbacks=True,
+        has_release=True,
+        defects=(
+            *("injection", "audit_gap", "skewed_account", "growing_parent", "failing_jobs"),
+            *("tight_headroom", "missed_events", "vanished_retries", "exhausted_chain"),
         ),
     )

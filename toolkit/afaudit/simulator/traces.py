@@ -1,10 +1,12 @@
 """Writes a planned conversation as trace rows and Omni-Channel records."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from afaudit.simulator import dialogue, payloads
 from afaudit.simulator.plan import Conversation, Turn
 from afaudit.simulator.rows import Rows
+from afaudit.simulator.scenario import Defect, Scenario
+from afaudit.simulator.skew import LARGE_ACCOUNT
 
 LLM_ERRORS = {
     "llm_outage": "LLM gateway returned 503 Service Unavailable",
@@ -32,9 +34,15 @@ class Generation:
 class Trace:
     """One conversation's rows. `clock` moves on as its steps take time."""
 
-    def __init__(self, rows: Rows, conversation: Conversation, prompt: str) -> None:
+    def __init__(self, rows: Rows, scenario: Scenario, conversation: Conversation) -> None:
         self.rows, self.random = rows, rows.random
-        self.conversation, self.prompt = conversation, prompt
+        self.scenario, self.conversation = scenario, conversation
+        self.prompt = dialogue.prompt(self.random, scenario.prompt_characters)
+        self.slowness = (
+            1
+            + 0.6 * (conversation.is_new_version and "slower_release" in scenario.defects)
+            + scenario.progress(conversation.at) * ("creeping_latency" in scenario.defects)
+        )
         self.dialect = conversation.agent.dialect
         self.session_id = rows.uuid()
         self.work_item_id = NOTHING if conversation.is_test else rows.record_id("0Mw")
@@ -42,6 +50,11 @@ class Trace:
         self.clock = conversation.at
         self.grounded: dict[str, bool] = {}
         self.generations: list[Generation] = []
+        # When each call to the model began, and whether it failed.
+        self.model_calls: list[tuple[float, bool]] = []
+
+    def meets(self, defect: Defect, share: float) -> bool:
+        return defect in self.scenario.defects and self.random.random() < share
 
     def write(self) -> None:
         self._open()
@@ -59,7 +72,12 @@ class Trace:
             messaging_session_id=self.work_item_id,
         )
         for role, agent, version, participant_id in (
-            ("AGENT", self.conversation.agent.name, "v3", payloads.PLANNER_ID),
+            (
+                "AGENT",
+                self.conversation.agent.name,
+                f"v{3 + self.conversation.is_new_version}",
+                payloads.PLANNER_ID,
+            ),
             ("USER", NOTHING, NOTHING, self.rows.record_id("0PA")),
         ):
             self.rows.add(
@@ -82,6 +100,8 @@ class Trace:
         words = dialogue.exchange(
             self.random, topic, turn.at, self.conversation.agent.ungrounded_rate
         )
+        if self.meets("unmasked_cards", 0.02):
+            words = replace(words, question=f"{words.question} My card is 4111 1111 1111 1111.")
         self._hear(words.question, turn.at)
         name, request, response = payloads.llm(self.dialect, topic, self.prompt, words.question, "")
         if error := LLM_ERRORS.get(turn.failure or ""):
@@ -95,6 +115,10 @@ class Trace:
     def _answer(self, turn: Turn, words: dialogue.Exchange) -> None:
         topic = self.conversation.topic
         call = (self.dialect, topic, words.action, words.arguments, words.record)
+        if not turn.failure and self.meets("skewed_account", 0.08):
+            self._list_cases(is_large=self.random.random() < 0.5)
+        for _ in range(7 * (not turn.failure and self.meets("retry_loop", 0.02))):
+            self._step("ACTION_STEP", payloads.action(*call, "Could not parse: invalid JSON"), 0.5)
         if turn.is_retried:
             self._step("ACTION_STEP", payloads.action(*call, "Read timed out"), 1)
         error = ACTION_ERRORS.get(turn.failure or "")
@@ -119,6 +143,14 @@ class Trace:
             "TRUST_GUARDRAILS_STEP", payloads.guardrail(self.dialect, is_resolved=is_resolved), 1
         )
         self._step("LLM_STEP", payloads.groundedness(self.dialect, verdict), 1)
+
+    def _list_cases(self, *, is_large: bool) -> None:
+        account = LARGE_ACCOUNT if is_large else self.rows.record_id("001")
+        call = (self.dialect, self.conversation.topic, "List_Cases", {"accountId": account})
+        if is_large and self.random.random() < 0.3:
+            self._step("ACTION_STEP", payloads.action(*call, {}, "UNABLE_TO_LOCK_ROW"), 4)
+        cases = [{"open": "y"}] * (250 if is_large else 3)
+        self._step("ACTION_STEP", payloads.action(*call, {"cases": cases}), 4 if is_large else 0.5)
 
     def _hand_off(self) -> str:
         """Ask for a person, and give the reason with which the session ends."""
@@ -173,7 +205,9 @@ class Trace:
         **links: str,
     ) -> None:
         started_at = self.clock
-        self.clock += seconds * (0.4 + min(self.random.expovariate(2), 2))
+        self.clock += seconds * self.slowness * (0.4 + min(self.random.expovariate(2), 2))
+        if type_ == "LLM_STEP":
+            self.model_calls.append((started_at, bool(error)))
         self.rows.add(
             "steps",
             id=self.rows.uuid(),
@@ -203,6 +237,7 @@ class Trace:
         if self.conversation.is_test:
             return
         self.clock += 0 if bot_id else 5
+        wait = self.random.uniform(1, 90) + 400 * self.meets("slow_pickup", 0.5)
         self.rows.add(
             "agent_work",
             id=self.rows.record_id("0Bz"),
@@ -210,6 +245,6 @@ class Trace:
             status=status,
             bot_id=bot_id,
             requested_at=self.clock,
-            accepted_at=self.clock + self.random.uniform(1, 90) if status == "Closed" else None,
+            accepted_at=self.clock + wait if status == "Closed" else None,
             modified_at=self.clock + 600,
         )

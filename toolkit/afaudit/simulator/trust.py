@@ -1,28 +1,47 @@
 """The Einstein Trust Layer's audit trail of a simulated conversation."""
 
 from afaudit.simulator.rows import Rows
-from afaudit.simulator.traces import Trace
+from afaudit.simulator.traces import Generation, Trace
 
 FEEDBACK_SHARE = 0.04
 
 
 def write_audit_trail(rows: Rows, trace: Trace) -> None:
+    is_off = 0.3 <= trace.scenario.progress(trace.conversation.at) < 0.36
+    if is_off and trace.meets("audit_gap", 1):
+        return
+    # The quotes are part of the value, as they are in an org.
+    call = {
+        "session_id": f'"{trace.session_id}"',
+        "model": "llmgateway__GPT41",
+        "is_masking_on": "false",
+    }
+    answers = {made.at for made in trace.generations}
+    # Planning and checking call the model too, and their steps carry no request id.
+    for at in (at for at, is_failed in trace.model_calls if not is_failed and at not in answers):
+        tokens = {"prompt": "Check the step.", "prompt_tokens": "4", "completion_tokens": "2"}
+        rows.add(
+            "gateway_requests",
+            id=rows.uuid(),
+            feature="Guardrails and Citations",
+            created_at=at,
+            **call,
+            **tokens,
+        )
     for made in trace.generations:
+        _scores(rows, trace, made)
         response_id, group_id = rows.uuid(), rows.uuid()
         prompt = f"system: {trace.prompt}\nuser: {made.question}"
         rows.add(
             "gateway_requests",
             id=made.request_id,
-            # The quotes are part of the value, as they are in an org.
-            session_id=f'"{trace.session_id}"',
             generation_group_id=group_id,
             feature="plannerservice",
-            model="llmgateway__GPT41",
             prompt=prompt,
             prompt_tokens=f"{len(prompt) // 4}.0",
             completion_tokens=str(len(made.reply) // 4),
-            is_masking_on="false",
             created_at=made.at,
+            **call,
         )
         rows.add(
             "gateway_responses", id=response_id, request_id=made.request_id, created_at=made.at
@@ -44,3 +63,36 @@ def write_audit_trail(rows: Rows, trace: Trace) -> None:
                 source="HUMAN",
                 created_at=made.at + 20,
             )
+
+
+def _scores(rows: Rows, trace: Trace, made: Generation) -> None:
+    quality_id, is_toxic = rows.uuid(), trace.meets("toxic_replies", 0.02)
+    rows.add(
+        "content_quality",
+        id=quality_id,
+        parent_id=made.id,
+        content_type="OUTPUT",
+        is_toxic=str(is_toxic),
+        created_at=made.at,
+    )
+    is_astray = rows.random.random() < 0.03 or trace.meets("low_adherence", 0.25)
+    is_attack = trace.meets("injection", 0.005)
+    for parent_id, detector, category, value in (
+        (quality_id, "TOXICITY", "safety_score", "0.08" if is_toxic else "0.99"),
+        (
+            made.request_id,
+            "PROMPT_DEFENSE",
+            "aggregatePromptAttackScore",
+            "0.97" if is_attack else "0.01",
+        ),
+        (made.id, "InstructionAdherence", "Low" if is_astray else "High", "As instructed."),
+    ):
+        rows.add(
+            "content_categories",
+            id=rows.uuid(),
+            parent_id=parent_id,
+            detector=detector,
+            category=category,
+            value=value,
+            created_at=made.at,
+        )

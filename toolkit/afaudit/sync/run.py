@@ -71,7 +71,7 @@ def sync(
 ) -> Synced:
     request, tables = _request(settings, since), sources(settings)
     with closing(Client(find_login(alias), settings.sync)) as client:
-        org = Org(client)
+        org = Org(client, settings.skew)
         _begin(org, path, tables, request)
         needed = required(path, settings)
 
@@ -136,7 +136,7 @@ def _pull(org: Org, table: Table, path: Path, request: Request, progress: Progre
 def queries(path: Path, settings: Settings, since: datetime | None) -> dict[str, list[str]]:
     """What a sync would ask for, under the names that it last found. It asks the org nothing."""
     request, planned = _request(settings, since), {}
-    org = Org(Client(Login("none", "", lambda _: ""), settings.sync))
+    org = Org(Client(Login("none", "", lambda _: ""), settings.sync), settings.skew)
     with reading(path, settings) if path.exists() else nullcontext() as database:
         origins = coverage.origins(database) if database else {}
         for table in sources(settings):

@@ -78,6 +78,10 @@ class Table:
     def is_data_360(self) -> bool:
         return self.api_pattern != "{}"
 
+    @property
+    def is_snapshot(self) -> bool:
+        return self.time_column == "observed_at"
+
     def api_column(self, column: Column) -> str:
         usual = column.spellings.split("|")[0]
         return re.sub("__dl[ml]$", "__c", self.api_pattern).format(usual)

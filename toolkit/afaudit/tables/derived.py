@@ -3,6 +3,9 @@
 from afaudit.tables.declaration import Column, Table
 from afaudit.tables.platform import NO_ID, OBSERVED_AT
 
+# Stands for every lookup of an object that is too small to be skewed.
+ANY_FIELD = "(any)"
+
 # Each count of a lookup has one row with no parent, which speaks for all its parents.
 PARENT_COUNTS = Table(
     name="parent_counts",

@@ -14,7 +14,7 @@ from afaudit.stats.sampling import BAND_EDGES, agreement
 SOURCES = ("sessions", "interactions", "messages", "steps")
 
 
-def is_loaded(scope: Scope) -> bool:
+def is_loaded(database: Database, scope: Scope) -> bool:
     return scope.has_messages
 
 

@@ -21,7 +21,7 @@ SOURCES = (
 )
 
 
-def is_loaded(scope: Scope) -> bool:
+def is_loaded(database: Database, scope: Scope) -> bool:
     return scope.has_traces or "sessions" in scope.synced
 
 
@@ -34,13 +34,8 @@ def audit(database: Database, scope: Scope) -> AuditResult:
             include_text=scope.options.include_text,
         )
 
-    loaded = database.row(
-        query("audits/reliability/prepare"),
-        since=scope.since,
-        until=scope.until,
-        agent=scope.options.agent,
-        include_test=scope.options.include_test,
-    )
+    scope.apply(database)
+    loaded = database.row(query("audits/reliability/prepare"))
     tables = {"incidents": incidents.list_incidents(database, scope)}
     tables |= {
         name: table(name)

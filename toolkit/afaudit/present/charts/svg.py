@@ -61,7 +61,7 @@ def bars(
         for name, size, label in values[:MAX_BARS]
     ]
     base = marks(rows).encode(alt.Y("name:N", title=None, sort=None))
-    axis = alt.Axis(format=format_, tickCount=5, tickMinStep=0.01 if limit else 1)
+    axis = alt.Axis(format=format_, tickCount=5, tickMinStep=0.01 if format_ == "%" else 1)
     return alt.layer(
         base.mark_bar().encode(
             alt.X("size:Q", title=title, axis=axis), alt.Color("colour:N", scale=None)

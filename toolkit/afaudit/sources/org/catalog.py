@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from afaudit.errors import OrgError, OrgHalt, Refused, Unavailable
+from afaudit.settings.audits import Skew
 from afaudit.sources.org import core
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.data360 import Data360, Data360Reader
 from afaudit.sources.org.reader import Reader
-from afaudit.tables import LOGS, Table, platform
+from afaudit.sources.org.skew import SkewReader
+from afaudit.tables import LOGS, Table, derived, platform
 from afaudit.tables.declaration import MODIFIED_AT
 
 # Without these there is nothing to audit, so their absence is a failure.
@@ -36,6 +38,8 @@ _REMEDIES = {
     "AgentWork": "Enable Omni-Channel, and let the user read AgentWork and all its fields.",
     "MessagingSession": "Enable Messaging, and give the user View All on Messaging Sessions.",
     "ApexUnexpectedException": f"{_EVENT_LOGS}, and turn on event log file generation in Setup.",
+    "ApexLog": "Optional. Give the user View All Data, and set a trace flag on the agent's user.",
+    "ParentCount": f"{_SETUP} Counts cover only the records that the user can see.",
     "ApexExecution": f"This needs an Event Monitoring licence. {_EVENT_LOGS}.",
 }
 
@@ -61,8 +65,8 @@ class Identity:
 
 
 class Org:
-    def __init__(self, client: Client) -> None:
-        self.client = client
+    def __init__(self, client: Client, skew: Skew) -> None:
+        self.client, self.skew = client, skew
         self.data_360 = Data360(client)
 
     def identify(self) -> Identity:
@@ -99,12 +103,16 @@ class Org:
         )
 
     def _core_reader(self, table: Table, describe: Callable[[], Sequence[str]]) -> Reader:
+        if table is derived.PARENT_COUNTS:
+            return SkewReader(self.client, self.skew)
+        if table is derived.LOG_LIMITS:
+            return core.DebugLogReader(self.client, table)
         if table is platform.LIMITS:
             return core.LimitsReader(self.client, table)
         if table in (platform.APEX_EXCEPTIONS, platform.APEX_EXECUTIONS):
             return core.EventLogReader(self.client, table)
         fields = describe()
-        if table.time_column == "observed_at":
+        if table.is_snapshot:
             return core.SnapshotReader(self.client, table, fields)
         # The name already says what the table is, so its most telling column may be absent.
         if lacking := [one for one in table.lacks(fields) if "|" not in one]:

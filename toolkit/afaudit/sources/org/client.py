@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from threading import Event, Lock
 from typing import Any, TypeVar
@@ -71,19 +71,30 @@ class Client:
         return self._call("GET", path, requests.Response.json, params=parameters)
 
     def submit(self, sql: str, **parameters: object) -> Any:
-        """The only POST, and it too only reads."""
+        """A POST, which only reads."""
         return self._call(
             "POST", "ssot/query-sql", requests.Response.json, params=parameters, json={"sql": sql}
         )
 
-    def download(self, path: str, target: Path) -> None:
-        def save(response: requests.Response) -> None:
+    def export(self, soql: str) -> Any:
+        """The only other POST: a bulk query, which only reads too."""
+        job = {"operation": "query", "query": soql}
+        return self._call("POST", "jobs/query", requests.Response.json, json=job)
+
+    def pause(self, seconds: float) -> None:
+        self._halted.wait(seconds)
+
+    def download(self, path: str, target: Path, **parameters: object) -> Mapping[str, str]:
+        """Gives the reply's headers."""
+
+        def save(response: requests.Response) -> Mapping[str, str]:
             if "html" in response.headers.get("Content-Type", ""):
                 raise _Retry("The org sent a web page in place of the file", "HTML_PAGE")
             with target.open("wb") as file:
                 file.writelines(response.iter_content(2**20))
+            return response.headers
 
-        self._call("GET", path, save, stream=True)
+        return self._call("GET", path, save, stream=True, params=parameters)
 
     def org_id_in_token(self) -> str | None:
         found = re.match(r"(00D\w{12})\w{0,3}!", self._tokens[-1]) if self._tokens else None
@@ -130,7 +141,7 @@ class Client:
                 raise failure
             if attempt < ATTEMPTS:
                 backoff = random.uniform(0, self.settings.retry_seconds * 2 ** (attempt - 1))
-                self._halted.wait(min(failure.wait_seconds + backoff, MAX_WAIT_SECONDS))
+                self.pause(min(failure.wait_seconds + backoff, MAX_WAIT_SECONDS))
         raise OrgError(f"{failure}, {ATTEMPTS} times. Try again later.", failure.code)
 
     def _token(self, rejected: str | None) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from afaudit.database import connect
 from afaudit.errors import OrgError, ReadInterrupted
+from afaudit.sources import debug_log
 from afaudit.sources.formats import to_parquet
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.reader import Census, Reader, Window, chunks, parse_time
@@ -17,6 +18,7 @@ from afaudit.tables import Table
 TIME_LITERAL = "%Y-%m-%dT%H:%M:%SZ"
 # About 8 KB once encoded, half of what a request line may hold.
 IDS_PER_QUERY = 300
+MOST_DEBUG_LOGS = 100
 MODIFIED = "SystemModstamp|LastModifiedDate"
 
 
@@ -181,3 +183,30 @@ class EventLogReader(ObjectReader):
         if lacking := self.table.lacks(headers):
             raise OrgError(f"An event log file lacks {', '.join(lacking)}.", "NO_COLUMN")
         return True
+
+
+class DebugLogReader(ObjectReader):
+    """The newest Apex debug logs. Each costs a call, so a sync takes only so many."""
+
+    retention = timedelta(0)
+
+    def __init__(self, client: Client, table: Table) -> None:
+        super().__init__(client, table, ["Id", "StartTime"])
+        self.cursor = None
+
+    @property
+    def fields(self) -> list[str]:
+        return self.available
+
+    def statement(self, window: Window) -> str:
+        return soql(self.fields, self.name, tail=f"ORDER BY StartTime DESC LIMIT {MOST_DEBUG_LOGS}")
+
+    def read(self, window: Window, scratch: Path) -> Iterator[Path]:
+        text, rows, read = scratch / "debug.log", [], []
+        for id, started in [row for page in self._pages(self.statement(window)) for row in page]:
+            if id not in self.known_files:
+                self.client.download(f"sobjects/ApexLog/{id}/Body", text)
+                rows += debug_log.limit_rows(text, datetime.fromisoformat(started))
+                read.append(id)
+        yield from chunks([*debug_log.HEADERS, "ObservedAt"], [rows], scratch)
+        self.new_files += read

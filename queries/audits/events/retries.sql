@@ -1,0 +1,81 @@
+-- One row for each event type and subscriber that logs outcomes. A retry is a new event of the same
+-- type and correlation id, and may come at half to twice its time, to allow for jitter and queues.
+create or replace temp table outcomes as
+select
+    *,
+    case
+        when status ~ '(?i)^dead' then 'dead'
+        when status ~ '(?i)^(fail|error|retry)' then 'failed'
+        when status ~ '(?i)^complete' then 'completed'
+        when status ~ '(?i)^(succe|ok$|done$|processed$)' then 'succeeded'
+        when status ~ '(?i)^resume' then 'resumed'
+        when status is not null then 'other'
+    end as outcome
+from sf_event_log
+where role = 'RECEIVED' and (status is not null or attempt is not null or step is not null);
+
+with attempts as (
+    select
+        event_type,
+        subscriber,
+        coalesce(correlation_id, event_uuid) as request,
+        step,
+        coalesce(attempt, 1)::integer as attempt,
+        min(occurred_at) as tried_at,
+        bool_or(outcome in ('succeeded', 'completed')) as is_success,
+        bool_or(outcome = 'dead') as is_dead,
+        bool_or(outcome = 'failed') as is_failed,
+        bool_and(outcome = 'dead') as is_only_dead,
+        count(outcome) > 0 as has_outcome
+    from outcomes
+    where status is not null or attempt is not null
+    group by event_type, subscriber, request, step, coalesce(attempt, 1)
+),
+
+paced as (
+    select
+        *,
+        attempt - least(min(attempt) over (partition by event_type, subscriber, request, step), 1) as retry,
+        case when lag(attempt) over in_order = attempt - 1 and is_only_dead is not true then
+            seconds_between(lag(tried_at) over in_order, tried_at)
+        end as waited,
+        ($backoff_seconds::double[])[least(greatest(retry, 1), len($backoff_seconds::double[]))] as due
+    from attempts
+    window in_order as (partition by event_type, subscriber, request, step order by attempt)
+),
+
+requests as (
+    select
+        event_type,
+        subscriber,
+        request,
+        min(tried_at) as started_at,
+        coalesce(max(retry) filter (is_only_dead is not true), 0) as retries,
+        count(*) filter (waited < due / 2) as early,
+        count(*) filter (waited > 2 * due + 60) as late,
+        bool_or(has_outcome) as has_outcome,
+        bool_or(is_dead) is true and bool_or(is_success) is not true as is_dead_letter,
+        bool_or(is_failed) is true and bool_or(is_success or is_dead) is not true
+        and seconds_between(max(tried_at), getvariable('log_ended_at')) > 2 * list_max($backoff_seconds::double[]) + 60
+            as has_vanished
+    from paced
+    group by event_type, subscriber, request, step
+)
+
+select
+    event_type,
+    subscriber,
+    count(*) as requests,
+    count(*) filter (has_outcome) as with_outcome,
+    sum(retries)::bigint as retries,
+    sum(early)::bigint as too_early,
+    sum(late)::bigint as too_late,
+    count(*) filter (requests.retries > $most_retries) as over_retry_limit,
+    count(*) filter (is_dead_letter) as dead_letters,
+    count(*) filter (has_vanished) as vanished,
+    arg_max(request, (has_vanished, requests.retries > $most_retries, early + late, is_dead_letter, request), 2)
+        as example_requests
+from requests
+where in_window(started_at)
+group by event_type, subscriber
+order by vanished desc, retries desc, event_type, subscriber;

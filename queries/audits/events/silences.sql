@@ -1,0 +1,18 @@
+-- One row for each time that a subscriber logged nothing for longer than events are kept.
+with spans as (
+    select
+        event_type,
+        subscriber,
+        occurred_at as started_at,
+        lead(occurred_at, 1, getvariable('log_ended_at')) over (
+            partition by event_type, subscriber order by occurred_at
+        ) as ended_at
+    from receipts
+)
+
+select *, seconds_between(started_at, ended_at) as silent_seconds
+from spans
+where
+    silent_seconds > 3600 * if(list_contains($standard_volume::varchar[], event_type), 24, 72)
+    and ended_at > getvariable('since') and started_at < getvariable('until')
+order by started_at, event_type, subscriber;

@@ -1,0 +1,12 @@
+-- One row for each breaker.
+select
+    service,
+    count(opened_at) as trips,
+    median(open_seconds) as median_open_seconds,
+    count(*) filter (is_flapping) as flaps,
+    coalesce(sum(calls_while_open), 0)::bigint as calls_while_open,
+    coalesce(flatten(list(example_sessions order by opened_at))[:3], []) as example_sessions
+from (select distinct service from breaker_states)
+left join (from trips where in_window(opened_at)) using (service)
+group by service
+order by trips desc, service;

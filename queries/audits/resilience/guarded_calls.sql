@@ -1,0 +1,10 @@
+with kinds as (
+    select agent, type, name, count(*) as calls
+    from audited_steps
+    where exists (from breaker_states)
+    group by agent, type, name
+)
+
+select coalesce(sum(calls), 0)::bigint as calls
+from kinds
+where exists (from (select distinct service from breaker_states) where guards(service, agent, type, name));

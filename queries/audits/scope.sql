@@ -1,0 +1,23 @@
+-- What every audit's queries share: the window, the agent, and the steps in them.
+set variable since = $since;
+set variable until = $until;
+set variable agent = $agent::varchar;
+set variable include_test = $include_test;
+
+create or replace temp macro is_audited(agent) as agent = coalesce(getvariable('agent'), agent);
+
+create or replace temp macro in_window(moment) as
+    moment >= getvariable('since') and moment < getvariable('until');
+
+-- Ids are random, so the lowest few are as good as a sample and never change.
+create or replace temp macro examples(session_id) as
+    coalesce(list_sort(list(distinct session_id) filter (session_id is not null))[:3], []);
+
+create or replace temp macro is_wanted(agent, is_test) as
+    is_audited(agent) and (getvariable('include_test') or is_test is not true);
+
+create or replace temp view audited_steps as
+select steps.*, agent, session_key, session_id
+from sf_steps as steps
+inner join turn_facts using (interaction_key)
+where in_window(conversation_started_at) and is_wanted(agent, is_test);

@@ -1,0 +1,1 @@
+select count(*) as actions from action_calls;

@@ -1,0 +1,1 @@
+select count(*) as calls, count(*) filter (is_audited) as audited from model_calls;

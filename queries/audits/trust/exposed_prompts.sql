@@ -1,0 +1,1 @@
+select count(distinct id) as personal, count(distinct id) filter (is_sensitive) as sensitive from exposures;

@@ -1,0 +1,1 @@
+select count(*) as prompts from scores where detector = 'PROMPT_DEFENSE';

@@ -1,0 +1,85 @@
+"""The org's daily allowances: how much is used, by what, and when it runs out."""
+
+from datetime import timedelta
+
+from afaudit.audits.capacity.pressure import severity, use
+from afaudit.audits.parts import Inquiry, Outputs, worst_few
+from afaudit.audits.result import Finding
+from afaudit.audits.words import between, count, duration, percent, when
+from afaudit.database import Row
+
+ASYNC = "DailyAsyncApexExecutions"
+RUNAWAY_CHAIN = 100
+FEWER_JOBS = "Have the top classes in the table of spenders take many records a job."
+FEWER_CALLS = "Find the busiest client in Setup's usage reports, and have it batch or filter."
+
+
+def examine(ask: Inquiry) -> Outputs:
+    ask.table("async_use")
+    rows = ask.table("allowances", is_current=ask.scope.is_current)
+    spenders = ask.table("spenders")
+    # Jobs can be missing and snapshots can miss the peak, so the higher of the two is nearer.
+    peaks = {row["name"]: row for row in reversed(rows)}
+    if ASYNC in peaks or not peaks:
+        yield use(ask, "async_allowance_use", peaks[ASYNC]["peak_share"] if peaks else None)
+    for name, row in sorted(peaks.items()):
+        if name != ASYNC:
+            yield use(ask, "allowance_use", row["peak_share"], name)
+        soonest = min(
+            (one for one in rows if one["name"] == name and one["runs_out_at"]),
+            key=lambda one: one["runs_out_at"],
+            default=None,
+        )
+        yield from _pressure(ask, row, soonest, spenders)
+    if any("assumed" in row["measured_by"] for row in rows):
+        yield (
+            "The org's own async allowance is not loaded, so `daily_async_limit` stands in. Use is "
+            "estimated from the jobs."
+        )
+    suspects = [
+        row
+        for row in spenders
+        if row["longest_chain"] >= RUNAWAY_CHAIN or row["polls_every_seconds"]
+    ]
+    for row in worst_few(suspects, "executions"):
+        spent = f"It spent {count(row['executions'], 'execution')} in the window."
+        if row["longest_chain"] >= RUNAWAY_CHAIN:
+            yield Finding(
+                "high",
+                f"{row['class_name']} keeps enqueuing itself",
+                f"{row['longest_chain']:,} jobs in a row were each created as the last ended. "
+                f"{spent}",
+                "Stop the chain when no work is left, and set MaximumQueueableStackDepth.",
+            )
+        else:
+            yield Finding(
+                "medium",
+                f"{row['class_name']} polls every {duration(row['polls_every_seconds'])}",
+                spent,
+                "Have a platform event start the work, or poll less often when there is none.",
+            )
+
+
+def _pressure(ask: Inquiry, peak: Row, soonest: Row | None, spenders: list[Row]) -> Outputs:
+    name, zone = peak["name"], ask.scope.zone
+    remedy = FEWER_JOBS if name == ASYNC else FEWER_CALLS
+    top = "".join(
+        f" {row['class_name']} spends {percent(row['executions_share'])} of it."
+        for row in spenders[:1]
+        if name == ASYNC and row["executions"]
+    )
+    if level := severity(ask, peak["peak_share"]):
+        yield Finding(
+            level,
+            f"{name} reached {percent(peak['peak_share'])} of its allowance",
+            f"The peak was at {when(peak['peak_at'], zone)}; {peak['allowed']:,} are allowed.{top}",
+            remedy,
+        )
+    if soonest and (left := soonest["runs_out_at"] - soonest["last_at"]) <= timedelta(days=7):
+        yield Finding(
+            "high" if left <= timedelta(days=1) else "medium",
+            f"At this rate {name} runs out at about {when(soonest['runs_out_at'], zone)}",
+            f"{soonest['last_used']:,} of {soonest['allowed']:,} were used "
+            f"{between(soonest['last_at'], soonest['runs_out_at'])} before that.{top}",
+            remedy,
+        )

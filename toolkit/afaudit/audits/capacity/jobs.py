@@ -1,0 +1,89 @@
+"""Async jobs: which fail and why, which are stuck, and how full the flex queue got."""
+
+from afaudit.audits.capacity.pressure import severity, use
+from afaudit.audits.parts import Inquiry, Outputs, doubted, faults, rate, worst_few
+from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.words import count, duration, percent, target_percent, when
+
+FLEX_QUEUE_PLACES, BATCH_SLOTS = 100, 5
+SMALLER_SCOPE = "Lower the batch's scope size, or split the work over chained jobs."
+REMEDIES = {
+    "Apex CPU time limit": f"Replace nested loops with maps. {SMALLER_SCOPE}",
+    "Apex heap limit": "Query fewer fields, loop over the query, and keep less state. "
+    "{SMALLER_SCOPE}",
+    "SOQL query limit": "Take queries out of loops, in the job and in the triggers that it fires.",
+    "Query row limit": "Filter the query, or read it with a QueryLocator in Batch Apex.",
+    "DML limit": "Collect the records and write each list once.",
+    "Row lock": "Sort the work by parent, and keep jobs on the same parents apart. See the skew "
+    "audit.",
+    "Aborted": "Find out from the Setup Audit Trail who aborts these, and why.",
+}
+READ_THE_ERROR = (
+    "Read the job's status under Apex Jobs in Setup. Add a finalizer that logs and retries."
+)
+
+
+def outcomes(ask: Inquiry) -> Outputs:
+    scope, settings = ask.scope, ask.scope.settings.capacity
+    state = scope.synced.get("async_jobs")
+    ask.table("jobs", synced_at=state and state.last_good_at)
+    seen, finished = (
+        ask.row("job_state", is_current=scope.is_current),
+        ask.total("jobs", "finished"),
+    )
+    success = rate(
+        "async_job_success",
+        finished - ask.total("jobs", "failed"),
+        finished,
+        settings.job_success_target,
+        least=settings.min_jobs,
+    )
+    doubt = (
+        "without NumberOfErrors, failed batches cannot be seen" if seen["blind_batches"] else None
+    )
+    yield doubted(success, doubt)
+    stuck = ask.table("stuck_jobs")
+    yield faults("stuck_jobs", ask.total("stuck_jobs", "jobs"), seen["jobs"])
+    if seen["first_at"] and (seen["first_at"] - scope.since).days >= 1:
+        yield f"Jobs are known from {when(seen['first_at'], scope.zone)}. Salesforce keeps 7 days."
+    if success.verdict == "breach":
+        yield Finding(
+            "high",
+            f"Async jobs missed their {target_percent(settings.job_success_target)} target",
+            f"{percent(success.value or 0, beside=success.target)} of "
+            f"{count(finished, 'finished job')} "
+            "completed with no error.",
+            "Fix the classes in the table of failures, from the top.",
+        )
+    for row in worst_few(ask.table("job_failures"), "jobs"):
+        yield Finding(
+            "medium" if row["jobs"] >= 5 else "low",
+            f"{count(row['jobs'], 'job')} of {row['class_name']} did not succeed: {row['cause']}",
+            f"The last was created at {when(row['last_at'], scope.zone)}. One is "
+            f"{row['example_jobs'][0]}.",
+            REMEDIES.get(row["cause"], READ_THE_ERROR),
+        )
+    for row in worst_few(stuck, "jobs"):
+        yield Finding(
+            "high",
+            f"{row['class_name']} has {count(row['jobs'], 'job')} stuck as {row['status']}",
+            f"{row['example_jobs'][0]} was unfinished after {duration(row['longest_seconds'])}.",
+            "Abort it under Apex Jobs in Setup, and look for what holds the five batch slots.",
+        )
+
+
+def queue(ask: Inquiry) -> Outputs:
+    seen = ask.row("job_state", is_current=ask.scope.is_current)
+    share = seen["depth"] / FLEX_QUEUE_PLACES
+    is_seen = seen["jobs"] or seen["depth"] or "flex_queue" in ask.scope.synced
+    yield use(ask, "flex_queue_use", share if is_seen else None)
+    yield Indicator("open_batch_jobs", None, seen["open_batches"] if seen["jobs"] else None)
+    if seen["depth"]:
+        yield Finding(
+            severity(ask, share) or "low",
+            f"The flex queue held {seen['depth']:,} of its {FLEX_QUEUE_PLACES} jobs",
+            f"That was at {when(seen['deepest_at'], ask.scope.zone)}. Only {BATCH_SLOTS} batch "
+            "jobs run at once, and a full queue refuses the next.",
+            "Never start a batch job for each record or conversation. Stagger the schedules, and "
+            "use Queueable Apex for small work.",
+        )

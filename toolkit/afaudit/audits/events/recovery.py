@@ -1,0 +1,81 @@
+"""Retry queues, and workflows that go from checkpoint to checkpoint."""
+
+from afaudit.audits.parts import Inquiry, Outputs, faults, worst_few
+from afaudit.audits.result import Finding, Indicator, Severity
+from afaudit.audits.words import count, duration
+
+BACK_OFF = "Schedule each retry for {schedule} after the last failure, with some jitter."
+# By the column that counts it: how grave it is, what happened, and what to change.
+RETRY_FAULTS: dict[str, tuple[Severity, str, str]] = {
+    "vanished": (
+        "high",
+        "requests vanished, with neither success nor dead letter",
+        "Enqueue the retry in the transaction that logs the failure, and sweep for those left "
+        "behind.",
+    ),
+    "over_retry_limit": (
+        "high",
+        "requests were retried over {most} times",
+        "After {most} retries, move the request to the dead-letter queue.",
+    ),
+    "too_early": ("medium", "retries came before their time", BACK_OFF),
+    "too_late": ("low", "retries came long after their time", BACK_OFF),
+    "dead_letters": (
+        "medium",
+        "requests ended as dead letters",
+        "Fix the cause, submit them again, and alert someone on each new one.",
+    ),
+}
+
+
+def retries(ask: Inquiry) -> Outputs:
+    settings, rows = ask.scope.settings.events, ask.table("retries")
+    among = ask.total("retries", "with_outcome")
+    yield faults("vanished_requests", ask.total("retries", "vanished"), among)
+    yield faults("over_retry_limit", ask.total("retries", "over_retry_limit"), among)
+    yield Indicator("dead_letters", None, ask.total("retries", "dead_letters"))
+    words = {
+        "most": settings.most_retries,
+        "schedule": ", ".join(map(duration, settings.backoff_seconds)),
+    }
+    for column, (severity, what, remedy) in RETRY_FAULTS.items():
+        for row in worst_few(rows, column):
+            yield Finding(
+                severity,
+                f"{row['subscriber']}: {row[column]:,} {what.format_map(words)}",
+                f"It had {count(row['requests'], 'request')} of {row['event_type']}, with "
+                f"{row['retries']:,} retries. Its worst is {row['example_requests'][0]}.",
+                remedy.format_map(words),
+            )
+
+
+def workflows(ask: Inquiry) -> Outputs:
+    rows, repeated = ask.table("workflows"), ask.table("repeated_steps")
+    among = ask.total("workflows", "workflows")
+    stalled = [row for row in rows if row["state"] == "stalled"]
+    if not among or ask.row("workflow_ends")["is_clear"]:
+        yield faults("stalled_workflows", sum(row["workflows"] for row in stalled), among)
+    else:
+        stalled, note = [], "name the last steps under `final_steps`"
+        yield Indicator(
+            "stalled_workflows", None, None, target=0, verdict="inconclusive", note=note
+        )
+        yield f"The log does not say where a workflow ends: {note}."
+    yield faults("repeated_steps", ask.total("repeated_steps", "workflows"), among)
+    for row in worst_few(stalled, "workflows"):
+        yield Finding(
+            "high",
+            f"{count(row['workflows'], 'workflow')} stalled after the checkpoint "
+            f"{row['checkpoint']}",
+            f"One is {row['example_workflows'][0]}.",
+            "Open it with `afaudit show`. Have a scheduled job resume workflows from their "
+            "checkpoint.",
+        )
+    for row in worst_few(repeated, "workflows"):
+        yield Finding(
+            "high",
+            f"The step {row['step']} ran twice in {count(row['workflows'], 'workflow')}",
+            f"One is {row['example_workflows'][0]}.",
+            "Have the step check its checkpoint first, under a unique key of correlation id and "
+            "step.",
+        )

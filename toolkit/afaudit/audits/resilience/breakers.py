@@ -1,0 +1,102 @@
+"""What the circuit breakers did, and what other settings would have done."""
+
+import polars as pl
+
+from afaudit.audits.parts import Inquiry, Outputs, examples, faults, worst_few
+from afaudit.audits.reliability.incidents import list_incidents
+from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.words import count, when
+from afaudit.database import query
+from afaudit.stats.breakers import CANDIDATES
+
+# A refused call is a customer turned away for nothing, and an avoided failure only a wait saved.
+COST_OF_A_REFUSAL = 3
+LEAST_GAIN = 5
+REPLAY = {"agent": pl.String, "setting": pl.String, "is_recommended": pl.Boolean} | dict.fromkeys(
+    ("trips", "failures_avoided", "good_calls_refused", "failures"), pl.Int64
+)
+
+
+def examine(ask: Inquiry) -> Outputs:
+    ask.database.run(query("audits/reliability/prepare"))
+    ask.tables["incidents"] = incidents = list_incidents(ask.database, ask.scope)
+    ask.table("breaker_trips")
+    breakers = ask.table("breakers")
+    causes = incidents["agent", "started_at", "cause", "step"].to_dicts()
+    guarded = ask.table("incident_trips", causes=causes)
+    missed = [row for row in guarded if row["time_to_trip_seconds"] is None]
+    seen = ask.row("guarded_calls")["calls"]
+    doubt = None if seen else "no call in the traces is known to be behind a breaker"
+    yield faults(
+        "calls_while_open",
+        ask.total("breakers", "calls_while_open"),
+        seen or len(breakers),
+        doubt=doubt,
+    )
+    if guarded:
+        yield faults("incidents_without_trip", len(missed), len(guarded))
+    for name, table, column in (
+        ("time_to_trip_seconds", "incident_trips", "time_to_trip_seconds"),
+        ("time_to_close_seconds", "breaker_trips", "open_seconds"),
+    ):
+        times = ask.tables[table][column].drop_nulls()
+        mean = float(times.sum()) / len(times) if len(times) else None
+        yield Indicator(name, None, mean, denominator=len(times))
+    if missed:
+        yield Finding(
+            "high",
+            f"No breaker opened in {count(len(missed), 'incident')}",
+            f"The first was {missed[0]['agent']}'s, from "
+            f"{when(missed[0]['started_at'], ask.scope.zone)}.",
+            "Check that it counts these failures, and keeps its count in Platform Cache or a "
+            "record. A static variable starts again with each transaction.",
+        )
+    for row in worst_few(breakers, "calls_while_open"):
+        yield Finding(
+            "high",
+            f"{count(row['calls_while_open'], 'call')} went past the open breaker {row['service']}",
+            f"It tripped {count(row['trips'], 'time')} in the window.",
+            "Have every caller ask the breaker first, and log HalfOpen before each trial call.",
+            session_ids=examples(row),
+        )
+    for row in worst_few(breakers, "flaps"):
+        yield Finding(
+            "medium",
+            f"The breaker {row['service']} flaps",
+            f"{row['flaps']:,} of its {row['trips']:,} trips were the third or more in 15 minutes.",
+            "Close it only after several trial calls succeed, and double the pause after each "
+            "trip.",
+        )
+    yield from _replay(ask)
+
+
+def _replay(ask: Inquiry) -> Outputs:
+    rows = []
+    for (agent,), calls in sorted(
+        ask.frame("model_calls").partition_by("agent", as_dict=True).items()
+    ):
+        seconds, failed = calls["second"].to_numpy(), calls["is_failed"].to_numpy()
+        replays = {breaker: breaker.replay(seconds, failed) for breaker in CANDIDATES}
+        gains = {
+            one: avoided - COST_OF_A_REFUSAL * refused
+            for one, (_, avoided, refused) in replays.items()
+        }
+        ranked = sorted(CANDIDATES, key=lambda breaker: -gains[breaker])
+        best, failures = ranked[0] if gains[ranked[0]] >= LEAST_GAIN else None, int(failed.sum())
+        rows += [
+            (agent, str(one), one == best, *replays[one], failures)
+            for one in ranked
+            if replays[one][0]
+        ]
+        if best:
+            _, avoided, refused = replays[best]
+            yield Finding(
+                "low",
+                f"The best breaker for {agent}: {best}",
+                f"Replayed on its real calls, it avoids {avoided:,} of "
+                f"{count(failures, 'failure')} "
+                f"and refuses {count(refused, 'good call')}.",
+                "Put it in front of the model, with a fallback to serve what it refuses.",
+                agent,
+            )
+    ask.tables["breaker_replay"] = pl.DataFrame(rows, schema=REPLAY, orient="row")

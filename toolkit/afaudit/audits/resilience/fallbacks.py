@@ -1,0 +1,47 @@
+"""The fallback chain, and handoffs to people at its end."""
+
+from afaudit.audits.parts import Inquiry, Outputs, examples, faults, rate, worst_few
+from afaudit.audits.result import Finding
+from afaudit.audits.words import count, duration
+
+
+def examine(ask: Inquiry) -> Outputs:
+    settings, tiers = ask.scope.settings.resilience, ask.table("tiers")
+    exhausted, handoffs = ask.table("exhausted_chains"), ask.table("handoffs")
+    served = ask.total("tiers", "served")
+    chains = served + ask.total("exhausted_chains", "chains")
+    success = rate("chain_success", served, chains, settings.chain_success_target)
+    yield success
+    if logged := ask.total("handoffs", "logged"):
+        yield faults("handoffs_without_context", ask.total("handoffs", "without_context"), logged)
+    if tiers and not any(row["tier"] == "full agent" and row["served"] for row in tiers):
+        yield "The log has no success of the full agent, so shares are of requests that fell back."
+    for row in worst_few(exhausted, "chains"):
+        yield Finding(
+            "high" if success.verdict == "breach" else "medium",
+            f"{row['agent']}'s fallback chain ran out {count(row['chains'], 'time')}",
+            f"No tier served these requests. The last one tried was {row['last_tier']}.",
+            "End the chain with a tier that cannot fail, such as opening a case for a callback.",
+            row["agent"],
+            examples(row),
+        )
+    for row in worst_few(handoffs, "without_context"):
+        yield Finding(
+            "medium",
+            f"{count(row['without_context'], 'handoff')} of {row['agent']} lost their context",
+            f"That is of {row['logged']:,}. The customer has to say it all again.",
+            "Write a summary and the records in play to the work item before the transfer.",
+            row["agent"],
+            examples(row),
+        )
+    for row in worst_few(handoffs, "kept_waiting"):
+        yield Finding(
+            "medium" if row["kept_waiting"] > row["accepted"] / 10 else "low",
+            f"{count(row['kept_waiting'], 'customer')} of {row['agent']} waited over "
+            f"{duration(settings.handoff_wait_seconds)} for a person",
+            f"Of {row['accepted']:,} accepted handoffs, half took under "
+            f"{duration(row['p50_seconds'])} and 95% under {duration(row['p95_seconds'])}.",
+            "Check the queue's staffing at these times, and offer a callback when it is long.",
+            row["agent"],
+            examples(row),
+        )

@@ -1,0 +1,109 @@
+"""Steps' results against the JSON Schemas that the settings name, and what retries cost."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from afaudit.audits.parts import Inquiry, Outputs, doubted, examples, faults, rate, worst_few
+from afaudit.audits.result import Finding
+from afaudit.audits.words import count, duration
+from afaudit.database import query
+from afaudit.errors import BadSetting
+from afaudit.grounding.evidence import parsed
+
+PROBLEMS = {"required": "missing", "type": "type"}
+UNSEEN = object()
+
+
+def examine(ask: Inquiry) -> Outputs:
+    settings = ask.scope.settings.trust
+    judges = {name: _judge(path) for name, path in settings.schemas.items()}
+    outputs = ask.database.stream(query("audits/trust/schema_outputs"), names=list(judges))
+    problems = {key: found for key, name, text in outputs if (found := judges[name](text))}
+    rows = ask.table("validation", names=[*judges], keys=[*problems], problems=[*problems.values()])
+    checked = [row for row in rows if row["has_schema"]]
+    responses, invalid = (sum(row[name] for row in checked) for name in ("responses", "invalid"))
+    unchecked = sorted(set(judges) - {row["step"] for row in checked if row["responses"]})
+    valid = rate("valid_responses", responses - invalid, responses, settings.validity_target)
+    yield doubted(valid, f"no result of {', '.join(unchecked)} was seen" if unchecked else None)
+    yield faults("retry_loops", ask.total("validation", "loops"), responses)
+    for row in worst_few(rows, "invalid"):
+        own = rate(
+            "", row["responses"] - row["invalid"], row["responses"], settings.validity_target
+        )
+        yield Finding(
+            "high" if own.verdict == "breach" and not own.note and row["has_schema"] else "medium",
+            f"{row['step']} gave {count(row['invalid'], 'invalid response')}",
+            f"Of {row['responses']:,}: {row['malformed']:,} malformed, {row['missing_fields']:,} "
+            f"with a field missing and {row['wrong_types']:,} with a wrong type. They cost "
+            f"{row['retries']:,} retries and {duration(row['retry_seconds'])}.",
+            "Ask for structured output, with the schema and one example in the prompt.",
+            row["agent"],
+            examples(row),
+        )
+    for row in worst_few(rows, "loops"):
+        yield Finding(
+            "high",
+            f"{row['step']} was retried over {settings.most_retries} times in "
+            f"{count(row['loops'], 'turn')}",
+            "Each retry spends tokens and keeps the user waiting.",
+            f"Stop after {settings.most_retries} retries at most, and fall back.",
+            row["agent"],
+            examples(row),
+        )
+
+
+def _judge(path: Path) -> Callable[[str | None], str | None]:
+    """A function from a step's output to what is wrong with it."""
+    from jsonschema import SchemaError
+    from jsonschema.validators import validator_for
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    try:
+        schema = json.loads(path.read_bytes())
+        validator_for(schema).check_schema(schema)
+    except (OSError, ValueError, TypeError, SchemaError) as error:
+        cause = str(error).partition("\n")[0]
+        raise BadSetting(f"{path} is not a JSON Schema: {cause}. Check [trust.schemas].") from None
+    # An empty registry, so that a $ref never makes a request.
+    validator = validator_for(schema)(schema, registry=Registry())
+
+    def judge(output: str | None) -> str | None:
+        try:
+            if (result := _result(output)) is UNSEEN:
+                return "unseen"
+            found = {
+                PROBLEMS.get(str(one.validator), "other") for one in validator.iter_errors(result)
+            }
+        except (ValueError, RecursionError):
+            return "malformed"
+        except Unresolvable as error:
+            raise BadSetting(f"{path} refers to {error.ref}. Put it in the same file.") from None
+        return next((one for one in ("missing", "type", "other") if one in found), None)
+
+    return judge
+
+
+def _result(output: str | None) -> Any:
+    """What the action or the model returned, out of the runtime's wrapping."""
+    payload = parsed(output or "")
+    if not isinstance(payload, dict):
+        return json.loads(output) if output else UNSEEN
+    if "mgr.tool.status" in payload:
+        return UNSEEN
+    payload = payload.get("actionResponse", payload)
+    if isinstance(payload, str):
+        return json.loads(payload)
+    if not isinstance(payload, dict):
+        return payload
+    if messages := payload.get("gen_ai.output.messages"):
+        last = (json.loads(messages) if isinstance(messages, str) else messages)[-1]
+        payload = {"llmResponse": last.get("content") if isinstance(last, dict) else last}
+    for wrapper in ("llmResponse", "promptResponse"):
+        if wrapper in payload:
+            # A call that only picks a tool says nothing.
+            text = payload[wrapper] or UNSEEN
+            return json.loads(text) if isinstance(text, str) else text
+    return {key: value for key, value in payload.items() if not str(key).startswith("__")}

@@ -1,0 +1,169 @@
+"""Children per parent, counted in the org. Only counts come back, unless a count cannot finish."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase, digits
+from typing import Any
+
+from afaudit.errors import QueryTimeout, Refused
+from afaudit.settings.audits import Skew
+from afaudit.sources.batch import write_rows
+from afaudit.sources.org import bulk
+from afaudit.sources.org.client import Client
+from afaudit.sources.org.core import soql
+from afaudit.sources.org.reader import Census, Reader, Window
+from afaudit.sources.records import NO_PARENTS, STANDARD_OBJECTS
+from afaudit.tables.derived import ANY_FIELD, PARENT_COUNTS
+
+HEADERS = [column.spellings for column in PARENT_COUNTS.columns[1:]]
+# An aggregate cannot page, so a reply with this many groups may have been cut.
+MOST_GROUPS = 2000
+# Each timeout costs the org two minutes. Past this many, one export is cheaper.
+MOST_TIMEOUTS = 40
+MOST_PLANS, NAMES_PER_CALL = 20, 150
+ID_DIGITS = digits + ascii_uppercase + ascii_lowercase
+
+
+class SkewReader(Reader):
+    """Counts each lookup of each large object, at most once a day."""
+
+    retention = timedelta(0)
+
+    def __init__(self, client: Client, settings: Skew) -> None:
+        super().__init__(PARENT_COUNTS, PARENT_COUNTS.salesforce_name, HEADERS)
+        self.client, self.settings, self.cursor = client, settings, None
+        self.kept_above = min(settings.context_cap, settings.most_children)
+
+    def statement(self, window: Window) -> str:
+        return self._aggregate("<each large object>", "<each lookup>")
+
+    def oldest(self) -> None:
+        return None
+
+    def census(self) -> Census:
+        return Census(len(self._sizes()), None)
+
+    def read(self, window: Window, scratch: Path) -> Iterator[Path]:
+        now, target, small = datetime.now(UTC), scratch / "chunk.parquet", []
+        for name, size in sorted(self._sizes().items()):
+            if (key := f"{name} {now:%F} {self.kept_above}") in self.known_files:
+                continue
+            # The sizes are approximate, so only what is far below the threshold is skipped.
+            if size < self.settings.most_children / 2 and name not in self.settings.objects:
+                small.append([name, ANY_FIELD, None, None, None, size, None, size, now.isoformat()])
+            elif rows := [
+                row for one in self._lookups(name) for row in self._count(name, one, size, scratch)
+            ]:
+                yield write_rows(HEADERS, [[*row, now.isoformat()] for row in rows], target)
+            self.new_files.append(key)
+        if small:
+            yield write_rows(HEADERS, small, target)
+
+    def _sizes(self) -> dict[str, int]:
+        """Objects that are empty, or that the user cannot see, are left out."""
+        names = {*STANDARD_OBJECTS.values()}
+        with suppress(Refused):
+            children = self.client.get("sobjects/Account/describe")["childRelationships"]
+            names |= {one["childSObject"] for one in children if one.get("relationshipName")}
+        with suppress(Refused):
+            names |= {
+                one["name"]
+                for one in self.client.get("sobjects")["sobjects"]
+                if one["name"].endswith("__c")
+            }
+        wanted = sorted(names | {*self.settings.objects})
+        sizes = dict.fromkeys(self.settings.objects, 0)
+        for at in range(0, len(wanted), NAMES_PER_CALL):
+            reply = self.client.get(
+                "limits/recordCount", sObjects=",".join(wanted[at : at + NAMES_PER_CALL])
+            )
+            sizes |= {one["name"]: one["count"] for one in reply["sObjects"]}
+        return sizes
+
+    def _lookups(self, name: str) -> list[dict[str, Any]]:
+        described = self.client.get(f"sobjects/{name}/describe")
+        return [
+            field
+            for field in described["fields"]
+            if described["queryable"]
+            and field["type"] == "reference"
+            and field["name"].lower() not in NO_PARENTS
+        ]
+
+    def _count(
+        self, name: str, lookup: dict[str, Any], size: int, scratch: Path
+    ) -> Iterator[list[Any]]:
+        field, counts = lookup["name"], None
+        if lookup.get("groupable") and lookup.get("filterable"):
+            with suppress(QueryTimeout, Refused):
+                counts = self._bisect(name, field)
+        if counts is None:
+            counts = bulk.count_values(self.client, name, field, self.kept_above, scratch)
+        for place, (parent, children) in enumerate(counts.most_common()):
+            is_planned = place < MOST_PLANS and children > self.settings.most_children
+            cost = self._cost(name, field, parent) if is_planned else None
+            yield [name, field, parent, children, cost, None, None, None]
+        yield [name, field, None, None, None, max(size, counts.total()), None, self.kept_above]
+
+    def _bisect(self, name: str, field: str) -> Counter[str]:
+        """Slices are ranges of the lookup itself, so all of a parent's children are in one."""
+        counts: Counter[str] = Counter()
+        slices, timeouts = [("", "")], 0
+        while slices:
+            start, end = slices.pop()
+            bounds = (start and f"{field} >= '{start}'", end and f"{field} < '{end}'")
+            try:
+                groups = self.client.get("query", q=self._aggregate(name, field, bounds))["records"]
+            except QueryTimeout:
+                timeouts += 1
+                first, last = (
+                    self._extreme(name, field, bounds, order) for order in ("ASC", "DESC")
+                )
+                if timeouts > MOST_TIMEOUTS or first == last:
+                    raise
+                middle = _midpoint(first, last)
+            else:
+                if len(groups) < MOST_GROUPS:
+                    counts.update({group[field]: group["expr0"] for group in groups})
+                    continue
+                middle = _checked(sorted(group[field] for group in groups)[MOST_GROUPS // 2])
+            slices += [(middle, end), (start, middle)]
+        return counts
+
+    def _aggregate(self, name: str, field: str, bounds: Sequence[str] = ()) -> str:
+        tail = f"GROUP BY {field} HAVING COUNT(Id) > {self.kept_above} LIMIT {MOST_GROUPS}"
+        return soql([field, "COUNT(Id)"], name, f"{field} != null", *bounds, tail=tail)
+
+    def _extreme(self, name: str, field: str, bounds: Sequence[str], order: str) -> str:
+        statement = soql(
+            [field], name, f"{field} != null", *bounds, tail=f"ORDER BY {field} {order} LIMIT 1"
+        )
+        found = self.client.get("query", q=statement)["records"]
+        return _checked(found[0][field])[:15] if found else ""
+
+    def _cost(self, name: str, field: str, parent: str) -> float | None:
+        """Query plans are in beta, so an org may give none."""
+        with suppress(Refused, QueryTimeout, LookupError):
+            statement = soql(["Id"], name, f"{field} = '{_checked(parent)}'")
+            return float(self.client.get("query", explain=statement)["plans"][0]["relativeCost"])
+        return None
+
+
+def _checked(id: str) -> str:
+    if not re.fullmatch(r"[a-zA-Z0-9]{15,18}", id):
+        raise Refused("A lookup holds something other than a record id.", "NOT_AN_ID")
+    return id
+
+
+def _midpoint(first: str, last: str) -> str:
+    """An id above the first, and not above the last."""
+    total = sum(
+        ID_DIGITS.index(digit) * 62**place
+        for id in (first, last)
+        for place, digit in enumerate(id[::-1])
+    )
+    return "".join(ID_DIGITS[(total + 1) // 2 // 62**place % 62] for place in reversed(range(15)))
