@@ -19,9 +19,10 @@ from afaudit.sources.org.reader import DAWN
 from afaudit.store import coverage
 from afaudit.store.access import reading, writing
 from afaudit.store.load import load
-from afaudit.sync import windows
+from afaudit.sync import capture, windows
 from afaudit.sync.pull import Pull, Request, make_plan
 from afaudit.tables import LOGS, Table
+from afaudit.tables.derived import BUS_EVENTS
 
 # The source's name, the share of it that is done, and its rows so far.
 Progress = Callable[[str, float, int], None]
@@ -72,13 +73,16 @@ def sync(
     request, tables = _request(settings, since), sources(settings)
     with closing(Client(find_login(alias), settings.sync)) as client:
         org = Org(client, settings.skew)
-        _begin(org, path, tables, request)
+        org_id = _begin(org, path, tables, request)
         needed = required(path, settings)
 
         def pull(table: Table) -> Pulled:
             pulled = _pull(org, table, path, request, progress)
             if pulled.status == "unavailable" and (pulled.rows_read or table.name in needed):
                 pulled = replace(pulled, status="failed")
+            return record(table, pulled)
+
+        def record(table: Table, pulled: Pulled) -> Pulled:
             with writing(path, settings) as database, database.transaction():
                 coverage.record_run(
                     database,
@@ -93,26 +97,34 @@ def sync(
 
         pool = ThreadPoolExecutor(settings.sync.concurrency)
         try:
-            return Synced(list(pool.map(pull, tables)), client.calls, client.usage)
+            pulled = list(pool.map(pull, tables))
         finally:
             # On Ctrl-C, closing the client is what stops the threads that are running.
             pool.shutdown(wait=False, cancel_futures=True)
+        # Last, so that the bus is read after every publish that the logs now hold.
+        if capture.event_types(settings):
+            pulled.append(record(BUS_EVENTS, _capture(client, org_id, path, settings, progress)))
+        return Synced(pulled, client.calls, client.usage)
 
 
-def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> None:
-    identity = org.identify()
+def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> str | None:
+    """Marks each source as running, and gives the org's id."""
+    identity, names = org.identify(), [table.name for table in tables]
+    if capture.event_types(request.settings):
+        names.append(BUS_EVENTS.name)
     with writing(path, request.settings) as database:
         load(database, [], org_id=identity.org_id)
         with database.transaction():
             database.run(
                 query("store/name_org"), name=identity.name, is_sandbox=identity.is_sandbox
             )
-            coverage.record_run(database, [table.name for table in tables], request.now, "running")
+            coverage.record_run(database, names, request.now, "running")
             for table in tables:
                 if request.since or not coverage.spans(database, table.name, "wanted"):
                     coverage.add_span(
                         database, table.name, "wanted", (request.since or DAWN, request.now)
                     )
+    return identity.org_id
 
 
 def _pull(org: Org, table: Table, path: Path, request: Request, progress: Progress) -> Pulled:
@@ -133,6 +145,20 @@ def _pull(org: Org, table: Table, path: Path, request: Request, progress: Progre
     )
 
 
+def _capture(
+    client: Client, org_id: str | None, path: Path, settings: Settings, progress: Progress
+) -> Pulled:
+    name = BUS_EVENTS.salesforce_name
+    topics = capture.capture(client, org_id, path, settings, partial(progress, name))
+    return Pulled(
+        name,
+        "failed" if any(topic.is_failed for topic in topics) else "ok",
+        sum(topic.rows_read for topic in topics),
+        sum(topic.rows_added for topic in topics),
+        " ".join(note for topic in topics for note in topic.notes),
+    )
+
+
 def queries(path: Path, settings: Settings, since: datetime | None) -> dict[str, list[str]]:
     """What a sync would ask for, under the names that it last found. It asks the org nothing."""
     request, planned = _request(settings, since), {}
@@ -148,6 +174,8 @@ def queries(path: Path, settings: Settings, since: datetime | None) -> dict[str,
             if plan.unfinished_ids:
                 statements.append(f"-- and again, by Id, {len(plan.unfinished_ids):,} unfinished")
             planned[table.salesforce_name] = statements
+        if capture.event_types(settings):
+            planned[BUS_EVENTS.salesforce_name] = capture.describe(database, settings)
     return planned
 
 
