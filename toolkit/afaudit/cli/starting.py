@@ -29,10 +29,18 @@ def demo(store: Path, config: Path | None, out: Path, seed: int) -> None:
 
 @click.command()
 @config_option
-def init(config: Path | None) -> None:
+@click.option(
+    "--salesforce",
+    is_flag=True,
+    help="Also write salesforce/: the log objects and a read-only permission set, to deploy.",
+)
+def init(config: Path | None, salesforce: bool) -> None:
     """Write afaudit.toml and editable copies of the notebooks."""
-    for path, is_written in afaudit.init(config=config or "afaudit.toml").items():
+    written = afaudit.init(config=config or "afaudit.toml", salesforce=salesforce)
+    for path, is_written in written.items():
         click.echo(f"wrote {path}" if is_written else f"kept {path}, which exists already")
+    if salesforce:
+        say("Nothing was deployed. In salesforce/, run: sf project deploy start --target-org ALIAS")
 
 
 COMMANDS = (demo, init)
