@@ -69,6 +69,11 @@ class Events(Section):
     final_steps: tuple[str, ...] = ()
     capture: tuple[ApiName, ...] = ()
     most_captured: Count = 1000
+    capture_endpoint: Annotated[str, Field(pattern=r"^[A-Za-z0-9.-]+:\d{1,5}$")] = (
+        "api.pubsub.salesforce.com:7443"
+    )
+    # A keepalive, the only sign that a quiet topic has been read to its end, can take 270 s.
+    capture_wait_seconds: Annotated[float, Field(gt=0, le=3600, strict=True)] = 300
 
 
 class TestRun(Section):

@@ -96,6 +96,15 @@ class Client:
 
         return self._call("GET", path, save, stream=True, params=parameters)
 
+    def token(self, rejected: str | None = None) -> str:
+        """For an API that is not REST. A new one, if the current one was `rejected`."""
+        try:
+            return self._token(rejected)
+        except requests.RequestException as error:
+            raise self._network_failure(error, attempt=1) from None
+        except OrgError as error:
+            raise OrgError(self._scrubbed(str(error)), error.code) from None
+
     def org_id_in_token(self) -> str | None:
         found = re.match(r"(00D\w{12})\w{0,3}!", self._tokens[-1]) if self._tokens else None
         return found[1] if found else None
