@@ -51,7 +51,7 @@ def bulk(org, request, route, table):
     rows = org.cursors[route[0]]
     if len(route) == 1:
         return Reply({"state": "JobComplete", "numberRecordsProcessed": rows.height})
-    start = int(request.parameters.get("locator", 0))
+    start = int(request.params.get("locator", 0))
     page = rows.slice(start, BULK_PAGE_ROWS).write_csv(quote_style="always")
     reply, end = Reply(page, content_type="text/csv"), start + BULK_PAGE_ROWS
     reply.headers["Sforce-Locator"] = str(end) if end < rows.height else "null"

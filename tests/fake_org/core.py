@@ -23,13 +23,13 @@ def answer(org, request, base, route, fault):
 
     match request.method, route:
         case "GET", ["limits", "recordCount"]:
-            return aggregates.record_counts(org, request.parameters["sObjects"])
+            return aggregates.record_counts(org, request.params["sObjects"])
         case "GET", ["sobjects"]:
             return Reply({"sobjects": [{"name": name} for name in org.objects]})
         case _, ["jobs", "query", *rest]:
             return aggregates.bulk(org, request, rest, table)
-        case "GET", ["query"] if "explain" in request.parameters:
-            return aggregates.explain(request.parameters["explain"], table)
+        case "GET", ["query"] if "explain" in request.params:
+            return aggregates.explain(request.params["explain"], table)
         case "GET", ["query"] if " GROUP BY " in request.query:
             return aggregates.aggregate(org, request.query, table)
         case "GET", ["sobjects", "ApexLog", key, "Body"] if found := find(org, "ApexLog"):

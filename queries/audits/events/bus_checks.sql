@@ -1,5 +1,5 @@
 -- One row for each event type that is captured. A capture proves an event missing only inside
--- a span that it read whole, and a logged publish takes a moment to reach the bus.
+-- a span that it read whole.
 with captures as (
     from sf_bus_captures
 ),
@@ -11,7 +11,7 @@ missing as (
         from captures
         where
             captures.event_type = published.event_type
-            and published_at between whole_since + interval 5 minutes and whole_until - interval 5 minutes
+            and published_at between whole_since and whole_until
     )
     group by event_type
 ),
