@@ -10,6 +10,8 @@ from hypothesis import HealthCheck, settings
 
 import afaudit
 from afaudit import cli
+from afaudit.settings import Settings
+from afaudit.store.access import writing
 from tests.traces import Traces
 
 ROOT = Path(__file__).parent.parent
@@ -37,8 +39,16 @@ def traces():
     return Traces()
 
 
+@pytest.fixture(scope="session")
+def empty_store(tmp_path_factory):
+    """Copying one is far quicker than creating one."""
+    path = tmp_path_factory.mktemp("empty") / "store.duckdb"
+    with writing(path, Settings()):
+        return path
+
+
 @pytest.fixture
-def load(tmp_path):
+def load(tmp_path, empty_store):
     """Import hand-written traces into a new store, with optional settings."""
     numbers = count()
 
@@ -46,7 +56,7 @@ def load(tmp_path):
         folder = tmp_path / f"case-{next(numbers)}"
         export = traces.export(folder / "export", without)
         (folder / "afaudit.toml").write_text(config)
-        store = afaudit.open(folder / "store.duckdb", folder / "afaudit.toml")
+        store = afaudit.open(shutil.copy(empty_store, folder), folder / "afaudit.toml")
         store.import_files(export)
         return store
 
