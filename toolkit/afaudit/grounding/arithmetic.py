@@ -6,7 +6,7 @@ reply itself or from one record.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import accumulate, combinations
 
 from afaudit.grounding.values import Value
@@ -46,3 +46,9 @@ def results(operands: Sequence[float], counts: Iterable[float] = ()) -> set[floa
     for first in range(len(operands)):
         found |= _cents(accumulate(operands[first:]))
     return found | _cents(operand * count for count in counts for operand in operands)
+
+
+def is_gap(number: float, quoted: Iterable[float], money: Container[float]) -> bool:
+    """Whether it lies between a quoted amount and any other. Only cents make that no accident."""
+    others = _cents(amount + sign * number for amount in quoted for sign in (1, -1))
+    return not number.is_integer() and any(other in money for other in others)

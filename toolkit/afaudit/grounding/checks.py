@@ -1,15 +1,16 @@
-"""The typed checks: each value, name, field, action and citation of a claim against the evidence."""
+"""The typed checks: each value, name, field, action and citation in a claim."""
 
 import re
-from collections.abc import Container, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 
 from afaudit.grounding import arithmetic, fields, reasons
 from afaudit.grounding.actions import Actions
-from afaudit.grounding.passages import WEEKDAYS, Passage
-from afaudit.grounding.reading import MOST_HOLDERS, Evidence, Statement
+from afaudit.grounding.passages import WEEKDAYS
+from afaudit.grounding.reading import Evidence, Statement
+from afaudit.grounding.records import Subject
 from afaudit.grounding.values import Value
 from afaudit.grounding.words import stem_set
 
@@ -21,20 +22,20 @@ _MISSING = {
     "time": reasons.TIME,
     "number": reasons.NUMBER,
 }
-_CITATION = re.compile(r"\[(\d\d?)\]|\b(?:passage|source|document)s? #?(\d\d?)\b", re.I)
-_STEP = re.compile(r"\b(?:step|option|flight|item|address|passenger|line|segment) $", re.I)
-_EXAMPLE = re.compile(r"\b(?:e\.g\.|for example|such as|looks? like|format)[^.]{0,30}$", re.I)
+_ORDINAL = re.compile(r"\b(?:step|option|flight|item|address|passenger|line|segment) $", re.I)
+_EXAMPLE = re.compile(r"\b(?:e\.g\.|for example|look like|format)[^.]{0,30}$", re.I)
 _TOTAL = re.compile(
     r"total|differen|refund|remain|balance|sum\b|together|combined|additional|extra|sav(?:e|ing)"
     r"|more|less|left|charge|owe|pay|=",
     re.I,
 )
+_GLOSSED = re.compile(r"\b((?:[A-Z][a-z]+ ){1,3})\(([A-Z]{2,5})\)")
 _NOT_NAMES = stem_set(
     " ".join(WEEKDAYS) + " january february march april june july august september october "
-    "november december jan feb mar apr jun jul aug sep sept oct nov dec pm id usd eur gbp est utc "
-    "ok mr mrs ms dr"
+    "november december jan feb mar apr jun jul aug sep sept oct nov dec pm id ids usd eur gbp est "
+    "utc ok mr mrs ms dr"
 )
-_RELATIVE_DAYS = {"yesterday": -1, "tomorrow": 1}
+_RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 
 @dataclass(slots=True)
@@ -44,9 +45,10 @@ class Findings:
     faults: list[str] = field(default_factory=list)
     # Faults that flag the claim whatever the model says.
     firm: list[str] = field(default_factory=list)
+    # Words that no source has, but that spell something which a check has confirmed.
+    confirmed: set[str] = field(default_factory=set)
     found_values: int = 0
     derived_values: int = 0
-    missing_names: int = 0
     mentions: list[fields.Mention] = field(default_factory=list)
     wrong_days: int | None = None
 
@@ -56,187 +58,127 @@ class Findings:
             self.firm.append(reason)
 
 
+def _terms(value: Value) -> tuple[Hashable, ...]:
+    """What the evidence may hold for this value to be found."""
+    first = value.readings[0]
+    if value.kind == "date" and isinstance(first, tuple):
+        return (*value.readings, ("yearless", *first[1:]))
+    if value.kind == "number" and isinstance(first, float) and first.is_integer():
+        return (*value.readings, str(int(first)))
+    return value.readings
+
+
 class Checker:
     """Checks the claims of one response, in order."""
 
-    def __init__(
-        self,
-        evidence: Evidence,
-        statements: list[Statement],
-        vocabulary: Container[str],
-        *,
-        is_english: bool,
-    ) -> None:
-        self._evidence, self._vocabulary, self._is_english = evidence, vocabulary, is_english
-        self._statements = statements
+    def __init__(self, evidence: Evidence, statements: list[Statement], is_english: bool) -> None:
+        self._evidence, self._is_english = evidence, is_english
         self._actions = Actions(evidence)
-        self._ids = {v.readings[0] for s in statements for v in s.values if v.kind == "id"}
-        # The records that the response names by id, and the keys that hold those ids.
-        self._named: list[Passage] = []
-        self._id_keys: set[str] = set()
-        self._has_rivals = False
-        if self._ids:
-            for passage in evidence.passages:
-                keys = [key for key, held in passage.ids if held in self._ids]
-                if keys:
-                    self._named.append(passage)
-                    self._id_keys.update(keys)
-            self._named = self._named[-MOST_HOLDERS:]
-            self._has_rivals = any(map(self._is_rival, evidence.passages))
-        self._is_service = evidence.is_from_store or bool(self._named) or not is_english
+        self._subject = Subject(evidence, statements)
+        # A service agent copies its values. A writer who sums up prose may restate them.
+        self._is_strict = evidence.is_from_store or bool(self._subject.records) or not is_english
         self._derived: list[float] = []
 
-    def _is_rival(self, passage: Passage) -> bool:
-        """Whether it is a record of a kind that the response names, but not one that it names."""
-        if not passage.ids:
-            return False
-        held = [held for key, held in passage.ids if key in self._id_keys]
-        return bool(held) and self._ids.isdisjoint(held)
-
-    def _is_elsewhere(self, terms: tuple[Hashable, ...]) -> bool:
-        if not self._has_rivals:
-            return False
-        if any(term in p.values or term in p.words for p in self._named for term in terms):
-            return False
-        holders = [passage for term in terms for passage in self._evidence.holders(term)]
-        return 0 < len(holders) < MOST_HOLDERS and all(
-            any(map(self._is_rival, passage.lineage())) for passage in holders
-        )
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return set().union(*(statement.distinct for statement in self._statements))
-
-    @cached_property
-    def _quoted(self) -> dict[str, list[float]]:
-        """The amounts and the other numbers that the response takes from the evidence."""
-        quoted: dict[str, list[float]] = {"amount": [], "number": []}
-        for statement in self._statements:
-            for value in statement.values:
-                number = value.readings[0]
-                if isinstance(number, float) and number in self._evidence.values:
-                    quoted[value.kind].append(number)
-        return quoted
-
-    @cached_property
-    def _counts(self) -> list[float]:
-        return [float(count) for count in range(2, 10) if str(count) in self._words]
-
-    @cached_property
-    def _record_results(self) -> set[float]:
-        """Totals and differences within a record, or within one list of records."""
-        lists: dict[Passage, list[float]] = {}
-        for passage in self._evidence.passages:
-            if passage.money and not any(map(self._is_rival, passage.lineage())):
-                lists.setdefault(passage.parent or passage, []).extend(passage.money)
-        found: set[float] = set()
-        for money in list(lists.values())[-MOST_HOLDERS:]:
-            total = round(sum(money), 2)
-            found.update(total * count for count in (1, *self._counts))
-            if len(money) <= 6:
-                found |= arithmetic.results(money, self._counts)
-        return found
-
     def _follows(self, value: Value, text: str) -> bool:
-        number = value.readings[0]
+        number, subject = value.readings[0], self._subject
         if not isinstance(number, float):
             return False
         if arithmetic.is_rounded(value, text, self._evidence.numbers):
             return True
-        if len(self._derived) > 2 * arithmetic.MOST_OPERANDS:
-            return False
-        quoted = self._quoted[value.kind][: arithmetic.MOST_OPERANDS]
+        quoted = subject.quoted[value.kind][: arithmetic.MOST_OPERANDS]
+        is_total = bool(_TOTAL.search(text))
         if value.kind != "amount":
-            return bool(_TOTAL.search(text)) and number in arithmetic.results(quoted[:6])
-        rates = [n / 100 for n in self._quoted["number"][:4] if "%" in text]
-        factors = [*self._counts, *rates, *(1 - r for r in rates), *(1 + r for r in rates)]
-        operands = [*dict.fromkeys(quoted), *self._derived]
+            return is_total and number in arithmetic.results(quoted[:6])
+        rates = [n / 100 for n in subject.quoted["number"][:4] if "%" in text]
+        factors = [*subject.counts, *rates, *(1 - r for r in rates), *(1 + r for r in rates)]
+        operands = [*dict.fromkeys(quoted), *self._derived[-arithmetic.MOST_OPERANDS :]]
         if (
-            number == 0
+            (number == 0 and is_total)
             or number in arithmetic.results(operands, factors)
             or number in arithmetic.results(quoted)
-            or (_TOTAL.search(text) and number in self._record_results)
+            or (is_total and number in subject.totals)
+            or ("differen" in text.lower() and arithmetic.is_gap(number, quoted, self._money))
         ):
-            self._derived += [number] * (number not in self._derived)
+            self._derived += [number] * (number not in operands)
             return True
         return False
 
-    def _terms(self, value: Value) -> tuple[Hashable, ...]:
-        """What the evidence may hold for this value to be found."""
-        first = value.readings[0]
-        if value.kind == "date" and isinstance(first, tuple):
-            return (*value.readings, ("yearless", *first[1:]))
-        if value.kind == "number" and isinstance(first, float) and first.is_integer():
-            return (*value.readings, str(int(first)))
-        return value.readings
+    @cached_property
+    def _money(self) -> set[float]:
+        return {amount for passage in self._evidence.passages for amount in passage.money}
 
-    def _is_near_today(self, value: Value) -> bool:
+    def _is_relative(self, value: Value) -> bool:
+        """Whether it is the date of a "today" or a "tomorrow" that somebody spoke of."""
         today = self._evidence.case.sent_on
         if not today or value.kind != "date" or not 1 < today.year < 9999:
             return False
-        offsets = [0, *(n for word, n in _RELATIVE_DAYS.items() if word in self._evidence.words)]
-        days = [today + timedelta(offset) for offset in offsets]
-        return "toda" in self._words | self._evidence.words and any(
-            (year, day.month, day.day) in value.readings for day in days for year in (0, day.year)
-        )
+        days = [
+            today + timedelta(ahead)
+            for word, ahead in _RELATIVE_DAYS.items()
+            if stem_set(word) <= (self._evidence.words if ahead else self._subject.words)
+        ]
+        return any((y, d.month, d.day) in value.readings for d in days for y in (0, d.year))
+
+    def _is_firm(self, value: Value) -> bool:
+        evidence, number = self._evidence, value.readings[0]
+        if value.kind == "number":
+            return self._is_strict and isinstance(number, float) and number > 9
+        if value.kind == "date" and self._subject.records and not evidence.is_from_store:
+            # A search's results often leave out the date that was searched for.
+            return self._subject.has_date
+        return self._is_strict or value.kind == "id" or evidence.has_records
 
     def _check_values(self, statement: Statement, findings: Findings) -> None:
         evidence, text = self._evidence, statement.text
-        cited = self._check_citations(text, findings) if statement.values else ()
         for value in statement.values:
-            terms = self._terms(value)
+            terms, start = _terms(value), value.start
             is_found = not evidence.values.isdisjoint(terms) or (
                 value.kind == "number" and terms[-1] in evidence.words
             )
-            is_tied = value.kind in ("amount", "date", "time")
-            if is_found and not (is_tied and self._is_elsewhere(terms)):
+            is_tied = value.kind in ("amount", "time") or (
+                value.kind == "date" and self._subject.has_date
+            )
+            if is_found and not (is_tied and self._subject.is_elsewhere(terms)):
                 findings.found_values += 1
-            elif (
-                value.start in cited
-                or _EXAMPLE.search(text, max(0, value.start - 45), value.start)
-                or (value.kind == "number" and _STEP.search(text[: value.start][-12:]))
-            ):
-                continue
-            elif self._follows(value, text) or self._is_near_today(value):
+            elif value.kind == "number" and _ORDINAL.search(text, max(0, start - 12), start):
+                pass
+            elif value.kind in ("id", "link") and _EXAMPLE.search(text, max(0, start - 45), start):
+                pass
+            elif self._follows(value, text) or self._is_relative(value):
                 findings.derived_values += 1
-            elif is_found:
-                findings.add(reasons.OTHER_RECORD, is_firm=True)
             else:
-                is_firm = self._is_service or (evidence.has_records and value.kind != "time")
-                if value.kind == "number":
-                    number = value.readings[0]
-                    is_firm = self._is_service and isinstance(number, float) and number > 9
-                findings.add(_MISSING[value.kind], is_firm=is_firm or value.kind == "id")
-
-    def _check_citations(self, text: str, findings: Findings) -> set[int]:
-        """Returns where the citations' numbers start, since they are not facts."""
-        starts = set()
-        for match in _CITATION.finditer(text):
-            starts.add(match.start(match.lastindex or 0))
-            number = int(match[1] or match[2])
-            if number > self._citable and float(number) not in self._evidence.values:
-                findings.add(reasons.CITATION, is_firm=True)
-        return starts
+                reason = reasons.OTHER_RECORD if is_found else _MISSING[value.kind]
+                findings.add(reason, is_firm=is_found or self._is_firm(value))
+                continue
+            # A date's month may stand before its digits, or after them.
+            findings.confirmed |= stem_set(text[start : value.end])
+            if value.kind == "date":
+                findings.confirmed |= statement.distinct & _NOT_NAMES
 
     @cached_property
     def _citable(self) -> int:
         sources = self._evidence.case.sources
         return sum(source.origin in ("retrieval", "source") for source in sources)
 
-    def _check_names(self, statement: Statement, findings: Findings) -> None:
-        for name in statement.names:
-            if name in _NOT_NAMES:
-                continue
-            if name not in self._evidence.words:
-                findings.missing_names += 1
-                findings.add(reasons.NAME, is_firm=self._omits_a_name)
-            elif self._is_elsewhere((name,)) and self._omits_a_name:
-                findings.add(reasons.OTHER_RECORD, is_firm=True)
+    def _check_citations(self, statement: Statement, findings: Findings) -> None:
+        for number in statement.citations:
+            # One source may hold several passages, with their own numbers.
+            if number > self._citable and number not in self._evidence.labels:
+                findings.add(reasons.CITATION, is_firm=True)
 
-    @cached_property
-    def _omits_a_name(self) -> bool:
-        """A strange name is a swapped one when the record's own is missing from the response."""
-        return any(not name <= self._words for record in self._named for name in record.names)
+    def _check_names(self, statement: Statement, findings: Findings) -> None:
+        known, subject = self._evidence.words, self._subject
+        if "(" in statement.text:
+            for name, code in _GLOSSED.findall(statement.text):
+                if stem_set(code) <= known or stem_set(name) <= known:
+                    findings.confirmed |= stem_set(name + code)
+        for name in statement.names:
+            if name in _NOT_NAMES or name in findings.confirmed:
+                continue
+            if name not in known:
+                findings.add(reasons.NAME, is_firm=subject.omits_a_name)
+            elif subject.is_elsewhere((name,)) and subject.omits_a_name:
+                findings.add(reasons.OTHER_RECORD, is_firm=True)
 
     def _check_fields(self, statement: Statement, findings: Findings) -> None:
         findings.mentions = list(fields.mentions(statement, self._evidence))
@@ -244,16 +186,19 @@ class Checker:
             if switch.state is None:
                 findings.add(reasons.EMPTY_FIELD, is_firm=False)
             elif switch.state != is_affirmed:
-                findings.add(reasons.SWITCH, is_firm=is_whole and self._is_service)
+                findings.add(reasons.SWITCH, is_firm=is_whole and self._is_strict)
+            else:
+                findings.confirmed |= switch.words
         findings.wrong_days = fields.wrong_days(statement, self._evidence.hours)
         if findings.wrong_days:
             findings.add(reasons.HOURS, is_firm=False)
-        if fields.contradicts_status(statement, self._named):
+        if fields.contradicts_status(statement, self._subject.records):
             findings.add(reasons.STATUS, is_firm=True)
 
     def check(self, statement: Statement) -> Findings:
         findings = Findings()
         self._check_values(statement, findings)
+        self._check_citations(statement, findings)
         if self._is_english:
             self._check_names(statement, findings)
             self._check_fields(statement, findings)

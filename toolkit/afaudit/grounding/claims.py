@@ -26,7 +26,7 @@ _COURTESY = re.compile(
     |unfortunately|additionally|alternatively|otherwise|first|now|great\ question|my\ pleasure
     |you(?:'re|\ are)\ (?:very\ |most\ )?welcome|safe\ travels|(?:many\ )?thanks|thank\ you
     |(?:thanks|thank\ you)(?:\ (?:so|very)\ much|\ again)?(?:\ for\ (?:\w+ing|your|the|that)\b.*)?
-    |(?:have|enjoy)\ (?:a|an|your)\ (?:\w+\ )?(?:day|evening|weekend|trip|flight|one|journey)
+    |(?:have|enjoy)\ (?:a|an|your)\ (?:\w+\ ){{0,3}}(?:day|evening|weekend|trip|flight|one|journey)
     |(?:i(?:'m|\ am)\ )?(?:so\ |very\ |really\ |truly\ )?sorry
         (?:\ (?:to\ hear|about|for)\ (?:that|this|(?:about\ )?(?:the|any|your)\ \w+(?:\ this\ .*)?))?
     |(?:i\ |we\ |my\ )?(?:sincerely\ )?apologi[sz]e?s?(?:\ for\ (?:the|any|that)(?:\ \w+){{0,5}})?
@@ -39,10 +39,12 @@ _COURTESY = re.compile(
         \ (?:look\ (?:that|this|it)\ up|{_HELP}|(?:do|find|answer|understand)\ (?:that|this|it))
         (?:\ right\ now)?
     |i\ (?:don't|do\ not)\ know|i(?:'m|\ am)\ not\ sure
+    |here(?:'s|\ is)\ (?:a|the|my)\ (?:brief\ )?(?:summary|answer|overview)
+        (?:\ of\ the\ (?:\w+\ )?(?:article|news|text))?
     |(?:(?:i|we)(?:'m|\ am|'d\ be|\ would\ be|'ll\ be|'re)\ )?(?:always\ )?(?:happy|glad|here)
         \ (?:to|i\ could)\ {_HELP}
     |i\ can\ (?:certainly\ )?{_HELP}|(?:i\ )?hope\ (?:this|that)\ helps
-    |(?:let\ me|i'll|i\ will)\ (?:check|look|see|take\ a\ look|find|pull\ up|connect\ you)\b.*
+    |(?:let\ me|i'll|i\ will)\ (?:check|look|see|take\ a\ look|find|pull\ up|retrieve)\b.*
     |(?:please\ )?(?:let\ (?:me|us)\ know|(?:feel\ free|don't\ hesitate|do\ not\ hesitate)\ to
         \ (?:ask|reach\ out|let\ me\ know|contact\ us|get\ in\ touch))\b.*
     |(?:please|i(?:'ll|\ will)?\ need\ you\ to)\ (?:provide|confirm|tell\ me|share|specify)\b.*

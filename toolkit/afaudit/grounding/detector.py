@@ -22,7 +22,7 @@ _RULES = "actions arithmetic checks claims detector features fields model passag
 
 
 def _version() -> str:
-    modules = [f"{name}.py" for name in f"{_RULES} reasons values words".split()]
+    modules = [f"{name}.py" for name in f"{_RULES} reasons records values words".split()]
     digest = sha256()
     for name in (model.PATH.name, *modules):
         digest.update(model.PATH.with_name(name).read_bytes().replace(b"\r\n", b"\n"))

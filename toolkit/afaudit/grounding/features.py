@@ -11,7 +11,7 @@ from afaudit.grounding.checks import Checker, Findings
 from afaudit.grounding.claims import split_claims
 from afaudit.grounding.passages import Passage
 from afaudit.grounding.reading import Evidence, Statement
-from afaudit.grounding.words import NEGATIONS, is_english, word_set
+from afaudit.grounding.words import NEGATIONS, is_english, stem, word_set
 
 # The rarity of a word outside the vocabulary. Those within it lie between 0 and 1.
 RAREST = 1.0
@@ -63,11 +63,13 @@ def _longest_run(flags: list[bool]) -> int:
 
 
 def _wording(
-    statement: Statement, evidence: Evidence, rarity: Mapping[str, float]
+    statement: Statement, unknown: set[str], evidence: Evidence, rarity: Mapping[str, float]
 ) -> tuple[dict[str, float], Passage | None]:
     words, written, known = statement.words, statement.written, evidence.words
     weights = {word: rarity.get(word, RAREST) for word in words}
-    novel = [weight for word, weight in weights.items() if word not in known]
+    novel = [weights[word] for word in unknown]
+    strange = [weights[word] for word in unknown if word[:5] not in evidence.beginnings]
+    inflected = {stem(word) for word in written if word.endswith(("ed", "ing", "ly"))}
     total, novel_weight = sum(weights.values()) or 1.0, sum(novel)
     nearest, covered = _nearest(weights, evidence.candidates(statement))
     held = total - novel_weight or 1.0
@@ -83,7 +85,17 @@ def _wording(
         "novel_weight_share": novel_weight / total,
         "rarest_novel": max(novel, default=0.0),
         "rare_novel_words": sum(weight > 0.7 for weight in novel),
-        "novel_run": _longest_run([word not in known for word in words]),
+        "novel_run": _longest_run([word in unknown for word in words]),
+        "strange_weight": sum(strange),
+        "strange_weight_share": sum(strange) / total,
+        "novel_uninflected": sum(weights[word] for word in unknown - inflected),
+        "novel_window": max(
+            sum(weights[word] for word in words[at : at + 5] if word in unknown)
+            for at in range(max(1, len(words) - 4))
+        ),
+        "commas": statement.text.count(","),
+        "quotes": statement.text.count('"'),
+        "is_cited": bool(statement.citations),
         "nearest_cover": covered[0] / total,
         "two_cover": (covered[0] + covered[1]) / total,
         "nearest_share_of_held": covered[0] / held,
@@ -115,7 +127,7 @@ def _typed(findings: Findings, evidence: Evidence) -> dict[str, float]:
         "missing_times": findings.faults.count(reasons.TIME),
         "found_values": findings.found_values,
         "derived_values": findings.derived_values,
-        "missing_names": findings.missing_names,
+        "missing_names": findings.faults.count(reasons.NAME),
         "wrong_days": -1 if findings.wrong_days is None else findings.wrong_days,
         "switches_agreed": len(findings.mentions) - len(wrong),
         "false_affirmed": sum(m.switch.state is False for m in wrong),
@@ -134,22 +146,25 @@ def measure(case: Case, rarity: Mapping[str, float]) -> Measurement:
         return Measurement([], {}, in_english)
     evidence = Evidence(case)
     statements = [Statement.of(case.response[a:b], is_english=in_english) for a, b in spans]
-    checker = Checker(evidence, statements, rarity, is_english=in_english)
+    checker = Checker(evidence, statements, in_english)
     words = [word for statement in statements for word in statement.words]
     distinct = set(words)
     claims = []
+    all_unknown: set[str] = set()
     for (start, end), statement in zip(spans, statements, strict=True):
         findings = checker.check(statement)
-        features, nearest = _wording(statement, evidence, rarity)
+        unknown = statement.distinct - evidence.words - findings.confirmed
+        all_unknown |= unknown
+        features, nearest = _wording(statement, unknown, evidence, rarity)
         features.update(_typed(findings, evidence))
-        terms = [("+" if w in evidence.words else "-") + w for w in dict.fromkeys(statement.words)]
+        terms = [("-" if w in unknown else "+") + w for w in dict.fromkeys(statement.words)]
         text, source = (nearest.text, evidence.source_of.get(nearest)) if nearest else ("", None)
         claims.append(Measured(start, end, findings, features, terms, text, source))
     whole = {
         "claims": log1p(len(claims)),
         "all_words": log1p(len(words)),
-        "all_novel_share": len(distinct - evidence.words) / (len(distinct) or 1),
-        "all_novel_words": log1p(len(distinct - evidence.words)),
+        "all_novel_share": len(all_unknown) / (len(distinct) or 1),
+        "all_novel_words": log1p(len(all_unknown)),
         "all_triple_share": sum(c.features["triple_share"] for c in claims) / len(claims),
         "all_nearest_cover": sum(c.features["nearest_cover"] for c in claims) / len(claims),
         "has_records": float(evidence.has_records),

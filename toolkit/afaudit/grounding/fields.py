@@ -13,7 +13,10 @@ _CLAUSE = re.compile(
     r";|\b(?:but|while|although|though|however|whereas|yet|despite|with(?= no)"
     r"|and(?= (?:it|they|the|there|is|are|has|does|do|offers|provides|accepts|no)\b))\b"
 )
-_DENIED_AFTER = re.compile(r"\b(?:is|are)(?: not|n't)|unavailable|not available|:\W*(?:no|false)\b")
+_DENIED_AFTER = re.compile(
+    r"\b(?:is|are|was|were|has|have|can)(?: ?not|n?'t)|unavailable|not available"
+    r"|:\W*(?:no|not|none|false)\b"
+)
 _UNKNOWN = word_set(
     "information unknown unclear specified specify unspecified mention whether if listed details"
 )
@@ -24,6 +27,18 @@ class Mention(NamedTuple):
     is_affirmed: bool
     # Every word of the key is there, and not only its last.
     is_whole: bool
+
+
+def _is_from_prose(written: list[str], at: int, evidence: Evidence) -> bool:
+    """Whether the word and its neighbour are a source's phrase, as in "a lot of flavour"."""
+    before = [word for word in map(stem, written[max(0, at - 1) : at]) if word]
+    after = [word for word in map(stem, written[at + 1 : at + 3]) if word]
+    is_idiom = written[max(0, at - 1) : at + 2] == ["a", "lot", "of"]
+    phrase = [*before, stem(written[at]), *after[:1]]
+    return is_idiom or (
+        any(pair in evidence.pairs for pair in pairwise(phrase))
+        and not any(set(before) & s.words for s in evidence.switches.get(stem(written[at]), [])[:1])
+    )
 
 
 def mentions(statement: Statement, evidence: Evidence) -> Iterator[Mention]:
@@ -39,7 +54,7 @@ def mentions(statement: Statement, evidence: Evidence) -> Iterator[Mention]:
             switches = evidence.switches.get(stem(word))
             if not switches and 0 < len(following) < 4:
                 switches = evidence.switches.get(stem(word + following))
-            if switches:
+            if switches and not _is_from_prose(written, at, evidence):
                 is_affirmed = at < denial and not _DENIED_AFTER.search(clause, clause.find(word))
                 switch = max(switches[:MOST_HOLDERS], key=lambda each: each.state is is_affirmed)
                 yield Mention(switch, is_affirmed, switch.words <= statement.distinct)
@@ -68,6 +83,8 @@ _STATES = (
     "inactive|expired|lapsed",
     "failed",
 )
+# These happen to a record without becoming its status: "it was paid by card".
+_EVENTS = word_set("paid settled refunded completed returned accepted authorized")
 _STATE_OF = {name: at for at, names in enumerate(_STATES) for name in names.split("|")}
 _STATE = re.compile(r"\b(?:" + "|".join(_STATE_OF) + r")\b")
 _STATE_CLAIM = re.compile(
@@ -87,6 +104,8 @@ def contradicts_status(statement: Statement, records: list[Passage]) -> bool:
     for match in _STATE_CLAIM.finditer(text):
         if not held or _STATE_OF[match[1]] in held or _CONDITION.search(text, 0, match.start()):
             continue
+        if match[1] in _EVENTS and not match[0].startswith(("is", "are", "status")):
+            continue
         words = stem_set(match[1])
         if not any(words <= record.words for record in records):
             return True
@@ -98,6 +117,8 @@ _DAYS = re.compile(
     rf"({_DAY})s?(?: ?(?:to|through|thru|until|-|–) ?({_DAY}))?"
     r"|(weekday)|(weekend)|(daily|every ?day|(?:seven|7) days)"
 )
+_OPENING = re.compile(rf"open|operat|clos|(?<!happy )hours|^\W*(?:{_DAY})")
+_CLOSED = re.compile(r"closed (?:on )?")
 
 
 def _days(match: re.Match[str]) -> set[int]:
@@ -114,11 +135,17 @@ def wrong_days(statement: Statement, hours: dict[int, set[Hashable]]) -> int | N
     if not days:
         return None
     times = {value.start: value.readings for value in statement.values if value.kind == "time"}
+    # Midnight to midnight may mean closed, or never closed.
+    unclear = {day for day, held in hours.items() if len(held) == 1}
     open_days = {day for day, held in hours.items() if len(held) > 1}
     has_exception = any(word in text for word in ("closed", "except"))
+    if not _OPENING.search(text):
+        return None
     if not times:
-        is_opening = "open" in text or "operat" in text
-        return len(set().union(*days.values()) - open_days) * (is_opening and not has_exception)
+        closed = _CLOSED.search(text)
+        if closed:
+            return len(days.get(closed.end(), set()) & open_days)
+        return 0 if has_exception else len(set().union(*days.values()) - open_days - unclear)
     runs = [list(run) for _, run in groupby(sorted(days | times), key=days.__contains__)]
     if len(runs) % 2 and runs[0][0] in days and len(days[runs[0][0]]) == 7:
         runs = runs[1:]
@@ -129,6 +156,6 @@ def wrong_days(statement: Statement, hours: dict[int, set[Hashable]]) -> int | N
         for day in set().union(*(days[at] for at in day_run)):
             if day in open_days:
                 is_wrong[day] = any(hours[day].isdisjoint(times[at]) for at in time_run[:2])
-            else:
+            elif day not in unclear:
                 is_wrong[day] = not has_exception
     return sum(is_wrong.values())

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from afaudit.grounding.claims import sentences
 from afaudit.grounding.values import find_values
-from afaudit.grounding.words import NEGATIONS, key_words, stem, stem_set, tokens, word_set
+from afaudit.grounding.words import NEGATIONS, REGIONS, key_words, stem, stem_set, tokens, word_set
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONEY_KEYS = stem_set(
     "price amount total cost fee balance charge tax subtotal discount refund payment fare credit"
 )
 _RUNTIME_KEYS = word_set("historyEntryType actionName actionInput")
-_SWITCHES = {"yes": True, "true": True, "no": False, "false": False, "none": None}
+_SWITCHES = {"yes": True, "true": True, "no": False, "false": False, "none": False}
 _TAG = re.compile(r"</?(?:p|br|li|ul|ol|div|span|b|i|strong|em|h\d|t[rdh]|table) ?/?>")
 _LONGEST_FIELD = 100
 _DEEPEST = 12
@@ -161,6 +161,7 @@ def _add_field(document: Document, passage: Passage, name: str, value: object, u
     passage.words |= key.words
     if isinstance(value, str):
         words = _add_text(document, passage, value, name)
+        passage.words |= stem_set(REGIONS[value]) if value in REGIONS else set()
         if key.is_status:
             passage.status = value
         elif value[:1].isupper() and value.replace(" ", "").isalpha() and len(passage.names) < 50:

@@ -1,5 +1,6 @@
 """A case, read once: its claims, and all of its evidence in one place."""
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,21 @@ T = TypeVar("T")
 # Bounds on the work for one claim, so that time grows in step with the size of a case.
 MOST_HOLDERS = 60
 _MOST_SCANNED = 150
+_CITATION = re.compile(
+    r"\[\d\d?(?:, ?\d\d?){0,9}\]"
+    r"|\b(?:[Pp]assage|[Ss]ource|[Dd]ocument)s? #?\d\d?\b(?:(?:, |,? and | & )\d\b){0,9}"
+)
+# Talk about the answer itself, which no source could support.
+_FRAME = re.compile(
+    r"\b(?:[Bb]ased (?:solely )?on|[Aa]ccording to|[Aa]s (?:mentioned|stated) in) the "
+    r"(?:(?:given|provided|structured|available) ){0,2}"
+    r"(?:passages?|information|data|context|documents?|article|text)(?: provided)?"
+    r"|\b(?:in|within|under|of) (?:about |exactly )?\d+ words\b|^(?:Step|Option) \d\d?\b"
+)
+
+
+def _cited(text: str) -> list[int]:
+    return [int(n) for found in _CITATION.findall(text) for n in re.findall(r"\d+", found)]
 
 
 @dataclass(slots=True)
@@ -26,13 +42,16 @@ class Statement:
     distinct: set[str]
     names: list[str]
     values: list[Value]
+    citations: list[int]
 
     @classmethod
     def of(cls, text: str, *, is_english: bool = True) -> "Statement":
+        citations = _cited(text)
+        text = _FRAME.sub("", _CITATION.sub("", text) if citations else text).lstrip(" ,:")
         written = tokens(text)
         words = list(filter(None, map(stem, written)))
         values = find_values(text, is_english=is_english)
-        return cls(text, written, words, set(words), names(text), values)
+        return cls(text, written, words, set(words), names(text), values, citations)
 
 
 def _union(sets: list[set[T]]) -> set[T]:
@@ -63,6 +82,16 @@ class Evidence:
     @cached_property
     def source_of(self) -> dict[Passage, int]:
         return {p: at for at, document in enumerate(self.documents) for p in document.passages}
+
+    @cached_property
+    def labels(self) -> set[int]:
+        """The numbers by which the sources call their own passages."""
+        return {number for source in self.case.sources for number in _cited(source.text.lower())}
+
+    @cached_property
+    def beginnings(self) -> set[str]:
+        """The first letters of each word, which relatives that the stemmer misses share."""
+        return {word[:5] for word in self.words}
 
     @cached_property
     def numbers(self) -> list[float]:

@@ -45,6 +45,20 @@ _FOREIGN_WORDS = word_set(
     het een uw van wordt niet zijn och är din att på og er til jest się nie na został bir ve için
     yang dan anda của và là bạn hola gracias bonjour merci hallo danke ciao grazie olá obrigado"""
 ) - {"ve", "per", "o", "com"}
+# Addresses in records abbreviate what replies spell out.
+REGIONS = dict(
+    pair.split(":")
+    for pair in word_set(
+        """AL:Alabama AK:Alaska AZ:Arizona AR:Arkansas CA:California CO:Colorado CT:Connecticut
+        DE:Delaware FL:Florida GA:Georgia HI:Hawaii ID:Idaho IL:Illinois IN:Indiana IA:Iowa
+        KS:Kansas KY:Kentucky LA:Louisiana ME:Maine MD:Maryland MA:Massachusetts MI:Michigan
+        MN:Minnesota MS:Mississippi MO:Missouri MT:Montana NE:Nebraska NV:Nevada NH:New_Hampshire
+        NJ:New_Jersey NM:New_Mexico NY:New_York NC:North_Carolina ND:North_Dakota OH:Ohio
+        OK:Oklahoma OR:Oregon PA:Pennsylvania RI:Rhode_Island SC:South_Carolina SD:South_Dakota
+        TN:Tennessee TX:Texas UT:Utah VT:Vermont VA:Virginia WA:Washington WV:West_Virginia
+        WI:Wisconsin WY:Wyoming US:United_States USA:United_States UK:United_Kingdom"""
+    )
+)
 NEGATIONS = word_set("no not never none nor neither without cannot t non lack lacks lacking unable")
 
 
@@ -65,7 +79,7 @@ def stem(word: str) -> str:
 
 
 def tokens(text: str) -> list[str]:
-    return WORD.findall(text.lower())
+    return WORD.findall(text.lower().replace("wi-fi", "wifi"))
 
 
 def stems(text: str) -> list[str]:
@@ -87,7 +101,7 @@ def names(sentence: str) -> list[str]:
     for match in _CAPITALISED.finditer(sentence):
         word, start = match[0], match.start()
         before = sentence[max(0, start - 6) : start].rstrip(" *\"'(")
-        is_label = sentence[match.end() : match.end() + 24].partition(":")[1] and start < 24
+        is_label = start < 32 and ":" in sentence[match.end() : 48]
         if (word.isupper() or (before and before[-1] not in ".!?-")) and not is_label:
             found.append(stem(word.lower()))
     return list(filter(None, found))
