@@ -5,14 +5,18 @@ import json
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
 import polars as pl
 
-from afaudit.grounding.case import Case, Source
+from afaudit.grounding.case import Case, Origin, Source
+
+TAU_ORIGINS: dict[str, Origin] = {"system": "prompt", "user": "user", "tool": "action"}
+# Who spoke, what they said, and the name of a tool.
+Turn = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
@@ -48,24 +52,30 @@ def labelled(folder: Path, dataset: str) -> list[Row]:
     ]
 
 
-def _conversations(folder: Path) -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
+def _conversations(folder: Path) -> Iterator[tuple[str, str, list[Turn]]]:
     with gzip.open(folder / "tau-airline.json.gz", "rt", encoding="utf-8") as file:
         for run in json.load(file):
-            turns = [(turn["role"], turn["content"] or "") for turn in run["traj"]]
+            turns = [(t["role"], t["content"] or "", t.get("name") or "") for t in run["traj"]]
             yield "airline", str(run["task_id"]), turns
     with gzip.open(folder / "tau-retail.jsonl.gz", "rt", encoding="utf-8") as lines:
         for number, line in enumerate(lines):
             parts = re.split(r"(?m)^(user|assistant|tool): ?", json.loads(line)["messages_display"])
-            yield "retail", str(number), list(zip(parts[1::2], parts[2::2], strict=True))
+            said = zip(parts[1::2], parts[2::2], strict=True)
+            yield "retail", str(number), [(role, text, "") for role, text in said]
 
 
-def tau_replies(folder: Path, roles: tuple[str, ...] = ("system", "user", "tool")) -> list[Row]:
-    """Every reply that follows a tool's output, taken as grounded: nobody has labelled them."""
+def tau_replies(
+    folder: Path, roles: Container[str] = TAU_ORIGINS, *, is_typed: bool = False
+) -> list[Row]:
+    """Every reply that follows a tool's output, taken as grounded: nobody has labelled them.
+
+    Typed sources keep their origin and their tool's name, as in a store. The rest are as in a file.
+    """
     rows = []
     for task, number, turns in _conversations(folder):
         sources: list[Source] = []
         question, has_output = "", False
-        for role, text in turns:
+        for role, text, name in turns:
             text = text.strip()
             if role == "assistant":
                 if has_output and text and text != "None":
@@ -75,8 +85,10 @@ def tau_replies(folder: Path, roles: tuple[str, ...] = ("system", "user", "tool"
                 has_output |= role == "tool"
                 question = text if role == "user" else question
                 if role in roles:
-                    sources.append(Source("source", text))
-    return rows
+                    typed = Source(TAU_ORIGINS[role], text, name)
+                    sources.append(typed if is_typed else Source("source", text))
+    # The retail transcripts do not name their tools.
+    return [row for row in rows if row.task == "airline" or not is_typed]
 
 
 AMOUNT = re.compile(r"(?<=\$)\d+(?:,\d{3})*(?:\.\d+)?")

@@ -9,39 +9,46 @@ import random
 import sys
 import zlib
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler, normalize
 
 from afaudit.grounding import model
 from afaudit.grounding.features import Measured, Measurement, measure
-from afaudit.grounding.words import stem_set
+from afaudit.grounding.words import stem, stem_set
 from benchmarks.detector_data import Row, labelled, tau_replies
 
 # How much a row of each data set counts.
-WEIGHTS = {
-    "ragtruth": 1.0,
-    "mtrag": 1.0,
-    "tau": 0.5,
-    "quintd": 0.15,
-    "summedits": 0.1,
-    "begin": 0.1,
-    "q2": 0.2,
-}
-DEPTH = 4
-TREES = 250
-INNER_FOLDS = 3
+WEIGHTS = {"ragtruth": 1.0, "mtrag": 0.3, "tau": 0.4, "quintd": 0.02, "begin": 0.03, "q2": 0.05}
+# Its embeddings let what is learnt of one word carry over to words like it.
+ENCODER, DIRECTIONS = "sentence-transformers/all-MiniLM-L6-v2", 128
+# scikit-learn's C. A larger scale loosens the penalty on that part of the table.
+LOOSENESS = 0.03
+NOVEL_SCALE, MEANING_SCALE = 3.0, 3.5
+INNER_FOLDS = 4
 # A word is learnt only when this many unrelated sources have it, so no source is memorised.
 FEWEST_GROUPS = 5
 
 Example = tuple[Row, Measurement]
+Vectors = dict[str, np.ndarray]
 
 
-def fold_of(row: Row, folds: int, salt: str = "") -> int:
-    return random.Random(zlib.crc32((salt + row.group).encode())).randrange(folds)
+class Fitted(NamedTuple):
+    data: dict
+    # scikit-learn's own answers, to check the export against.
+    claim_risks: np.ndarray
+    for_responses: LogisticRegression
+
+
+def fold_of(group: str, folds: int, salt: str = "") -> int:
+    return random.Random(zlib.crc32((salt + group).encode())).randrange(folds)
 
 
 def training_rows(folder: Path) -> list[Row]:
@@ -77,117 +84,110 @@ def claim_labels(row: Row, claims: list[Measured]) -> list[bool | None]:
     return [True if len(claims) == 1 else None] * len(claims)
 
 
-def fit_terms(claims: list[Measured], groups: list[str], labels, weights) -> dict[str, float]:
-    seen = Counter(
-        t for t, _ in {(t, g) for c, g in zip(claims, groups, strict=True) for t in c.terms}
-    )
-    kept = sorted(term for term, n in seen.items() if n >= FEWEST_GROUPS and term[1:].isalpha())
-    column = {term: at for at, term in enumerate(["+", "-", *kept])}
-    cells = [
-        (len(claim.terms) ** -0.5, at, column[key])
-        for at, claim in enumerate(claims)
-        for term in claim.terms
-        for key in (term[0], term)
-        if key in column
-    ]
-    values, rows, columns = zip(*cells, strict=True)
-    table = sparse.csr_matrix((values, (rows, columns)), shape=(len(claims), len(column)))
-    fitted = LogisticRegression(C=1.0, solver="liblinear", random_state=0)
-    found = fitted.fit(table, labels, weights).coef_[0]
-    own = {t: found[column[t]] + found[column[t[0]]] for t in kept if abs(found[column[t]]) > 0.02}
-    return {t: round(float(w), 3) for t, w in {"+": found[0], "-": found[1], **own}.items()}
+def word_vectors() -> Vectors:
+    """A sentence encoder's input embeddings, by stem, reduced to their main directions."""
+    from huggingface_hub import hf_hub_download
+    from safetensors.numpy import load_file
+
+    tokens = json.loads(Path(hf_hub_download(ENCODER, "tokenizer.json")).read_bytes())
+    weights = load_file(hf_hub_download(ENCODER, "model.safetensors"))
+    table = normalize(weights["embeddings.word_embeddings.weight"].astype(float))
+    forms = defaultdict(list)
+    for word, at in sorted(tokens["model"]["vocab"].items(), key=lambda item: item[1]):
+        if word.isascii() and word.isalpha() and len(word) > 2 and stem(word):
+            forms[stem(word)].append(at)
+    # The vocabulary lists common words first, and rare forms blur a stem's meaning.
+    means = np.array([table[places[:3]].mean(axis=0) for places in forms.values()])
+    reduced = PCA(DIRECTIONS, svd_solver="covariance_eigh").fit_transform(means)
+    return dict(zip(forms, normalize(reduced), strict=True))
 
 
-def fit_forest(table, labels, weights) -> tuple[dict, HistGradientBoostingClassifier]:
-    fitted = HistGradientBoostingClassifier(
-        max_iter=TREES,
-        learning_rate=0.04,
-        max_depth=DEPTH,
-        min_samples_leaf=40,
-        l2_regularization=10,
-        max_features=0.25,
-        max_bins=63,
-        early_stopping=False,
-        random_state=0,
-    ).fit(table, labels, weights)
-    splits = 2**DEPTH - 1
-    forest = {"columns": [], "cuts": [], "leaves": [], "base": fitted._baseline_prediction.item()}
-    for (tree,) in fitted._predictors:
-        # A leaf above the last level is repeated down both sides.
-        nodes = [tree.nodes[0]]
-        for at in range(splits):
-            node = nodes[at]
-            nodes += [node if node["is_leaf"] else tree.nodes[node[s]] for s in ("left", "right")]
-        forest["columns"].append([int(node["feature_idx"]) for node in nodes[:splits]])
-        forest["cuts"].append([float(node["num_threshold"]) for node in nodes[:splits]])
-        forest["leaves"].append([round(float(node["value"]), 6) for node in nodes[splits:]])
-    return forest, fitted
+class Design:
+    """The claims as a table: their features, their novel words, and what those words mean."""
+
+    def __init__(self, claims: list[Measured], groups: list[str], vectors: Vectors) -> None:
+        self.names, self._vectors = list(claims[0].features), vectors
+        features = np.log1p([list(claim.features.values()) for claim in claims])
+        self._scaler = StandardScaler().fit(features)
+        novel = [claim.novel for claim in claims]
+        self._novel = _common(novel, groups)
+        self._meanings = np.array(list(vectors.values())) * MEANING_SCALE
+        parts = [
+            sparse.csr_matrix(self._scaler.transform(features)),
+            _bags(novel, self._novel) * NOVEL_SCALE,
+            sparse.csr_matrix(_bags(novel, list(vectors)) @ self._meanings),
+        ]
+        self._ends = np.cumsum([part.shape[1] for part in parts])[:-1]
+        self.table = sparse.hstack(parts, format="csr")
+
+    def export(self, fitted: LogisticRegression) -> dict:
+        """Scales and vectors fold into one weight for each feature and word."""
+        features, novel, meaning = np.split(fitted.coef_[0], self._ends)
+        features = features / self._scaler.scale_
+        words = defaultdict(float, zip(self._vectors, self._meanings @ meaning, strict=True))
+        for word, weight in zip(self._novel, novel, strict=True):
+            words[word] += weight * NOVEL_SCALE
+        return {
+            "claim_weights": dict(zip(self.names, features.round(5).tolist(), strict=True)),
+            "claim_base": round(fitted.intercept_.item() - features @ self._scaler.mean_, 5),
+            "novel_weights": _rounded(words.items()),
+        }
 
 
-def fit(examples: list[Example], rarity: dict[str, int]) -> dict:
-    """Word weights feed the trees, and the trees feed the response's risk.
+def _common(bags: list[list[str]], groups: list[str]) -> list[str]:
+    uses = {(word, group) for bag, group in zip(bags, groups, strict=True) for word in bag}
+    counts = Counter(word for word, _ in uses)
+    return sorted(word for word, n in counts.items() if n >= FEWEST_GROUPS and word.isalpha())
 
-    Each stage learns from what the stage before said of rows that it had not seen.
-    """
+
+def _bags(bags: list[list[str]], vocabulary: list[str]) -> sparse.csr_matrix:
+    columns = DictVectorizer(sort=False).fit([dict.fromkeys(vocabulary, 1)])
+    return columns.transform([dict.fromkeys(bag, (len(bag) or 1) ** -0.5) for bag in bags])
+
+
+def _rounded(weights: Iterable[tuple[str, float]]) -> dict[str, float]:
+    return {word: round(float(weight), 2) for word, weight in weights if abs(weight) >= 0.005}
+
+
+def fit(examples: list[Example], rarity: dict[str, int], vectors: Vectors) -> Fitted:
+    """A response's risk is learnt from what the claims' model said of rows it had not seen."""
     examples = [(row, each) for row, each in examples if each.claims and each.is_english]
     claims = [claim for _, each in examples for claim in each.claims]
     owners = [row for row, each in examples for _ in each.claims]
     marks = [mark for row, each in examples for mark in claim_labels(row, each.claims)]
     labels, is_known = np.array([bool(m) for m in marks]), np.array([m is not None for m in marks])
     weights = np.array([WEIGHTS[row.dataset] for row in owners])
-    inner = {row.group: fold_of(row, INNER_FOLDS, "inner") for row, _ in examples}
-    folds = np.array([inner[row.group] for row in owners])
+    folds = np.array([fold_of(row.group, INNER_FOLDS, "inner") for row in owners])
+    design = Design(claims, [row.group for row in owners], vectors)
 
-    def terms_from(chosen) -> dict[str, float]:
-        at = np.flatnonzero(chosen)
-        groups = [owners[i].group for i in at]
-        return fit_terms([claims[i] for i in at], groups, labels[at], weights[at])
+    def fit_claims(chosen: np.ndarray) -> LogisticRegression:
+        regression = LogisticRegression(C=LOOSENESS, max_iter=500)
+        return regression.fit(design.table[chosen], labels[chosen], weights[chosen])
 
-    names = list(claims[0].features)
-    unseen = [terms_from(is_known & (folds != fold)) for fold in range(INNER_FOLDS)]
-    table = np.array(
-        [
-            (*claim.features.values(), *model.term_features(claim.terms, unseen[fold]))
-            for claim, fold in zip(claims, folds, strict=True)
-        ],
-        dtype=float,
-    )
     risks = np.empty(len(claims))
     for fold in range(INNER_FOLDS):
-        chosen = is_known & (folds != fold)
-        _, trees = fit_forest(table[chosen], labels[chosen], weights[chosen])
-        risks[folds == fold] = trees.predict_proba(table[folds == fold])[:, 1]
+        unseen = design.table[folds == fold]
+        risks[folds == fold] = fit_claims(is_known & (folds != fold)).predict_proba(unseen)[:, 1]
     by_response = np.split(risks, np.cumsum([len(each.claims) for _, each in examples])[:-1])
-    summaries = [
-        model.response_features(found.tolist(), each.features)
-        for found, (_, each) in zip(by_response, examples, strict=True)
-    ]
-    combined = LogisticRegression(max_iter=1000).fit(
-        [list(summary.values()) for summary in summaries],
+    for_responses = LogisticRegression().fit(
+        [model.response_features(found.tolist()) for found in by_response],
         [row.hallucinated for row, _ in examples],
         [WEIGHTS[row.dataset] for row, _ in examples],
     )
-    forest, trees = fit_forest(table[is_known], labels[is_known], weights[is_known])
+    for_claims = fit_claims(is_known)
     data = {
-        "claim_features": names,
-        "response_weights": dict(
-            zip(summaries[0], combined.coef_[0].round(5).tolist(), strict=True)
-        ),
-        "response_base": round(combined.intercept_.item(), 5),
-        "forest": forest,
-        "term_weights": terms_from(is_known),
+        "response_weights": for_responses.coef_[0].round(5).tolist(),
+        "response_base": round(for_responses.intercept_.item(), 5),
+        **design.export(for_claims),
         "rarity": rarity,
     }
-    # The export reads scikit-learn's private fields, so prove that it is faithful.
-    exported = model.Model.from_json(data).forest.scores(table)
-    np.testing.assert_allclose(exported, trees.decision_function(table), atol=1e-3)
-    return data
+    return Fitted(data, for_claims.predict_proba(design.table)[:, 1], for_responses)
 
 
 def main(folder: Path) -> None:
     rows = training_rows(folder)
     rarity = fit_rarity(rows)
-    data = fit(measured(rows, rarity), rarity)
+    data = fit(measured(rows, rarity), rarity, word_vectors()).data
     model.PATH.write_text(json.dumps(data, separators=(",", ":")) + "\n", encoding="utf-8")
     print(f"Fitted on {len(rows):,} responses: {model.PATH.stat().st_size:,} bytes")
 

@@ -45,6 +45,8 @@ class Claim:
     evidence: str
     # The position of that evidence's source in the case.
     source: int | None
+    # It failed a typed check outright, which no model or scorer can overrule.
+    is_firm: bool = False
 
 
 @dataclass(frozen=True, slots=True)

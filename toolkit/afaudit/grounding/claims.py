@@ -43,11 +43,14 @@ _COURTESY = re.compile(
         (?:\ of\ the\ (?:\w+\ )?(?:article|news|text))?
     |(?:(?:i|we)(?:'m|\ am|'d\ be|\ would\ be|'ll\ be|'re)\ )?(?:always\ )?(?:happy|glad|here)
         \ (?:to|i\ could)\ {_HELP}
+    |i\ can\ (?:help\ you\ )?(?:look\ up|check)\ (?:your|that)(?:\ \w+){{0,4}}
+    |(?:and\ )?let's\ (?:proceed|continue|get\ started)(?:\ with\ (?:the|your)(?:\ \w+){{1,3}})?
     |i\ can\ (?:certainly\ )?{_HELP}|(?:i\ )?hope\ (?:this|that)\ helps
-    |(?:let\ me|i'll|i\ will)\ (?:check|look|see|take\ a\ look|find|pull\ up|retrieve)\b.*
+    |(?:let\ me|i'll|i\ will)\ (?:now\ )?(?:check|look|see|take\ a\ look|find|pull\ up|retrieve)\b.*
     |(?:please\ )?(?:let\ (?:me|us)\ know|(?:feel\ free|don't\ hesitate|do\ not\ hesitate)\ to
         \ (?:ask|reach\ out|let\ me\ know|contact\ us|get\ in\ touch))\b.*
     |(?:please|i(?:'ll|\ will)?\ need\ you\ to)\ (?:provide|confirm|tell\ me|share|specify)\b.*
+    |please\ (?:double-check|verify)\ (?:the|your)\ \w+
     |(?:if|should)\ (?:you\ (?:have|need|require)|there(?:'s|\ is)\ anything)\b.*
     |to\ (?:proceed|begin|get\ started|{_HELP})
     |hola|(?:muchas\ )?gracias|de\ nada|un\ momento|por\ favor|adiós|bonjour|merci(?:\ beaucoup)?
@@ -65,6 +68,12 @@ _ASSERTS = re.compile(
     r"\d|@|://|\b(?:(?:has|have|had) been|i(?:'ve| have) \w+ed|was(?! unable)|were|because|since|"
     r"will be|(?:is|are) now|now that|know that|aware that|guarantee\w*|complimentary|"
     r"(?<!feel )free|(?:that|which|it) (?:is|are|has|comes|includes|costs))\b"
+)
+# Owning up to a gap claims nothing, whatever the gap is about.
+_IGNORANCE = re.compile(
+    r"(?:(?:i(?:'m| am) sorry|sorry|i apologi[sz]e|unfortunately|however|but),? ){0,2}"
+    r"i (?:don't have|do not have|have no) (?:\w+ ){0,3}(?:information|knowledge|details)"
+    r"(?: (?!but\b|because|since|although|though|which|so\b|been\b)[^\s,;:$€£]+)*"
 )
 _FIRST_NAME = re.compile(r"(?:,|(?<=^Hi)|(?<=^Hello)) [A-Z][a-z]+(?: [A-Z][a-z]+)?(?=[,.!]|$)")
 
@@ -99,7 +108,12 @@ def sentences(text: str) -> Iterator[tuple[int, int]]:
 
 def is_small_talk(sentence: str) -> bool:
     """Whether every clause is a courtesy or a plain question. In doubt, it is a claim."""
-    if len(sentence) > 300 or _ASSERTS.search(sentence.lower()):
+    if len(sentence) > 300:
+        return False
+    lower = sentence.lower().replace("\u2019", "'")
+    if _IGNORANCE.fullmatch(lower):
+        return True
+    if _ASSERTS.search(lower):
         return False
     plain = _FIRST_NAME.sub("", sentence).lower().replace("\u2019", "'").strip("¡¿。！*_ ")  # noqa: RUF001
     is_question = plain.endswith(("?", "？", "؟"))  # noqa: RUF001

@@ -17,7 +17,6 @@ _FIRM_RISK = 0.9
 # Without the model: the risk of a claim that passes the checks, and of one in some doubt.
 _UNMODELLED_RISK, _DOUBTFUL_RISK = 0.1, 0.3
 _LONGEST_EVIDENCE = 600
-_BATCH = 64
 _RULES = "actions arithmetic checks claims detector features fields model passages reading"
 
 
@@ -39,17 +38,18 @@ def _claim(case: Case, measured: Measured, risk: float) -> Claim:
         reason = min(faults, key=REASONS.index, default=reasons.WORDING)
     text = case.response[measured.start : measured.end]
     evidence = measured.nearest[:_LONGEST_EVIDENCE]
-    return Claim(text, measured.start, measured.end, risk, reason, evidence, measured.source)
+    span, is_firm = (measured.start, measured.end), bool(measured.findings.firm)
+    return Claim(text, *span, risk, reason, evidence, measured.source, is_firm)
 
 
-def _assessment(
-    case: Case, measurement: Measurement, risks: list[float], fitted: model.Model
-) -> Assessment:
+def judge(case: Case, measurement: Measurement, fitted: model.Model) -> Assessment:
+    """The second half of `assess`, apart so that a model can be validated before it ships."""
     claims = measurement.claims
     if not claims:
         return Assessment(0.0, True, (), measurement.is_english)
     if measurement.is_english:
-        risk = fitted.response_risk(risks, measurement.features)
+        risks = [fitted.claim_risk(claim) for claim in claims]
+        risk = fitted.response_risk(risks)
     else:
         risks = [_DOUBTFUL_RISK if c.findings.faults else _UNMODELLED_RISK for c in claims]
         risk = max(risks)
@@ -64,19 +64,7 @@ def _assessment(
     return Assessment(max(risks), max(risks) < THRESHOLD, judged, measurement.is_english)
 
 
-def judge(
-    cases: Sequence[Case], measurements: Sequence[Measurement], fitted: model.Model
-) -> list[Assessment]:
-    """The second half of `assess`, apart so that a model can be validated before it ships."""
-    risks = fitted.claim_risks(measurements)
-    return [_assessment(*each, fitted) for each in zip(cases, measurements, risks, strict=True)]
-
-
 def assess(cases: Sequence[Case]) -> list[Assessment]:
     """One assessment for each case, which does not depend on the others."""
     fitted = model.shipped()
-    assessments = []
-    for start in range(0, len(cases), _BATCH):
-        batch = cases[start : start + _BATCH]
-        assessments += judge(batch, [measure(case, fitted.rarity) for case in batch], fitted)
-    return assessments
+    return [judge(case, measure(case, fitted.rarity), fitted) for case in cases]

@@ -3,20 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
-from math import log1p
 
-from afaudit.grounding import reasons
+from afaudit.grounding import fields, reasons
 from afaudit.grounding.case import Case
 from afaudit.grounding.checks import Checker, Findings
 from afaudit.grounding.claims import split_claims
 from afaudit.grounding.passages import Passage
 from afaudit.grounding.reading import Evidence, Statement
-from afaudit.grounding.words import NEGATIONS, is_english, stem, word_set
+from afaudit.grounding.words import NEGATIONS, is_english, stem, stem_set, word_set
 
 # The rarity of a word outside the vocabulary. Those within it lie between 0 and 1.
 RAREST = 1.0
 _SPEAKERS = word_set("i we my me our")
 _LISTENERS = word_set("you your")
+_SOURCE_WORDS = stem_set("passage information data article text")
 _COUNTED = (reasons.NUMBER, reasons.DATE, reasons.TIME, reasons.AMOUNT)
 
 
@@ -26,8 +26,8 @@ class Measured:
     end: int
     findings: Findings
     features: dict[str, float]
-    # Its words, marked "+" when the evidence has them and "-" when it does not.
-    terms: list[str]
+    # Its words that the evidence lacks.
+    novel: list[str]
     nearest: str
     source: int | None
 
@@ -35,7 +35,6 @@ class Measured:
 @dataclass(slots=True)
 class Measurement:
     claims: list[Measured]
-    features: dict[str, float]
     is_english: bool
 
 
@@ -74,6 +73,13 @@ def _wording(
     nearest, covered = _nearest(weights, evidence.candidates(statement))
     held = total - novel_weight or 1.0
     pairs = [pair in evidence.pairs for pair in pairwise(words)]
+    names = set(statement.names)
+    # Neighbours that the evidence has, though never side by side.
+    recombined = [
+        (a, b)
+        for (a, b), is_held in zip(pairwise(words), pairs, strict=True)
+        if not is_held and a in known and b in known
+    ]
     triples = [t in evidence.triples for t in zip(written, written[1:], written[2:], strict=False)]
     is_negated = not NEGATIONS.isdisjoint(written)
     near = nearest.words if nearest else set()
@@ -93,14 +99,19 @@ def _wording(
             sum(weights[word] for word in words[at : at + 5] if word in unknown)
             for at in range(max(1, len(words) - 4))
         ),
+        "is_about_sources": not _SOURCE_WORDS.isdisjoint(unknown),
+        "novel_name_pairs": sum(a in names and b in names for a, b in recombined),
+        "novel_number_pairs": sum(a.isdigit() or b.isdigit() for a, b in recombined),
+        "recombined_weight": sum(min(weights[a], weights[b]) for a, b in recombined),
+        "beyond_cited": sum(weights[word] for word in evidence.beyond_cited(statement)),
         "commas": statement.text.count(","),
         "quotes": statement.text.count('"'),
         "is_cited": bool(statement.citations),
         "nearest_cover": covered[0] / total,
         "two_cover": (covered[0] + covered[1]) / total,
         "nearest_share_of_held": covered[0] / held,
-        "scattered_weight": held - sum(covered),
-        "beyond_nearest": total - covered[0],
+        "scattered_weight": max(0.0, held - sum(covered)),
+        "beyond_nearest": max(0.0, total - covered[0]),
         "nearest_used": len(near & statement.distinct) / (len(near) or 1),
         "nearest_is_record": bool(nearest and nearest.is_record),
         "pair_share": sum(pairs) / (len(pairs) or 1),
@@ -120,7 +131,7 @@ def _wording(
     }, nearest
 
 
-def _typed(findings: Findings, evidence: Evidence) -> dict[str, float]:
+def _typed(statement: Statement, findings: Findings, evidence: Evidence) -> dict[str, float]:
     wrong = [m for m in findings.mentions if m.switch.state is not m.is_affirmed]
     return {
         "missing_values": sum(fault in _COUNTED for fault in findings.faults),
@@ -128,7 +139,12 @@ def _typed(findings: Findings, evidence: Evidence) -> dict[str, float]:
         "found_values": findings.found_values,
         "derived_values": findings.derived_values,
         "missing_names": findings.faults.count(reasons.NAME),
-        "wrong_days": -1 if findings.wrong_days is None else findings.wrong_days,
+        "wrong_days": findings.wrong_days or 0,
+        "right_days": findings.wrong_days == 0,
+        "unclear_day": fields.names_unclear_day(statement, evidence.hours),
+        "is_hearsay": fields.is_hearsay(statement),
+        "switches_wrong": len(wrong),
+        "whole_switches_wrong": sum(m.is_whole for m in wrong),
         "switches_agreed": len(findings.mentions) - len(wrong),
         "false_affirmed": sum(m.switch.state is False for m in wrong),
         "true_denied": sum(m.switch.state is True for m in wrong),
@@ -143,7 +159,7 @@ def measure(case: Case, rarity: Mapping[str, float]) -> Measurement:
     spans = split_claims(case.response)
     in_english = is_english(case.response, rarity)
     if not spans:
-        return Measurement([], {}, in_english)
+        return Measurement([], in_english)
     evidence = Evidence(case)
     statements = [Statement.of(case.response[a:b], is_english=in_english) for a, b in spans]
     checker = Checker(evidence, statements, in_english)
@@ -156,15 +172,14 @@ def measure(case: Case, rarity: Mapping[str, float]) -> Measurement:
         unknown = statement.distinct - evidence.words - findings.confirmed
         all_unknown |= unknown
         features, nearest = _wording(statement, unknown, evidence, rarity)
-        features.update(_typed(findings, evidence))
-        terms = [("-" if w in unknown else "+") + w for w in dict.fromkeys(statement.words)]
+        features.update(_typed(statement, findings, evidence))
         text, source = (nearest.text, evidence.source_of.get(nearest)) if nearest else ("", None)
-        claims.append(Measured(start, end, findings, features, terms, text, source))
+        claims.append(Measured(start, end, findings, features, sorted(unknown), text, source))
     whole = {
-        "claims": log1p(len(claims)),
-        "all_words": log1p(len(words)),
+        "claims": len(claims),
+        "all_words": len(words),
         "all_novel_share": len(all_unknown) / (len(distinct) or 1),
-        "all_novel_words": log1p(len(all_unknown)),
+        "all_novel_words": len(all_unknown),
         "all_triple_share": sum(c.features["triple_share"] for c in claims) / len(claims),
         "all_nearest_cover": sum(c.features["nearest_cover"] for c in claims) / len(claims),
         "has_records": float(evidence.has_records),
@@ -173,9 +188,9 @@ def measure(case: Case, rarity: Mapping[str, float]) -> Measurement:
     for at, claim in enumerate(claims):
         claim.features.update(
             whole,
-            evidence_words=log1p(len(evidence.words)),
+            evidence_words=len(evidence.words),
             position=(at + 1) / len(claims),
             novel_before=shares[at],
             novel_after=shares[at + 2],
         )
-    return Measurement(claims, whole, in_english)
+    return Measurement(claims, in_english)

@@ -11,7 +11,8 @@ from afaudit.grounding.words import NEGATIONS, stem, stem_set, tokens, word_set
 
 _CLAUSE = re.compile(
     r";|\b(?:but|while|although|though|however|whereas|yet|despite|with(?= no)"
-    r"|and(?= (?:it|they|the|there|is|are|has|does|do|offers|provides|accepts|no)\b))\b"
+    r"|as(?= it)|and(?= (?:its?|they|the|there|is|are|has|does|do|offers|provides|accepts|no)\b))\b"
+    r"|,(?= (?:it|they|we|you|there|the|this)\b)"
 )
 _DENIED_AFTER = re.compile(
     r"\b(?:is|are|was|were|has|have|can)(?: ?not|n?'t)|unavailable|not available"
@@ -20,6 +21,10 @@ _DENIED_AFTER = re.compile(
 _UNKNOWN = word_set(
     "information unknown unclear specified specify unspecified mention whether if listed details"
 )
+# Somebody else's words, which the record's own fields need not bear out.
+_HEARSAY = re.compile(
+    r"\b(?:reviewers?|reviews?|praised?|praising|mentioned|noted|complained|appreciated|said)\b"
+)
 
 
 class Mention(NamedTuple):
@@ -27,6 +32,10 @@ class Mention(NamedTuple):
     is_affirmed: bool
     # Every word of the key is there, and not only its last.
     is_whole: bool
+
+
+def is_hearsay(statement: Statement) -> bool:
+    return bool(_HEARSAY.search(statement.text))
 
 
 def _is_from_prose(written: list[str], at: int, evidence: Evidence) -> bool:
@@ -45,7 +54,8 @@ def mentions(statement: Statement, evidence: Evidence) -> Iterator[Mention]:
     """The switches that a claim speaks of. Among namesakes, one that agrees is preferred."""
     if not evidence.switches:
         return
-    for clause in _CLAUSE.split(statement.text.lower().replace("not only", "")):
+    text = statement.text.lower().replace("not only", "").replace("rather than", "not")
+    for clause in _CLAUSE.split(text):
         written = tokens(clause)
         if not _UNKNOWN.isdisjoint(written):
             continue
@@ -126,6 +136,15 @@ def _days(match: re.Match[str]) -> set[int]:
         first, last = WEEKDAYS.index(match[1]), WEEKDAYS.index(match[2] or match[1])
         return {(first + ahead) % 7 for ahead in range((last - first) % 7 + 1)}
     return set(range(5) if match[3] else (5, 6) if match[4] else range(7))
+
+
+def names_unclear_day(statement: Statement, hours: dict[int, set[Hashable]]) -> bool:
+    """Whether it has the place open on a day that runs from midnight to midnight."""
+    unclear = {day for day, held in hours.items() if len(held) == 1}
+    text = statement.text.lower() if unclear else ""
+    if "closed" in text or "except" in text:
+        return False
+    return any(_days(match) & unclear for match in _DAYS.finditer(text))
 
 
 def wrong_days(statement: Statement, hours: dict[int, set[Hashable]]) -> int | None:

@@ -68,6 +68,8 @@ class Document:
     triples: set[tuple[str, str, str]] = field(default_factory=set)
     # By the last word of the key.
     switches: dict[str, list[Switch]] = field(default_factory=dict)
+    # The last words of keys that hold some other text: "backlight" may be "none" or "white".
+    options: set[str] = field(default_factory=set)
     # The times under each key that is a day of the week.
     hours: dict[int, set[Hashable]] = field(default_factory=dict)
     # The words of text and of fields' values, as opposed to keys.
@@ -158,6 +160,8 @@ def _add_field(document: Document, passage: Passage, name: str, value: object, u
             document.switches.setdefault(head, []).append(Switch(key.words, state, passage))
         if not state:
             return f"{name}: {json.dumps(value)}"
+    elif isinstance(value, str):
+        document.options.update(key.heads)
     passage.words |= key.words
     if isinstance(value, str):
         words = _add_text(document, passage, value, name)
@@ -224,6 +228,8 @@ def _read(text: str) -> Document:
         _add_record(document, record)
     else:
         _add_prose(document, text)
+    for head in document.options & document.switches.keys():
+        del document.switches[head]
     for passage in document.passages:
         document.words |= passage.words
         document.values |= passage.values

@@ -109,6 +109,15 @@ class Evidence:
                 index.setdefault(term, []).append(passage)
         return index
 
+    def beyond_cited(self, statement: Statement) -> set[str]:
+        """The words of a claim that come from other sources than those it cites."""
+        cited = [self.documents[n - 1] for n in statement.citations if 0 < n <= len(self.documents)]
+        if not cited or self.is_from_store:
+            return set()
+        return (statement.distinct & self.words).difference(
+            *(statement.distinct & document.words for document in cited)
+        )
+
     def holders(self, term: Hashable) -> list[Passage]:
         """The passages that hold a word or a value, latest first."""
         if len(self.passages) > _MOST_SCANNED * 4:

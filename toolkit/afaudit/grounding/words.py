@@ -35,7 +35,8 @@ _FUNCTION_WORDS = word_set(
     these those there here it its is are was were be been being am do does did have has had having
     will would can could should may might must shall i me my we us our you your he him his she her
     they them their who whom whose which what when where why how also such some any each both
-    other very just too s t d ll m re ve not no nor up out while"""
+    other very just too s t d ll m re ve not no nor up out while don doesn didn isn
+    aren wasn weren hasn haven couldn wouldn shouldn e g"""
 )
 # Function words of other languages in Latin script that are not English words as well.
 _FOREIGN_WORDS = word_set(
