@@ -10,7 +10,9 @@ from afaudit.grounding.words import key_words, stem, stem_set, word_set
 _KINDS = {
     "refunded reimbursed credited": "refund reimburse credit return",
     "cancelled canceled terminated": "cancel cancellation terminate void",
-    "booked reserved scheduled rescheduled rebooked": "book reserve schedule reschedule appointment",
+    "booked reserved scheduled rescheduled rebooked": (
+        "book reserve schedule reschedule appointment"
+    ),
     "updated changed modified corrected upgraded downgraded added removed applied switched": (
         "update change modify edit set upgrade downgrade add remove apply save exchange"
     ),

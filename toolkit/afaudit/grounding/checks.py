@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 
-from afaudit.grounding import arithmetic, fields, reasons
+from afaudit.grounding import arithmetic, denials, fields, reasons
 from afaudit.grounding.actions import Actions
 from afaudit.grounding.passages import WEEKDAYS
 from afaudit.grounding.reading import Evidence, Statement
 from afaudit.grounding.records import Subject
 from afaudit.grounding.values import Value
-from afaudit.grounding.words import stem_set
+from afaudit.grounding.words import stem_set, stems, word_set
 
 _MISSING = {
     "amount": reasons.AMOUNT,
@@ -34,6 +34,14 @@ _NOT_NAMES = stem_set(
     " ".join(WEEKDAYS) + " january february march april june july august september october "
     "november december jan feb mar apr jun jul aug sep sept oct nov dec pm id ids usd eur gbp est "
     "utc ok mr mrs ms dr"
+)
+# "One" and "two" are left out: "two weeks" restates "14 days".
+_UNITS = word_set("minutes hours days weeks months years dollars euros pounds percent")
+_SPELLED = re.compile(
+    r"\b((?:twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)"
+    r"(?:[- ](?:one|two|three|four|five|six|seven|eight|nine))?|three|four|five|six|seven|eight"
+    r"|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen)"
+    rf" (?:business |working )?(?:{'|'.join(sorted(_UNITS))})\b(?! a week)"
 )
 _RELATIVE_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 
@@ -68,6 +76,14 @@ def _terms(value: Value) -> tuple[Hashable, ...]:
     return value.readings
 
 
+def _is_no_fact(value: Value, text: str) -> bool:
+    """Whether it numbers a step, or shows what an id looks like."""
+    if value.kind == "number":
+        return bool(_ORDINAL.search(text, max(0, value.start - 12), value.start))
+    is_code = value.kind in ("id", "link")
+    return is_code and bool(_EXAMPLE.search(text, max(0, value.start - 45), value.start))
+
+
 class Checker:
     """Checks the claims of one response, in order."""
 
@@ -83,9 +99,11 @@ class Checker:
         number, subject = value.readings[0], self._subject
         if not isinstance(number, float):
             return False
-        if arithmetic.is_rounded(value, text, self._evidence.numbers):
+        # A value borrowed from another record must not vouch for itself.
+        is_borrowed = number in self._evidence.values
+        if not is_borrowed and arithmetic.is_rounded(value, text, self._evidence.numbers):
             return True
-        quoted = subject.quoted[value.kind][: arithmetic.MOST_OPERANDS]
+        quoted = [n for n in subject.quoted[value.kind][: arithmetic.MOST_OPERANDS] if n != number]
         is_total = bool(_TOTAL.search(text))
         if value.kind != "amount":
             return is_total and number in arithmetic.results(quoted[:6])
@@ -128,6 +146,14 @@ class Checker:
             return self._subject.has_date
         return self._is_strict or value.kind == "id" or evidence.has_records
 
+    def _is_borrowed(self, value: Value, terms: tuple[Hashable, ...]) -> bool:
+        subject = self._subject
+        if value.kind not in ("amount", "date", "time") or not subject.is_elsewhere(terms):
+            return False
+        if value.kind == "amount":
+            return subject.omits_the_amount
+        return value.kind == "time" or subject.has_date
+
     def _check_values(self, statement: Statement, findings: Findings) -> None:
         evidence, text = self._evidence, statement.text
         for value in statement.values:
@@ -135,14 +161,9 @@ class Checker:
             is_found = not evidence.values.isdisjoint(terms) or (
                 value.kind == "number" and terms[-1] in evidence.words
             )
-            is_tied = value.kind in ("amount", "time") or (
-                value.kind == "date" and self._subject.has_date
-            )
-            if is_found and not (is_tied and self._subject.is_elsewhere(terms)):
+            if is_found and not self._is_borrowed(value, terms):
                 findings.found_values += 1
-            elif value.kind == "number" and _ORDINAL.search(text, max(0, start - 12), start):
-                pass
-            elif value.kind in ("id", "link") and _EXAMPLE.search(text, max(0, start - 45), start):
+            elif _is_no_fact(value, text):
                 pass
             elif self._follows(value, text) or self._is_relative(value):
                 findings.derived_values += 1
@@ -154,6 +175,15 @@ class Checker:
             findings.confirmed |= stem_set(text[start : value.end])
             if value.kind == "date":
                 findings.confirmed |= statement.distinct & _NOT_NAMES
+
+    def _check_spelled(self, statement: Statement, findings: Findings) -> None:
+        if _UNITS.isdisjoint(statement.written):
+            return
+        for spelling in _SPELLED.findall(statement.text.lower()):
+            parts = stems(spelling)
+            is_found = float(sum(map(int, parts))) in self._evidence.values
+            if not is_found and not self._evidence.words.issuperset(parts):
+                findings.add(reasons.NUMBER, is_firm=False)
 
     @cached_property
     def _citable(self) -> int:
@@ -192,7 +222,8 @@ class Checker:
         findings.wrong_days = fields.wrong_days(statement, self._evidence.hours)
         if findings.wrong_days:
             findings.add(reasons.HOURS, is_firm=False)
-        if fields.contradicts_status(statement, self._subject.records):
+        records = self._subject.records or fields.implied_records(statement, self._evidence)
+        if fields.contradicts_status(statement, records):
             findings.add(reasons.STATUS, is_firm=True)
 
     def check(self, statement: Statement) -> Findings:
@@ -200,8 +231,11 @@ class Checker:
         self._check_values(statement, findings)
         self._check_citations(statement, findings)
         if self._is_english:
+            self._check_spelled(statement, findings)
             self._check_names(statement, findings)
             self._check_fields(statement, findings)
+            if denials.is_reversed(statement, self._evidence):
+                findings.add(reasons.REVERSED, is_firm=True)
             if self._actions.is_unbacked(statement.text):
                 findings.add(reasons.ACTION, is_firm=True)
         return findings

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 _BREAK = re.compile(r"""[.!?]["'”)*]{0,3}(?=\s)|[\n。！？।؟]""")  # noqa: RUF001
 _ABBREVIATION = re.compile(
@@ -28,7 +29,8 @@ _COURTESY = re.compile(
     |(?:thanks|thank\ you)(?:\ (?:so|very)\ much|\ again)?(?:\ for\ (?:\w+ing|your|the|that)\b.*)?
     |(?:have|enjoy)\ (?:a|an|your)\ (?:\w+\ ){{0,3}}(?:day|evening|weekend|trip|flight|one|journey)
     |(?:i(?:'m|\ am)\ )?(?:so\ |very\ |really\ |truly\ )?sorry
-        (?:\ (?:to\ hear|about|for)\ (?:that|this|(?:about\ )?(?:the|any|your)\ \w+(?:\ this\ .*)?))?
+        (?:\ (?:to\ hear|about|for)
+        \ (?:that|this|(?:about\ )?(?:the|any|your)\ \w+(?:\ this\ .*)?))?
     |(?:i\ |we\ |my\ )?(?:sincerely\ )?apologi[sz]e?s?(?:\ for\ (?:the|any|that)(?:\ \w+){{0,5}})?
     |i\ (?:completely\ )?(?:understand|see|appreciate)(?:\ (?:that|it|your\ \w+(?:\ and\ \w+)?))?
     |(?:just\ )?(?:one|a)\ (?:moment|second|minute)(?:\ please)?(?:\ while\ i\ .*)?
@@ -106,6 +108,7 @@ def sentences(text: str) -> Iterator[tuple[int, int]]:
             start = cut
 
 
+@lru_cache(maxsize=256)
 def is_small_talk(sentence: str) -> bool:
     """Whether every clause is a courtesy or a plain question. In doubt, it is a claim."""
     if len(sentence) > 300:

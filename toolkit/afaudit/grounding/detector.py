@@ -17,14 +17,15 @@ _FIRM_RISK = 0.9
 # Without the model: the risk of a claim that passes the checks, and of one in some doubt.
 _UNMODELLED_RISK, _DOUBTFUL_RISK = 0.1, 0.3
 _LONGEST_EVIDENCE = 600
-_RULES = "actions arithmetic checks claims detector features fields model passages reading"
+# A change to these leaves the risk of a given case as it was.
+_NOT_RULES = ("evidence.py", "nli.py", "scorer.py")
 
 
 def _version() -> str:
-    modules = [f"{name}.py" for name in f"{_RULES} reasons records values words".split()]
     digest = sha256()
-    for name in (model.PATH.name, *modules):
-        digest.update(model.PATH.with_name(name).read_bytes().replace(b"\r\n", b"\n"))
+    for path in (model.PATH, *sorted(model.PATH.parent.glob("*.py"))):
+        if path.name not in _NOT_RULES:
+            digest.update(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:12]
 
 

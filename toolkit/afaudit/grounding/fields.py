@@ -101,6 +101,9 @@ _STATE_CLAIM = re.compile(
     r"(?:\b(?:is|are|was|were|has|have|remains|status:)|'s)[ *]+"
     rf"(?:(?:been|now|still|currently|already|successfully|marked as) )*[\"'*]*({_STATE.pattern})"
 )
+_SUBJECT = re.compile(
+    rf"(?:It|(?:Your|The) (?P<noun>\w+)) (?:is|was|has been) (?P<state>{_STATE.pattern})"
+)
 _CONDITION = re.compile(r"\b(?:if|once|when|after|until|unless|whether|only|that|which)\b[^,;]*$")
 
 
@@ -116,10 +119,21 @@ def contradicts_status(statement: Statement, records: list[Passage]) -> bool:
             continue
         if match[1] in _EVENTS and not match[0].startswith(("is", "are", "status")):
             continue
+        # Another field may say so, as `isDelivered` does and `deliveryDate` does not.
         words = stem_set(match[1])
-        if not any(words <= record.words for record in records):
+        if not any(words <= each.words and match[1] in each.text.lower() for each in records):
             return True
     return False
+
+
+def implied_records(statement: Statement, evidence: Evidence) -> list[Passage]:
+    """For a response that gives no id: the records that "it" or "your order" can only mean."""
+    subject = _SUBJECT.match(statement.text)
+    if not subject or not stem_set(subject["state"]).isdisjoint(evidence.stated):
+        return []
+    records = evidence.with_status
+    noun = stem_set(subject["noun"] or "")
+    return records if any(noun <= record.words for record in records) else []
 
 
 _DAY = "|".join(WEEKDAYS)

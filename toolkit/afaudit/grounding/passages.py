@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from afaudit.grounding.claims import sentences
-from afaudit.grounding.values import find_values
+from afaudit.grounding.values import Value, find_values
 from afaudit.grounding.words import NEGATIONS, REGIONS, key_words, stem, stem_set, tokens, word_set
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -22,6 +22,7 @@ _MONEY_KEYS = stem_set(
 _RUNTIME_KEYS = word_set("historyEntryType actionName actionInput")
 _SWITCHES = {"yes": True, "true": True, "no": False, "false": False, "none": False}
 _TAG = re.compile(r"</?(?:p|br|li|ul|ol|div|span|b|i|strong|em|h\d|t[rdh]|table) ?/?>")
+_LONG_REFERENCE = re.compile(r"&#\d{9,}")
 _LONGEST_FIELD = 100
 _DEEPEST = 12
 
@@ -102,12 +103,22 @@ def _key(key: str) -> _Key:
     )
 
 
+def _unescape(text: str) -> str:
+    # `html.unescape` raises on a character number with thousands of digits.
+    return html.unescape(_LONG_REFERENCE.sub(" ", text))
+
+
+def _name(key: object) -> str:
+    is_plain = isinstance(key, str) or (isinstance(key, int | float) and abs(key) < 1e30)
+    return str(key)[:80] if is_plain else ""
+
+
 def parse(text: str) -> object:
     """The dict or list that the text spells, or None."""
     text = text.strip()
     if text[:1] not in ("{", "[") or text[-1] not in "}]":
         return None
-    for decode in (str, html.unescape):
+    for decode in (str, _unescape):
         try:
             return json.loads(decode(text), strict=False)
         except (ValueError, RecursionError):
@@ -119,9 +130,15 @@ def parse(text: str) -> object:
         return None
 
 
-def _add_text(document: Document, passage: Passage, text: str, key: str = "") -> list[str]:
+@lru_cache(maxsize=2048)
+def _parts(text: str) -> tuple[list[str], list[str], list[Value]]:
+    """A prompt differs from turn to turn, but most of its sentences do not."""
     written = tokens(text)
-    words = list(filter(None, map(stem, written)))
+    return written, list(filter(None, map(stem, written))), find_values(text)
+
+
+def _add_text(document: Document, passage: Passage, text: str, key: str = "") -> list[str]:
+    written, words, values = _parts(text)
     passage.words.update(words)
     document.stated.update(words)
     if len(written) > 1:
@@ -129,7 +146,7 @@ def _add_text(document: Document, passage: Passage, text: str, key: str = "") ->
         document.triples.update(zip(written, written[1:], written[2:], strict=False))
     if not passage.is_record:
         passage.is_negated = not NEGATIONS.isdisjoint(written)
-    for value in find_values(text):
+    for value in values:
         # A clock without "pm" in a record is a 24-hour clock.
         is_exact = passage.is_record and value.kind == "time"
         passage.values.update(value.readings[:1] if is_exact else value.readings, value.implies)
@@ -144,7 +161,7 @@ def _add_text(document: Document, passage: Passage, text: str, key: str = "") ->
 
 def _add_prose(document: Document, text: str, parent: Passage | None = None) -> None:
     if "<" in text or "&" in text:
-        text = html.unescape(_TAG.sub("\n", text))
+        text = _unescape(_TAG.sub("\n", text))
     for start, end in sentences(text):
         passage = Passage(text[start:end], parent=parent)
         _add_text(document, passage, passage.text)
@@ -194,7 +211,7 @@ def _add_record(document: Document, record: object) -> None:
         document.passages.append(passage)
         holder = passage if depth < _DEEPEST else parent
         if isinstance(node, dict):
-            fields = [(k[:80] if isinstance(k, str) else ascii(k)[:80], v) for k, v in node.items()]
+            fields = [(_name(key), value) for key, value in node.items()]
         else:
             fields = [(under, item) for item in node] if isinstance(node, list | tuple) else []
         shown, children = [], []

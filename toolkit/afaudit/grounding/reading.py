@@ -94,6 +94,10 @@ class Evidence:
         return {word[:5] for word in self.words}
 
     @cached_property
+    def with_status(self) -> list[Passage]:
+        return [passage for passage in self.passages if passage.status][-MOST_HOLDERS:]
+
+    @cached_property
     def numbers(self) -> list[float]:
         return sorted(value for value in self.values if isinstance(value, float))
 

@@ -10,6 +10,7 @@ NAME = "name not in any source"
 OTHER_RECORD = "value belongs to another record"
 STATUS = "status differs from the record"
 SWITCH = "contradicts a true or false field"
+REVERSED = "says the opposite of a source"
 EMPTY_FIELD = "states what the record leaves empty"
 HOURS = "hours differ from the record"
 ACTION = "no successful action of this kind"
@@ -20,5 +21,5 @@ SCORER = "judged unsupported by the second scorer"
 # The most telling comes first.
 REASONS = (
     *(ACTION, AMOUNT, IDENTIFIER, OTHER_RECORD, DATE, STATUS, SWITCH, HOURS, TIME, CITATION),
-    *(LINK, NUMBER, EMPTY_FIELD, NAME, WORDING, SCORER),
+    *(REVERSED, LINK, NUMBER, EMPTY_FIELD, NAME, WORDING, SCORER),
 )

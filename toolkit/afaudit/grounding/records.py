@@ -50,6 +50,13 @@ class Subject:
         return any(not name <= self.words for record in self.records for name in record.names)
 
     @cached_property
+    def omits_the_amount(self) -> bool:
+        """Beside the record's own amount, another record's is a comparison and not a mix-up."""
+        named = set(self.records)
+        own = (p for p in self._evidence.passages if p.money and not named.isdisjoint(p.lineage()))
+        return set(self.quoted["amount"]).isdisjoint(amount for p in own for amount in p.money)
+
+    @cached_property
     def has_date(self) -> bool:
         return any(
             isinstance(value, tuple) and len(value) == 3

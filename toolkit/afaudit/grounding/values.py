@@ -73,7 +73,7 @@ _AT_DIGIT = re.compile(
         (?:[ ]?(?P<scale>thousand|million(?:s|en)?|millones|[bt]r?illion|lakh|crore|[万千]|bn\b)
             |(?P<letter>[kmb]|mn)\b)?
         (?P<unit>[ \u00a0]?(?:(?:{_CURRENCY})(?![a-z\d])|(?:dollars?|euros?|dólares|zł|kr|yen)\b
-            |руб|[円元원]|ريال|درهم|रुपये)|[ ]?(?:%|percent))?)""",
+            |руб|[円元원]|ريال|درهم|रुपये)|[ ]?(?:%|percent))?)""",  # noqa: RUF001
     re.I | re.X,
 )
 _WITH_UNIT = re.compile(r"\d{1,4}[A-Za-z]{1,2}|\d+(?:[a-z]+|[kmGM][A-Za-z]{1,2}|x\d+\w*|USD|EUR)")
@@ -214,7 +214,7 @@ def find_values(text: str, *, is_english: bool = True) -> list[Value]:
     while digit := _DIGIT.search(text, done):
         at = digit.start()
         lead = text[max(done, at - 40) : at]
-        if lead[-1:] == "-" and lead[-3:-1].isupper() and lead[-3:-1].isalpha():
+        if lead[-1:] == "-" and lead[-2:-1].isupper() and lead[-3:-1].isupper():
             lead = lead[:-1] + "_"
         start = at - len(lead) + len(lead.rstrip(_TOKEN_CHARACTERS))
         is_code = start < at and not _CURRENCY_BEFORE.match(text, start, at)
