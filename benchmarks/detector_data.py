@@ -4,15 +4,18 @@ import gzip
 import json
 import random
 import re
-from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
-from datetime import date
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
+import afaudit
 from afaudit.grounding.case import Case, Origin, Source
+from afaudit.grounding.evidence import responses
+from afaudit.review.scoring import read_events
+from afaudit.store.access import reading
 
 TAU_ORIGINS: dict[str, Origin] = {"system": "prompt", "user": "user", "tool": "action"}
 # Who spoke, what they said, and the name of a tool.
@@ -114,40 +117,23 @@ def plant(row: Row, chance: random.Random) -> Row | None:
 
 
 def reference_org(folder: Path) -> list[Row]:
-    """Each labelled reply, with the session's action outputs, user messages and prompt so far."""
-
-    def table(name: str, order: str) -> list[dict[str, str]]:
-        frame = pl.read_parquet(folder / "export" / f"ssot__AiAgentInteraction{name}__dlm.parquet")
-        frame = frame.rename(lambda column: column.removeprefix("ssot__").removesuffix("__c"))
-        return frame.unique("Id").sort(order, "Id").to_dicts()
-
+    """Each labelled reply, with the evidence that the store gathers for it."""
     expected = dict(pl.read_csv(folder / "expected_grounding.csv").iter_rows())
-    found: dict[str, list[Source]] = defaultdict(list)
-    prompts, replies = {}, defaultdict(list)
-    for step in table("Step", "StartTimestamp"):
-        turn, given = step["AiAgentInteractionId"], step["InputValueText"] or ""
-        if step["AiAgentInteractionStepType"] == "ACTION_STEP":
-            error = step["ErrorMessageText"] or ""
-            is_failed = error not in ("", "NOT_SET", "None") and '"None"' not in error
-            text = error if is_failed else step["OutputValueText"] or ""
-            found[turn].append(Source("action", text, step["Name"], is_failed))
-        elif '"system"' in given:
-            payload = json.loads(given)
-            messages = payload.get("messages") or payload["gen_ai.input.messages"]
-            prompts[turn] = Source("prompt", messages[0]["content"])
-    for message in table("Message", "MessageSentTimestamp"):
-        turn = message["AiAgentInteractionId"]
-        if message["AiAgentInteractionMessageType"] == "Input":
-            found[turn].insert(0, Source("user", message["ContentText"]))
-        elif message["Id"] in expected:
-            replies[turn].append(message)
-    rows, so_far = [], defaultdict(list)
-    for interaction in table("", "StartTimestamp"):
-        turn, session = interaction["Id"], interaction["AiAgentSessionId"]
-        so_far[session] += found[turn]
-        for reply in replies[turn]:
-            sources = (*so_far[session], *([prompts[turn]] if turn in prompts else []))
-            sent_on = date.fromisoformat(reply["MessageSentTimestamp"][:10])
-            case = Case(reply["ContentText"], sources, sent_on=sent_on)
-            rows.append(Row("reference", "reference", session, case, not expected[reply["Id"]]))
-    return rows
+    with TemporaryDirectory() as scratch:
+        store = afaudit.open(Path(scratch) / "reference.duckdb")
+        store.import_files(folder / "export")
+        with reading(store.path, store.settings) as database:
+            keys = database.tuples("select session_key::varchar from conversation_facts")
+            sessions = read_events(database, [key for (key,) in keys])
+    return [
+        Row(
+            "reference",
+            "reference",
+            one.message.session_key,
+            one.case,
+            not expected[one.message.id],
+        )
+        for events in sessions
+        for one in responses(events)
+        if one.message.id in expected
+    ]
