@@ -55,8 +55,11 @@ class Findings:
     firm: list[str] = field(default_factory=list)
     # Words that no source has, but that spell something which a check has confirmed.
     confirmed: set[str] = field(default_factory=set)
+    # The digits of confirmed amounts, dates, times and ids, whose neighbours do not matter.
+    settled: set[str] = field(default_factory=set)
     found_values: int = 0
-    derived_values: int = 0
+    # Unlike an amount, a plain number often follows from others by accident.
+    derived_numbers: int = 0
     mentions: list[fields.Mention] = field(default_factory=list)
     wrong_days: int | None = None
 
@@ -166,13 +169,16 @@ class Checker:
             elif _is_no_fact(value, text):
                 pass
             elif self._follows(value, text) or self._is_relative(value):
-                findings.derived_values += 1
+                findings.derived_numbers += value.kind == "number"
             else:
                 reason = reasons.OTHER_RECORD if is_found else _MISSING[value.kind]
                 findings.add(reason, is_firm=is_found or self._is_firm(value))
                 continue
+            spelling = stem_set(text[start : value.end])
+            findings.confirmed |= spelling
+            if value.kind != "number":
+                findings.settled |= spelling
             # A date's month may stand before its digits, or after them.
-            findings.confirmed |= stem_set(text[start : value.end])
             if value.kind == "date":
                 findings.confirmed |= statement.distinct & _NOT_NAMES
 

@@ -62,7 +62,11 @@ def _longest_run(flags: list[bool]) -> int:
 
 
 def _wording(
-    statement: Statement, unknown: set[str], evidence: Evidence, rarity: Mapping[str, float]
+    statement: Statement,
+    unknown: set[str],
+    settled: set[str],
+    evidence: Evidence,
+    rarity: Mapping[str, float],
 ) -> tuple[dict[str, float], Passage | None]:
     words, written, known = statement.words, statement.written, evidence.words
     weights = {word: rarity.get(word, RAREST) for word in words}
@@ -78,11 +82,16 @@ def _wording(
     recombined = [
         (a, b)
         for (a, b), is_held in zip(pairwise(words), pairs, strict=True)
-        if not is_held and a in known and b in known
+        if not is_held and a in known and b in known and a not in settled and b not in settled
     ]
     triples = [t in evidence.triples for t in zip(written, written[1:], written[2:], strict=False)]
     is_negated = not NEGATIONS.isdisjoint(written)
     near = nearest.words if nearest else set()
+    distinct, ending = statement.distinct, words[len(words) * 2 // 3 :]
+    far = distinct & known
+    for passage in evidence.around(nearest) if nearest else ():
+        far = far - passage.words
+    far_weight = sum(map(weights.__getitem__, far))
     return {
         "words": len(weights),
         "novel_words": len(novel),
@@ -112,6 +121,10 @@ def _wording(
         "nearest_share_of_held": covered[0] / held,
         "scattered_weight": max(0.0, held - sum(covered)),
         "beyond_nearest": max(0.0, total - covered[0]),
+        "far_weight": far_weight,
+        "far_share_of_held": far_weight / held,
+        "far_names": len(far & names),
+        "novel_ending": sum(word in unknown for word in ending) / (len(ending) or 1),
         "nearest_used": len(near & statement.distinct) / (len(near) or 1),
         "nearest_is_record": bool(nearest and nearest.is_record),
         "pair_share": sum(pairs) / (len(pairs) or 1),
@@ -124,7 +137,7 @@ def _wording(
         "negation_differs": bool(nearest and nearest.is_negated != is_negated) * covered[0] / total,
         "names": len(statement.names),
         "names_apart": sum(name in known and name not in near for name in statement.names),
-        "numbers_apart": sum(word.isdigit() and word not in near for word in weights),
+        "numbers_apart": sum(word.isdigit() and word not in near for word in distinct - settled),
         "has_speaker": not _SPEAKERS.isdisjoint(written),
         "has_listener": not _LISTENERS.isdisjoint(written),
         "is_lead_in": statement.text.rstrip("*").endswith(":"),
@@ -137,7 +150,7 @@ def _typed(statement: Statement, findings: Findings, evidence: Evidence) -> dict
         "missing_values": sum(fault in _COUNTED for fault in findings.faults),
         "missing_times": findings.faults.count(reasons.TIME),
         "found_values": findings.found_values,
-        "derived_values": findings.derived_values,
+        "derived_numbers": findings.derived_numbers,
         "missing_names": findings.faults.count(reasons.NAME),
         "wrong_days": findings.wrong_days or 0,
         "right_days": findings.wrong_days == 0,
@@ -171,7 +184,7 @@ def measure(case: Case, rarity: Mapping[str, float]) -> Measurement:
         findings = checker.check(statement)
         unknown = statement.distinct - evidence.words - findings.confirmed
         all_unknown |= unknown
-        features, nearest = _wording(statement, unknown, evidence, rarity)
+        features, nearest = _wording(statement, unknown, findings.settled, evidence, rarity)
         features.update(_typed(statement, findings, evidence))
         text, source = (nearest.text, evidence.source_of.get(nearest)) if nearest else ("", None)
         claims.append(Measured(start, end, findings, features, sorted(unknown), text, source))

@@ -37,6 +37,8 @@ class Passage:
     is_negated: bool = False
     is_record: bool = False
     parent: "Passage | None" = None
+    # Its position in its document.
+    place: int = 0
     # Each id of a record, with the key that holds it.
     ids: tuple[tuple[str, Hashable], ...] = ()
     money: tuple[float, ...] = ()
@@ -247,7 +249,8 @@ def _read(text: str) -> Document:
         _add_prose(document, text)
     for head in document.options & document.switches.keys():
         del document.switches[head]
-    for passage in document.passages:
+    for place, passage in enumerate(document.passages):
+        passage.place = place
         document.words |= passage.words
         document.values |= passage.values
     return document

@@ -83,6 +83,12 @@ class Evidence:
     def source_of(self) -> dict[Passage, int]:
         return {p: at for at, document in enumerate(self.documents) for p in document.passages}
 
+    def around(self, passage: Passage) -> list[Passage]:
+        """A passage and its neighbours, which a sentence in a summary often draws together."""
+        source = self.source_of.get(passage)
+        siblings = (self.question if source is None else self.documents[source]).passages
+        return siblings[max(0, passage.place - 2) : passage.place + 3]
+
     @cached_property
     def labels(self) -> set[int]:
         """The numbers by which the sources call their own passages."""
