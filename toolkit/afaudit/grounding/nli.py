@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
 from afaudit.errors import BadSetting
@@ -42,6 +43,8 @@ def _column(labels: Mapping[int, str], beginning: str) -> int | None:
 
 
 def _load(name: str) -> tuple[Any, Any]:
+    if (Path(name).is_absolute() or name.startswith(".")) and not Path(name).is_dir():
+        raise BadSetting(f"Cannot load the NLI model {name!r}: there is no such folder.")
     try:
         import torch  # noqa: F401
         import transformers
