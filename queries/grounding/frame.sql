@@ -12,6 +12,7 @@ from judged_responses
 left join sampled using (response_key)
 where
     kind = 'factual'
+    and not is_purged
     and started_at >= $since
     and started_at < $until
     and agent = coalesce($agent, agent)

@@ -2,7 +2,7 @@
 with ranked as (
     select *, percent_rank() over (order by risk desc, response_key) as place
     from scored_responses
-    where kind = 'factual' and is_modelled
+    where kind = 'factual' and is_modelled and not is_purged
 )
 
 select session_key::varchar as session_key, response_key::varchar as response_key

@@ -9,7 +9,8 @@ select
     grounded
 from judged_responses
 where
-    response_key in (
+    not is_purged
+    and response_key in (
         select response_key from draw_frames
         where is_drawn and draw = (select max(draw) from draws)
     )

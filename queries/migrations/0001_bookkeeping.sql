@@ -11,7 +11,12 @@ select
     null::varchar as org_name,
     null::boolean as is_sandbox,
     false as is_demo,
-    0::bigint as last_load_id;
+    0::bigint as last_load_id,
+    uuid()::varchar as purge_key,
+    -- Purges hold for the loads up to this one. Null until the first purge.
+    null::bigint as swept_load_id,
+    -- Text was removed, and the file has not been written anew since.
+    false as has_residue;
 
 -- One row for each source in each sync.
 create table source_runs (
@@ -57,7 +62,8 @@ create table scored_responses (
     article varchar,
     reason varchar,
     claim_start integer,
-    claim_end integer
+    claim_end integer,
+    is_purged boolean default false
 );
 
 -- Every label ever given. A reviewer's newest label of a response is the one that counts.
@@ -84,3 +90,9 @@ create table calibration as select 1::double as slope, 0::double as intercept;
 
 -- Where in the org each source has been read from. Its spans hold for that origin alone.
 create table source_origins (source varchar not null, name varchar not null, fields varchar[] not null);
+
+-- Text from before `before_at` stays out: all of it, or that of the session or person with this keyed hash.
+create table purges (kind varchar not null, hash varchar, before_at timestamptz not null);
+
+-- Files outside the store that afaudit wrote customers' text to.
+create table copies (path varchar not null, made_at timestamptz not null);

@@ -17,7 +17,7 @@ from afaudit.errors import BadQuery, BadStore, NotFound
 from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
-from afaudit.store.access import reading
+from afaudit.store.access import reading, settle
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from afaudit.present.results import Result, Results
     from afaudit.review.desk import Grounding
     from afaudit.store.importing import Imported, ImportValues
+    from afaudit.store.keeping import Receipt
     from afaudit.sync.doctor import Diagnosis
     from afaudit.sync.run import Progress, Synced
 
@@ -56,7 +57,9 @@ class Store:
         """Load export files and folders, all of them or none."""
         from afaudit.store.importing import import_files
 
-        return import_files(self.path, self.settings, map(Path, paths), options)
+        imported = import_files(self.path, self.settings, map(Path, paths), options)
+        settle(self.path, self.settings)
+        return imported
 
     def sync(
         self,
@@ -68,7 +71,9 @@ class Store:
         """Pull what is new. `org` names a Salesforce CLI login; else the environment has one."""
         from afaudit.sync.run import sync
 
-        return sync(self.path, self.settings, org, self._since(since), progress)
+        synced = sync(self.path, self.settings, org, self._since(since), progress)
+        settle(self.path, self.settings)
+        return synced
 
     def sync_queries(self, *, since: str | date | None = None) -> dict[str, list[str]]:
         """The queries that a sync would send, by source. Nothing is sent."""
@@ -121,6 +126,38 @@ class Store:
         from afaudit.review.desk import Grounding
 
         return Grounding(self.path, self.settings)
+
+    def backup(self, target: str | Path) -> Path:
+        """Write a consistent copy, which is itself a store."""
+        from afaudit.store.keeping import backup
+
+        backup(self.path, self.settings, Path(target))
+        return Path(target)
+
+    def purge(
+        self,
+        *,
+        before: str | date | None = None,
+        older_than_days: int | None = None,
+        sessions: Sequence[str] = (),
+        people: Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> "Receipt":
+        """Remove text for good, by age, session or person. The figures stay."""
+        from afaudit.review.scoring import score_store
+        from afaudit.store.keeping import Purge, purge
+
+        given = {"before": before, "older_than_days": older_than_days}
+        request = validate(
+            Purge, given | {"sessions": sessions, "people": people}, origin="Options"
+        )
+        plan = purge(self.path, self.settings, request, is_dry=True)
+        if dry_run:
+            return plan
+        # Responses can be scored only while their text is there.
+        if plan.span:
+            score_store(self.path, self.settings, plan.span)
+        return purge(self.path, self.settings, request, is_dry=False)
 
     def show(self, id: str) -> Conversation | Workflow:
         """One conversation by its session id, or one workflow by its correlation id."""

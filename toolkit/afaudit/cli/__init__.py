@@ -6,7 +6,7 @@ import traceback
 import click
 
 from afaudit import __version__
-from afaudit.cli import auditing, connecting, grounding, importing, reading, starting
+from afaudit.cli import auditing, connecting, grounding, importing, keeping, reading, starting
 from afaudit.cli.options import say
 from afaudit.errors import AfauditError
 
@@ -19,7 +19,7 @@ def cli() -> None:
     """Audit the reliability of Salesforce Agentforce agents. Start with `afaudit demo`."""
 
 
-for _module in (starting, importing, connecting, auditing, grounding, reading):
+for _module in (starting, importing, connecting, auditing, grounding, reading, keeping):
     for _command in _module.COMMANDS:
         cli.add_command(_command)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from afaudit.audits.scope import OptionValues, resolve
-from afaudit.database import Database, Row
+from afaudit.database import Database, Row, query
 from afaudit.errors import BadSetting, suggest
 from afaudit.review import draws, labels, scoring, sheet
 from afaudit.review.labels import LABELS, Label, Labelled
@@ -67,6 +67,8 @@ class Grounding:
         """The responses of the newest draw that still have no label."""
         sheet.check_target(Path(out))
         sheet.write_sheet(self.to_review(), Path(out))
+        with self._editing() as database:
+            database.run(query("store/record_copy"), path=str(Path(out).absolute()))
         return Path(out)
 
     def to_review(self, reviewer: str | None = None) -> list[labels.Item]:

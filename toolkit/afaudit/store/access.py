@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,7 +16,12 @@ from afaudit.database import Database, connect, query
 from afaudit.errors import BadStore, StoreBusy
 from afaudit.settings import Settings
 from afaudit.store import migrations
+from afaudit.store.copies import draft_copy, migration_backups
+from afaudit.store.sweep import sweep
 from afaudit.store.views import define_views
+
+if sys.platform != "win32":
+    import fcntl
 
 # DuckDB refuses two connections with different options in one process, and the umask is shared.
 _IN_PROCESS = RLock()
@@ -27,13 +33,12 @@ def reading(path: Path, settings: Settings) -> Iterator[Database]:
     _require(path)
     with TemporaryDirectory(prefix="afaudit-") as spill:
         with _open(path, settings, spill=Path(spill)) as database:
-            if not migrations.pending(database, path):
+            if not migrations.pending(database, path) and not _owes_a_sweep(database):
                 define_views(database, settings)
                 database.run(query("store/lock_down"))
                 yield database
                 return
-        with writing(path, settings):
-            pass
+        settle(path, settings)
     with reading(path, settings) as database:
         yield database
 
@@ -47,6 +52,46 @@ def writing(path: Path, settings: Settings, *, create: bool = True) -> Iterator[
     with _open(path, settings) as database:
         migrations.migrate(database, path)
         yield database
+
+
+def settle(path: Path, settings: Settings) -> None:
+    """Finish what is owed: a migration, and the purges of any text that later loads brought.
+
+    Removed text stays in the file's bytes, so the store is then written anew and swapped in.
+    """
+    real = path.resolve()
+    with ExitStack() as swap:
+        with writing(real, settings, create=False) as database:
+            if database.row(query("purge/state"))["is_unswept"]:
+                with database.transaction():
+                    database.run(query("purge/define"))
+                    sweep(database)
+            if not database.row(query("purge/state"))["has_residue"]:
+                return
+            database.connection.checkpoint()
+            draft = draft_copy(database, real)
+            swap.enter_context(_doorway(real, is_closed=True))
+        for backup in migration_backups(real):
+            backup.unlink()
+        draft.replace(real)
+
+
+def _owes_a_sweep(database: Database) -> bool:
+    return any(database.row(query("purge/state")).values())
+
+
+@contextmanager
+def _doorway(path: Path, *, is_closed: bool = False) -> Iterator[None]:
+    """Every connection opens through it, so none can reach a file that is being replaced."""
+    if sys.platform == "win32":
+        yield  # Windows itself refuses to replace an open file.
+        return
+    folder = os.open(path.resolve().parent, os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX if is_closed else fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(folder)
 
 
 def _require(path: Path) -> None:
@@ -75,7 +120,10 @@ def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Itera
     with _owner_only(), ExitStack() as stack:
         while True:
             try:
-                database = stack.enter_context(connect(path, read_only=bool(spill), spill=spill))
+                with _doorway(path):
+                    database = stack.enter_context(
+                        connect(path, read_only=bool(spill), spill=spill)
+                    )
                 break
             except duckdb.Error as error:
                 holder = _lock_holder(error)

@@ -1,11 +1,11 @@
 """The store's schema version, and the steps from each version to the next."""
 
-import shutil
 from pathlib import Path
 
 from afaudit.database import Database, query, quote
 from afaudit.errors import BadStore
 from afaudit.store import models
+from afaudit.store.copies import draft_copy
 from afaudit.store.staging import define_kinds, stage
 from afaudit.tables import TABLES
 
@@ -41,27 +41,14 @@ def migrate(database: Database, path: Path) -> None:
     version = len(MIGRATIONS) - len(names)
     if version:
         database.connection.checkpoint()
-        _copy(database, path.with_name(f"{path.name}.v{version}.backup"))
+        backup = path.with_name(f"{path.name}.v{version}.backup")
+        draft_copy(database, backup).replace(backup)
     with database.transaction():
         _add_declared_columns(database)
         for number, name in enumerate(names, start=version + 1):
             database.run(query(f"migrations/{name}"))
             database.run(query("store/record_migration"), version=number, name=name)
         models.rebuild(database)
-
-
-def _copy(database: Database, target: Path) -> None:
-    # Through DuckDB, because closing a second handle on the file would drop our lock on it.
-    partial = target.with_name(f"{target.name}.partial")
-    partial.unlink(missing_ok=True)
-    store = database.row(query("store/catalog"))["name"]
-    database.run(query("store/copy", store=quote(store), target=_literal(partial)))
-    shutil.move(partial, target)
-
-
-def _literal(path: Path) -> str:
-    # ATTACH takes no parameter.
-    return "'" + str(path.absolute()).replace("'", "''") + "'"
 
 
 def _add_declared_columns(database: Database) -> None:

@@ -1,0 +1,1 @@
+update {table} set {assignments} where key in (select key from doomed where source = $source);

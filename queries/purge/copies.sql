@@ -1,0 +1,1 @@
+select distinct path from copies order by path;

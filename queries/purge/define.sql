@@ -1,0 +1,99 @@
+-- Each row that can hold a customer's text, with its conversation where it has one.
+-- Sources disagree on how the Trust Layer's tables join, so every route is taken.
+set variable purge_key = (select purge_key from afaudit_store);
+
+create or replace temp macro keyed(value) as sha256(getvariable('purge_key') || value);
+
+-- Email addresses, record ids, and every nine digits in a row of what may be a phone number.
+create or replace temp macro identifiers(text) as
+    regexp_extract_all(lower(regexp_replace(text, '\\[nrt]', ' ', 'g')), '[\pL\d_][\pL\d_.+''-]*@[\pL\d-]+(?:\.[\pL\d-]+)+')
+    || regexp_extract_all(regexp_replace(text, '\\[nrt]', ' ', 'g'), '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1)
+    || flatten([
+        [digits[place:place + 8] for place in range(1, len(digits) - 7)]
+        for digits in [
+            regexp_replace(number, '\D', '', 'g')
+            for number in regexp_extract_all(text, '\d(?:[\pZ().\pPd/]{0,3}\d){8,30}')
+        ]
+    ]);
+
+create or replace temp view step_links as
+select steps.key, interactions.session_key, gateway_request_id, generation_id
+from sf_steps as steps
+inner join sf_interactions as interactions on steps.interaction_key = interactions.key;
+
+create or replace temp view request_links as
+select id, session_key from sf_gateway_requests
+union
+select gateway_request_id, session_key from step_links where gateway_request_id is not null;
+
+create or replace temp view generation_links as
+select generations.id, session_key
+from sf_generations as generations
+inner join sf_gateway_responses as responses on generations.response_id = responses.id
+inner join request_links on responses.request_id = request_links.id
+union
+select generation_id, session_key from step_links where generation_id is not null;
+
+create or replace temp view links as
+with subjects as (
+    from request_links union all from generation_links
+),
+
+scored as (
+    from subjects
+    union all
+    select quality.id, session_key
+    from sf_content_quality as quality inner join subjects on quality.parent_id = subjects.id
+),
+
+feedback as (
+    select feedback.id, session_key
+    from sf_feedback as feedback inner join generation_links on feedback.generation_id = generation_links.id
+    union all
+    select feedback.id, session_key
+    from sf_feedback as feedback inner join sf_gateway_requests using (generation_group_id)
+    union all
+    select feedback.id, session_key
+    from sf_feedback as feedback
+    inner join sf_interactions as interactions on to_key(generation_group_id) = interactions.key
+),
+
+records as (
+    select records.key, records.id, session_key
+    from sf_grounding_records as records
+    inner join (from request_links union all from feedback) as parents on records.request_id = parents.id
+),
+
+retrievals as (
+    select requests.key, requests.id, coalesce(to_key(requests.session_id), session_key) as session_key
+    from sf_retriever_requests as requests
+    left join sf_interactions using (trace_id)
+)
+
+select 'participants' as source, key, session_key from sf_participants
+union all
+select 'messages', messages.key, coalesce(messages.session_key, interactions.session_key)
+from sf_messages as messages
+left join sf_interactions as interactions on messages.interaction_key = interactions.key
+union all
+select 'steps', key, session_key from step_links
+union all
+select 'gateway_requests', key, request_links.session_key from sf_gateway_requests inner join request_links using (id)
+union all
+select 'generations', key, session_key from sf_generations inner join generation_links using (id)
+union all
+select 'content_categories', key, session_key from sf_content_categories inner join scored on parent_id = scored.id
+union all
+select 'feedback_details', key, session_key from sf_feedback_details inner join feedback on feedback_id = feedback.id
+union all
+select 'grounding_records', key, session_key from records
+union all
+select 'citations', citations.key, session_key
+from sf_citations as citations inner join records on grounding_record_id = records.id
+union all
+select 'retriever_requests', key, session_key from retrievals
+union all
+select 'retriever_responses', responses.key, session_key
+from sf_retriever_responses as responses inner join retrievals on request_id = retrievals.id
+union all
+select 'fallback_log', key, to_key(session_id) from sf_fallback_log;

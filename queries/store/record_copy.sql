@@ -1,0 +1,1 @@
+insert into copies values ($path, now());

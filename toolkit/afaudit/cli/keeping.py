@@ -1,0 +1,58 @@
+"""Commands that look after the store."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import afaudit
+from afaudit.cli.options import FILE, say, with_store
+from afaudit.present.plain import grid
+
+if TYPE_CHECKING:
+    from afaudit.store.keeping import Receipt
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@with_store
+def backup(store: "afaudit.Store", file: Path) -> None:
+    """Write a consistent copy of the store to a new FILE."""
+    click.echo(store.backup(file))
+
+
+@click.command()
+@click.option("--before", metavar="WHEN", help="All that began before this date or ISO time.")
+@click.option("--older-than-days", type=int, metavar="DAYS", help="The same, counted from now.")
+@click.option("--session", "sessions", multiple=True, metavar="ID", help="One conversation.")
+@click.option(
+    "--person", "people", multiple=True, metavar="WHO", help="A record id, email or phone."
+)
+@click.option("--dry-run", is_flag=True, help="Only show what would go.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@with_store
+def purge(store: "afaudit.Store", dry_run: bool, yes: bool, **request: Any) -> None:
+    """Remove customers' text for good. The figures stay."""
+    if dry_run or not yes:
+        plan = store.purge(dry_run=True, **request)
+        _print(plan, "This would remove", "This would delete", click.echo if dry_run else say)
+        if dry_run:
+            return
+        click.confirm("It cannot be undone, even by importing again. Go on?", abort=True, err=True)
+    _print(store.purge(**request), "Removed", "Deleted", click.echo)
+
+
+def _print(receipt: "Receipt", remove: str, delete: str, write: Callable[[str], None]) -> None:
+    write(
+        f"{remove} the text of {sum(receipt.rows.values()):,} rows, in {receipt.sessions:,} "
+        "conversations."
+    )
+    if receipt.rows:
+        write(grid(("Table", "Rows"), receipt.rows.items()))
+    for file in receipt.deleted_files:
+        write(f"{delete} the migration backup {file}.")
+    write("\n- ".join(["A purge cannot reach:", *receipt.out_of_reach]))
+
+
+COMMANDS = (backup, purge)
