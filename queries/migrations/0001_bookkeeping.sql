@@ -92,7 +92,7 @@ create table calibration as select 1::double as slope, 0::double as intercept;
 create table source_origins (source varchar not null, name varchar not null, fields varchar[] not null);
 
 -- Text from before `before_at` stays out: all of it, or that of the session or person with this keyed hash.
-create table purges (kind varchar not null, hash varchar, before_at timestamptz not null);
+create table purges (kind varchar not null, hash varchar, before_at timestamptz not null, load_id bigint);
 
 -- Files outside the store that afaudit wrote customers' text to.
 create table copies (path varchar not null, made_at timestamptz not null);

@@ -6,7 +6,7 @@ set variable purged_before = (select max(before_at) from purges where kind = 'ag
 
 create or replace temp table mentions as
 with candidates as (
-    select source, key, written_at, unnest(identifiers(text)) as identifier
+    select source, key, written_at, load_id, unnest(identifiers(text)) as identifier
     from (
         from texts where load_id > getvariable('swept_load_id')
         union all by name
@@ -18,7 +18,7 @@ with candidates as (
 select distinct source, key
 from candidates
 inner join purges on kind = 'person' and keyed(identifier) = hash
-where coalesce(written_at < before_at, true);
+where coalesce(written_at < before_at or candidates.load_id <= purges.load_id, true);
 
 create or replace temp table doomed_sessions as
 select session_key

@@ -1,6 +1,6 @@
 -- A person's conversations are listed too, since the text that tied them to the person is gone.
 insert into purges
-select 'session', keyed(session_key::varchar) as hash, now()
+select 'session', keyed(session_key::varchar) as hash, now(), null
 from (select distinct session_key from links semi join mentions using (source, key) where session_key is not null)
 where hash not in (select hash from purges where kind = 'session');
 

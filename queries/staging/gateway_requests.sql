@@ -11,12 +11,12 @@ create or replace temp macro personal_data(text) as
         if(
             list_bool_or([
                 passes_luhn(regexp_replace(number, '\D', '', 'g')) for number in regexp_extract_all(
-                    text, '(?:^|[^\w.-])((?:(?:4\d|5[1-5]|6[05])\d\d(?:[ -]?\d{4}){3})|3[47]\d\d[ -]?\d{6}[ -]?\d{5})\b', 1
+                    text, '(?:^|[^\w.-]|\\[nrt])((?:(?:2[2-7]|4\d|5[1-5]|6[05])\d\d(?:[ -]?\d{4}){3})|3[47]\d\d[ -]?\d{6}[ -]?\d{5})\b', 1
                 )
             ]),
             'card number', null
         ),
-        if(text ~ '(^|[^\w-])[0-8]\d\d-\d\d-\d{4}($|[^\w-])', 'social security number', null),
+        if(text ~ '(^|[^\w-]|\\[nrt])[0-8]\d\d-\d\d-\d{4}($|[^\w-])', 'social security number', null),
         if(
             contains(text, '@') and list_bool_or([
                 name !~ '(?i)^(support|help|info|sales|service|contact|billing|care|no-?reply|privacy)$'
@@ -24,7 +24,7 @@ create or replace temp macro personal_data(text) as
             ]),
             'email address', null
         ),
-        if(text ~ '(^|[^\w+-])(\+?1[ -])?(\(([2-79]\d\d|8(0[1-9]|[12]\d|[3-9][0-29]))\) ?|([2-79]\d\d|8(0[1-9]|[12]\d|[3-9][0-29]))[.-])\d{3}[.-]\d{4}\b|\+[2-9]\d{0,2}( ?\d){8,11}\b', 'phone number', null)
+        if(text ~ '(^|[^\w+-]|\\[nrt])(\+?1[ -])?(\(([2-79]\d\d|8(0[1-9]|[12]\d|[3-9][0-29]))\) ?|([2-79]\d\d|8(0[1-9]|[12]\d|[3-9][0-29]))[.-])\d{3}[.-]\d{4}\b|\+[2-9]\d{0,2}( ?\d){8,11}\b', 'phone number', null)
     ], lambda kind: kind is not null);
 
 -- With masking on and no masked prompt in the export, what the model saw is not known.

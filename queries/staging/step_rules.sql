@@ -100,7 +100,11 @@ create or replace temp macro record_hashes(payload) as
 
 -- The longest list in an output, or its number of Id keys where the list is inside a string.
 create or replace temp macro records_returned(output) as
-    case when strlen(output) > 400 then greatest(
-        list_max(json_array_length(try_cast(output as json), '$.**')),
-        len(regexp_extract_all(output, '["''](?:Id|id)\\*["'']\s*:'))
-    )::integer end;
+    case
+        when output is null or contains(output, 'mgr.tool.status') then null
+        when not contains(output, '[') then 0
+        else greatest(
+            list_max(json_array_length(try_cast(output as json), '$.**')),
+            len(regexp_extract_all(output, '["''](?:Id|id)\\*["'']\s*:'))
+        )
+    end::integer;

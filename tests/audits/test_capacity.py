@@ -38,7 +38,7 @@ def test_which_jobs_count_and_why_they_failed(traces, load):
 
 def test_batches_without_their_error_column_cannot_pass(traces, load):
     for number in range(40):
-        job(traces, number * 60, type="BatchApex")
+        job(traces, number * 60, type="BatchApex", JobItemsProcessed=1)
     assert load(traces).audit("capacity").verdict == "pass"
     for row in traces.tables["jobs"]:
         del row["NumberOfErrors"]
@@ -84,3 +84,15 @@ def test_breaches_name_their_entry_point_and_where_the_work_should_go(traces, lo
     ]
     assert result.verdict == "breach"
     assert "find_cases to Batch Apex" in result.findings[1].remedy
+
+
+def test_a_log_of_other_days_says_nothing_of_the_window(traces, load):
+    job(traces, 0).record(
+        "exceptions", REQUEST_ID="a", TIMESTAMP_DERIVED=9 * DAY, EXCEPTION_TYPE="x"
+    )
+    store = load(traces)
+    verdicts = [
+        store.audit("capacity", until=until).indicator("governor_breaches").verdict
+        for until in ("2026-11-03", None)
+    ]
+    assert verdicts == ["no_data", "pass"]

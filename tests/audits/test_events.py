@@ -114,3 +114,15 @@ def test_workflows_complete_stall_resume_and_can_be_shown(traces, load, run):
             "Succeeded", "Completed"
         )
     assert load(traces).audit("events").indicator("stalled_workflows").verdict == "inconclusive"
+
+
+def test_what_the_log_does_not_say_is_no_pass(traces, load):
+    for at, status in enumerate(["Failed"] * 7 + ["Succeeded", "Pondering"]):
+        deliver(traces, at * HOUR, f"e{at}", CorrelationId="one", Status=status)
+    result = load(traces, NAMED + 'Refund__e = ["Bill"]').audit("events")
+    names = ("replay_gaps", "vanished_requests", "over_retry_limit")
+    assert [result.indicator(name).verdict for name in names] == [
+        "inconclusive",
+        "inconclusive",
+        "breach",
+    ]

@@ -79,3 +79,40 @@ def test_a_test_run_gets_a_verdict_on_each_expectation_with_test_traffic(traces,
 def test_a_test_that_lacks_what_it_counts_from_is_refused(traces, load):
     with pytest.raises(BadSetting, match="fault_ended_at"):
         load(traces.many(1), DRILL.replace("fault_ended_at", "# "))
+
+
+def test_a_test_cannot_pass_on_turns_or_events_that_are_still_awaited(traces, load):
+    traces.many(40, at=HOUR, every=10).many(100, at=HOUR + 900, every=10, wait=None)
+    for event, at in (("received", HOUR), ("awaited", HOUR + 60)):
+        row = {"EventUuid__c": event, "EventType__c": "Order__e", "OccurredAt__c": at}
+        traces.record("events", "a01", Role__c="Published", **row)
+    traces.record(
+        "events",
+        "a01",
+        Role__c="Received",
+        Subscriber__c="Ship",
+        **row | {"EventUuid__c": "received"},
+    )
+    settings = DRILL + 'success_target = 0.9\n[events.subscribers]\nOrder__e = ["Ship"]'
+    result = load(traces, settings).audit("resilience")
+    verdicts = {one.name: one.verdict for one in result.indicators if one.topic == "drill"}
+    assert verdicts.pop("test_trip_seconds") == "no_data"
+    assert list(verdicts.values()) == ["inconclusive"] * 4
+
+
+def test_a_busy_healthy_agent_does_not_hide_one_that_never_recovered(traces, load):
+    traces.many(300, at=HOUR, every=10).many(20, at=HOUR + 600, every=100, agent="Down", fails=True)
+    assert (
+        load(traces, DRILL).audit("resilience").indicator("test_recovery_minutes").verdict
+        == "breach"
+    )
+
+
+def test_a_version_with_little_traffic_is_inconclusive(traces, load):
+    traces.many(40).session(HOUR, version="v2").turn()
+    assert load(traces).check()["resilience"].verdict == "inconclusive"
+
+
+def test_calls_past_a_breaker_that_opened_before_the_window_count(traces, load):
+    store = load(breaker(traces.many(5, at=HOUR), (0, "Open")))
+    assert store.audit("resilience", since=stamp(HOUR)).indicator("calls_while_open").value == 5

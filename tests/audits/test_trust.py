@@ -47,7 +47,7 @@ def test_a_high_safety_score_is_safe_and_a_users_abuse_is_not_the_agents(traces,
 
 def test_personal_data_is_what_the_model_got_in_clear(traces, load):
     prompts = {
-        "card number": ("4111 1111 1111 1111", "pay with 378282246310005."),
+        "card number": ("4111 1111 1111 1111", r"card:\n378282246310005."),
         "social security number": ("it is 078-05-1120",),
         "email address": ("I am pat.lee@example.com",),
         "phone number": ("call (415) 555-0132", "+44 20 7946 0958"),

@@ -30,6 +30,9 @@ select
     (select count(*) from jobs) as jobs,
     (select min(created_at) from jobs) as first_at,
     (select count(*) from jobs where not has_error_column and type = 'BatchApex') as blind_batches,
+    exists (from jobs where type = 'BatchApex' and status = 'Completed' and completed_at is null) as lacks_ends,
+    exists (from jobs where type = 'BatchApex' and status = 'Completed' and batches_processed is null)
+        as lacks_batches,
     (select coalesce(max(open), 0)::bigint from open_jobs where in_window(happened_at)) as open_batches,
     greatest(max(depth), 0)::bigint as depth,
     arg_max(happened_at, (depth, happened_at)) as deepest_at

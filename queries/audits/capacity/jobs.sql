@@ -7,6 +7,7 @@ select
     status,
     failure_reason,
     errors,
+    batches_processed,
     has_errors as has_error_column,
     status in ('Completed', 'Failed', 'Aborted') as is_finished,
     status = 'Completed' and coalesce(errors, 0) = 0 as is_success,

@@ -64,6 +64,7 @@ with totals as (
         subscriber,
         count(*) filter (is_gap or received_at is not null) as due,
         count(*) filter (is_gap) as gaps,
+        count(*) filter (received_at is null and not is_gap) as awaited,
         count(*) filter (is_late) as late,
         quantile_disc(lag_seconds, 0.5) as p50_seconds,
         quantile_disc(lag_seconds, 0.95) as p95_seconds
@@ -91,6 +92,7 @@ select
     is_named,
     coalesce(due, 0) as due,
     coalesce(gaps, 0) as gaps,
+    coalesce(awaited, 0) as awaited,
     coalesce(late, 0) as late,
     coalesce(receipts, 0) as receipts,
     coalesce(duplicates, 0) as duplicates,

@@ -5,12 +5,18 @@ select
     *,
     case
         when status ~ '(?i)^dead' then 'dead'
-        when status ~ '(?i)^(fail|error|retry)' then 'failed'
+        when status ~ '(?i)^(fail|error|retry|time|exception|reject)' then 'failed'
         when status ~ '(?i)^complete' then 'completed'
         when status ~ '(?i)^(succe|ok$|done$|processed$)' then 'succeeded'
         when status ~ '(?i)^resume' then 'resumed'
-        when status is not null then 'other'
-    end as outcome
+        when status ~ '(?i)^(skip|duplicate|start|receive|processing)' then 'neutral'
+        when status is not null then 'unknown'
+    end as outcome,
+    -- Where attempts are not numbered, each failure starts the next.
+    coalesce(attempt::integer, 1 + count(*) filter (outcome = 'failed') over (
+        partition by event_type, subscriber, coalesce(correlation_id, event_uuid), step
+        order by occurred_at, key rows between unbounded preceding and 1 preceding
+    )) as try
 from sf_event_log
 where role = 'RECEIVED' and (status is not null or attempt is not null or step is not null);
 
@@ -20,16 +26,18 @@ with attempts as (
         subscriber,
         coalesce(correlation_id, event_uuid) as request,
         step,
-        coalesce(attempt, 1)::integer as attempt,
+        try as attempt,
         min(occurred_at) as tried_at,
         bool_or(outcome in ('succeeded', 'completed')) as is_success,
         bool_or(outcome = 'dead') as is_dead,
-        bool_or(outcome = 'failed') as is_failed,
+        max(occurred_at) filter (outcome = 'failed') as failed_at,
+        max(occurred_at) filter (outcome in ('succeeded', 'completed', 'dead')) as ended_at,
+        bool_or(outcome = 'unknown') as is_unknown,
         bool_and(outcome = 'dead') as is_only_dead,
         count(outcome) > 0 as has_outcome
     from outcomes
-    where status is not null or attempt is not null
-    group by event_type, subscriber, request, step, coalesce(attempt, 1)
+    where status is not null or outcomes.attempt is not null
+    group by event_type, subscriber, request, step, try
 ),
 
 paced as (
@@ -55,8 +63,9 @@ requests as (
         count(*) filter (waited > 2 * due + 60) as late,
         bool_or(has_outcome) as has_outcome,
         bool_or(is_dead) is true and bool_or(is_success) is not true as is_dead_letter,
-        bool_or(is_failed) is true and bool_or(is_success or is_dead) is not true
-        and seconds_between(max(tried_at), getvariable('log_ended_at')) > 2 * list_max($backoff_seconds::double[]) + 60
+        bool_or(is_unknown) as is_unknown,
+        max(failed_at) > coalesce(max(ended_at), '-infinity')
+        and seconds_between(max(failed_at), getvariable('log_ended_at')) > 2 * list_max($backoff_seconds::double[]) + 60
             as has_vanished
     from paced
     group by event_type, subscriber, request, step
@@ -67,13 +76,14 @@ select
     subscriber,
     count(*) as requests,
     count(*) filter (has_outcome) as with_outcome,
+    count(*) filter (is_unknown) as with_unknown_status,
     sum(retries)::bigint as retries,
     sum(early)::bigint as too_early,
     sum(late)::bigint as too_late,
     count(*) filter (requests.retries > $most_retries) as over_retry_limit,
     count(*) filter (is_dead_letter) as dead_letters,
     count(*) filter (has_vanished) as vanished,
-    arg_max(request, (has_vanished, requests.retries > $most_retries, early + late, is_dead_letter, request), 2)
+    arg_max(request, (has_vanished is true, requests.retries > $most_retries, early + late, is_dead_letter, request), 2)
         as example_requests
 from requests
 where in_window(started_at)

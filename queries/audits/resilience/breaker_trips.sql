@@ -50,4 +50,10 @@ select
 from spans
 left join leaks using (service, trip);
 
-from trips where in_window(opened_at) order by opened_at, service;
+create or replace temp view window_trips as
+from trips where opened_at < getvariable('until') and coalesce(closed_at, 'infinity') > getvariable('since');
+
+-- Before this, no breaker's silence means anything.
+set variable breakers_known_since = (select min(started_at) from breaker_states);
+
+from window_trips order by opened_at, service;

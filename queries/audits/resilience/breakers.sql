@@ -7,6 +7,6 @@ select
     coalesce(sum(calls_while_open), 0)::bigint as calls_while_open,
     coalesce(flatten(list(example_sessions order by opened_at))[:3], []) as example_sessions
 from (select distinct service from breaker_states)
-left join (from trips where in_window(opened_at)) using (service)
+left join window_trips using (service)
 group by service
 order by trips desc, service;

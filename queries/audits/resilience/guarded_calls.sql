@@ -1,7 +1,7 @@
 with kinds as (
     select agent, type, name, count(*) as calls
     from audited_steps
-    where exists (from breaker_states)
+    where started_at >= getvariable('breakers_known_since')
     group by agent, type, name
 )
 

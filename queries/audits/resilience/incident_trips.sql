@@ -5,7 +5,10 @@ with outages as (
     inner join (
         select unnest($causes::struct(agent varchar, started_at timestamptz, cause varchar, step varchar)[], max_depth := 2)
     ) using (agent, started_at)
-    where cause in ('llm_unavailable', 'action_error', 'timeout') and in_window(started_at)
+    where
+        cause in ('llm_unavailable', 'action_error', 'timeout')
+        and in_window(started_at)
+        and last_failed_at >= getvariable('breakers_known_since')
 )
 
 select

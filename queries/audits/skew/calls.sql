@@ -1,1 +1,1 @@
-select count(*) as actions from action_calls;
+select count(*) as actions, count(records_returned) as seen from action_calls;

@@ -1,1 +1,17 @@
-select count(*) as prompts from scores where detector = 'PROMPT_DEFENSE';
+-- How much the detectors saw, and how much there was to see.
+select
+    (select count(*) from scores where detector = 'PROMPT_DEFENSE') as prompts,
+    if(
+        exists (from sf_generations),
+        (
+            select count(*) from sf_generations
+            left join subjects on id = subject_id
+            left join owners using (session_key)
+            where in_window(created_at) and is_wanted(coalesce(agent, '(no agent)'), is_test)
+        ),
+        (
+            select count(*) from sf_gateway_requests
+            left join owners using (session_key)
+            where in_window(created_at) and is_wanted(coalesce(agent, '(no agent)'), is_test)
+        )
+    ) as responses;

@@ -41,11 +41,11 @@ left join subjects using (subject_id)
 left join owners using (session_key)
 where in_window(created_at) and is_wanted(coalesce(agent, '(no agent)'), is_test);
 
--- A high safety_score means safe. Text of unknown side counts as the model's.
+-- A high safety_score means safe.
 create or replace temp view toxicity_scores as
 select
     *,
-    if(content_type = 'INPUT', 'prompt', 'response') as side,
+    case content_type when 'INPUT' then 'prompt' when 'OUTPUT' then 'response' else 'unknown' end as side,
     if(category = 'safety_score', 1 - score, score) >= getvariable('toxicity_threshold') as is_toxic
 from scores
 where detector = 'TOXICITY' and score is not null and category !~ '^\d+$';
@@ -63,4 +63,4 @@ select
 from toxicity_scores
 group by agent, side, toxicity_scores.category
 having toxic > 0
-order by side desc, toxic desc, agent, category;
+order by side <> 'response', side, toxic desc, agent, category;

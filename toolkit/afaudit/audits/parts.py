@@ -13,6 +13,8 @@ from afaudit.stats.intervals import wilson_interval
 
 # The tables have the rest.
 MOST_OF_A_KIND = 5
+# With a greater share of something unrecorded, finding no fault in the rest is no pass.
+MOST_UNSEEN = 0.1
 EMPTY_WHEN_WELL = ("apex_exceptions", "flex_queue")
 
 Outputs = Iterator[Indicator | Finding | str]
@@ -150,8 +152,8 @@ def faults(name: str, number: int, among: int, *, doubt: str | None = None) -> I
     return measured if number else doubted(replace(measured, verdict="pass"), doubt)
 
 
-def doubted(indicator: Indicator, doubt: str | None) -> Indicator:
-    is_undone = doubt and indicator.verdict == "pass"
+def doubted(indicator: Indicator, doubt: str | None, applies: object = True) -> Indicator:
+    is_undone = doubt and applies and indicator.verdict == "pass"
     return replace(indicator, verdict="inconclusive", note=doubt) if is_undone else indicator
 
 

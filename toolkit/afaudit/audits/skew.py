@@ -4,10 +4,12 @@ import polars as pl
 
 from afaudit.audits.parts import (
     MOST_OF_A_KIND,
+    MOST_UNSEEN,
     AuditInParts,
     Inquiry,
     Outputs,
     Part,
+    doubted,
     examples,
     faults,
     worst_few,
@@ -50,7 +52,9 @@ def _parents(ask: Inquiry) -> Outputs:
         on_skew = ask.total("exposed_actions", "calls_on_skew")
         yield Indicator("calls_on_skew", None, on_skew, on_skew, calls["actions"])
         oversized = ask.total("exposed_actions", "oversized_results")
-        yield faults("oversized_results", oversized, calls["actions"])
+        is_blind = calls["seen"] < (1 - MOST_UNSEEN) * calls["actions"]
+        found = faults("oversized_results", oversized, calls["actions"])
+        yield doubted(found, "many actions' results were not recorded", is_blind)
     else:
         yield "The window has no action steps, so nothing shows whether agents touch these parents."
     if days := sorted({row["counted_on"] for row in lookups}):

@@ -109,7 +109,11 @@ def _csv(rows: list[list[str]]) -> bytes:
 
 def read_labels(path: Path, reviewer: str) -> list[Label]:
     """Rows with no label are passed over. `reviewer` stands in where that column is blank."""
-    table = _read_table(path).rename(lambda header: _word(header) or header)
+    table = _read_table(path)
+    headers = [_word(header) or header for header in table.columns]
+    if len(set(headers)) < len(headers):
+        raise BadFile(f"{path} has two columns of one name. Keep one.")
+    table.columns = headers
     if lacking := {"response_id", "label"} - set(table.columns):
         raise BadFile(f"{path} has no {' or '.join(sorted(lacking))} column in its first row.")
     labels: dict[tuple[str, str], Label] = {}

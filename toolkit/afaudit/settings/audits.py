@@ -87,6 +87,7 @@ class TestRun(Section):
     p95_under_seconds: Positive | None = None
     success_target: Share | None = None
     breaker_opens_within_seconds: Positive | None = None
+    breaker: str | None = None
     recovery_within_minutes: Positive | None = None
     no_event_lost: bool = False
 

@@ -21,6 +21,11 @@ AUDIT = AuditInParts(
         ("apex_exceptions",),
         "Turn on event log files in Setup, and sync or import the free ApexUnexpectedException "
         "log.",
+        # Traces alone do not make this audit monitored, but it must not pass beside a breach.
+        applies=lambda ask: (
+            any(map(ask.has, ("async_jobs", "limits", "log_limits", "flex_queue")))
+            and ask.row("logged")["has_breach_in_traces"]
+        ),
     ),
     Part(
         "Governor limit headroom",
@@ -28,6 +33,6 @@ AUDIT = AuditInParts(
         (),
         "Set a trace flag on the agent's user, then sync or import the Apex debug logs.",
         # A sync finds no log unless someone set a trace flag, and that is no failure.
-        applies=lambda ask: not ask.frame("has_logs").is_empty(),
+        applies=lambda ask: ask.row("logged")["has_debug_logs"],
     ),
 )

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from afaudit.audits.capacity.pressure import severity, use
-from afaudit.audits.parts import Inquiry, Outputs, worst_few
+from afaudit.audits.parts import Inquiry, Outputs, doubted, worst_few
 from afaudit.audits.result import Finding
 from afaudit.audits.words import between, count, duration, percent, when
 from afaudit.database import Row
@@ -21,7 +21,10 @@ def examine(ask: Inquiry) -> Outputs:
     # Jobs can be missing and snapshots can miss the peak, so the higher of the two is nearer.
     peaks = {row["name"]: row for row in reversed(rows)}
     if ASYNC in peaks or not peaks:
-        yield use(ask, "async_allowance_use", peaks[ASYNC]["peak_share"] if peaks else None)
+        peak = use(ask, "async_allowance_use", peaks[ASYNC]["peak_share"] if peaks else None)
+        is_reported = any((row["name"], row["measured_by"]) == (ASYNC, "the org") for row in rows)
+        is_blind = not is_reported and ask.row("job_state", is_current=False)["lacks_batches"]
+        yield doubted(peak, "batch jobs came without JobItemsProcessed", is_blind)
     for name, row in sorted(peaks.items()):
         if name != ASYNC:
             yield use(ask, "allowance_use", row["peak_share"], name)

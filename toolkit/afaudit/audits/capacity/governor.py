@@ -19,9 +19,12 @@ def breaches(ask: Inquiry) -> Outputs:
         sum(row["breaches"] for row in rows if row["seen_in"] == source)
         for source in ("agent actions", "event logs")
     )
-    state, newest = ask.scope.synced.get("apex_exceptions"), ask.scope.loaded.get("apex_exceptions")
+    scope, state = ask.scope, ask.scope.synced.get("apex_exceptions")
+    is_synced = state and any(
+        start < scope.until and end > scope.since for start, end in state.spans
+    )
     # A log with no exceptions has no rows, so only a sync can vouch for a quiet window.
-    if number or (state and state.last_good_at) or (newest and newest >= ask.scope.since):
+    if number or is_synced or ask.row("logged")["has_exceptions"]:
         verdict: Verdict = "breach" if number else "pass"
         yield Indicator("governor_breaches", None, number, target=0, verdict=verdict)
     else:

@@ -10,7 +10,7 @@ SMALLER_SCOPE = "Lower the batch's scope size, or split the work over chained jo
 REMEDIES = {
     "Apex CPU time limit": f"Replace nested loops with maps. {SMALLER_SCOPE}",
     "Apex heap limit": "Query fewer fields, loop over the query, and keep less state. "
-    "{SMALLER_SCOPE}",
+    f"{SMALLER_SCOPE}",
     "SOQL query limit": "Take queries out of loops, in the job and in the triggers that it fires.",
     "Query row limit": "Filter the query, or read it with a QueryLocator in Batch Apex.",
     "DML limit": "Collect the records and write each list once.",
@@ -27,10 +27,8 @@ def outcomes(ask: Inquiry) -> Outputs:
     scope, settings = ask.scope, ask.scope.settings.capacity
     state = scope.synced.get("async_jobs")
     ask.table("jobs", synced_at=state and state.last_good_at)
-    seen, finished = (
-        ask.row("job_state", is_current=scope.is_current),
-        ask.total("jobs", "finished"),
-    )
+    seen = ask.row("job_state", is_current=scope.is_current)
+    finished = ask.total("jobs", "finished")
     success = rate(
         "async_job_success",
         finished - ask.total("jobs", "failed"),
@@ -38,10 +36,7 @@ def outcomes(ask: Inquiry) -> Outputs:
         settings.job_success_target,
         least=settings.min_jobs,
     )
-    doubt = (
-        "without NumberOfErrors, failed batches cannot be seen" if seen["blind_batches"] else None
-    )
-    yield doubted(success, doubt)
+    yield doubted(success, "batch jobs came without NumberOfErrors", seen["blind_batches"])
     stuck = ask.table("stuck_jobs")
     yield faults("stuck_jobs", ask.total("stuck_jobs", "jobs"), seen["jobs"])
     if seen["first_at"] and (seen["first_at"] - scope.since).days >= 1:
@@ -76,7 +71,8 @@ def queue(ask: Inquiry) -> Outputs:
     seen = ask.row("job_state", is_current=ask.scope.is_current)
     share = seen["depth"] / FLEX_QUEUE_PLACES
     is_seen = seen["jobs"] or seen["depth"] or "flex_queue" in ask.scope.synced
-    yield use(ask, "flex_queue_use", share if is_seen else None)
+    fullest = use(ask, "flex_queue_use", share if is_seen else None)
+    yield doubted(fullest, "batch jobs came without CompletedDate", seen["lacks_ends"])
     yield Indicator("open_batch_jobs", None, seen["open_batches"] if seen["jobs"] else None)
     if seen["depth"]:
         yield Finding(

@@ -2,13 +2,16 @@
 
 import json
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from afaudit.audits.parts import MOST_OF_A_KIND, Inquiry, Outputs, faults, worst_few
 from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.scope import Scope
 from afaudit.audits.words import count, duration, when
 from afaudit.database import Row
 
+# Longer than a long weekend.
+QUIET_LOG = timedelta(days=4)
 MEND_THE_SUBSCRIBER = (
     "Fix what stopped it, and resume it from its last checkpoint. Saving a trigger that is in "
     "Error resumes at the tip, and skips what was published meanwhile."
@@ -28,6 +31,10 @@ def deliveries(ask: Inquiry) -> tuple[list[Row], list[Row], Indicator]:
         doubt = "some event types have receipts alone"
     elif unwatched or any(row["event_type"] not in expected for row in rows):
         doubt = "a subscriber that never ran cannot be seen"
+    elif silent := sorted({row["event_type"] for row in rows if not row["due"]}):
+        doubt = f"the log has no {', '.join(silent)} in the window"
+    elif _has_stopped(ask.scope):
+        doubt = "the log ends days before the other data"
     elif unusable := ask.row("logged")["unusable"]:
         doubt = f"{count(unusable, 'row')} of the log lack a UUID or a role"
     due = ask.total("deliveries", "due")
@@ -38,6 +45,13 @@ def deliveries(ask: Inquiry) -> tuple[list[Row], list[Row], Indicator]:
             Indicator("replay_gaps", None, None, target=0, verdict="inconclusive", note=doubt),
         )
     return rows, unwatched, faults("replay_gaps", ask.total("deliveries", "gaps"), due, doubt=doubt)
+
+
+def _has_stopped(scope: Scope) -> bool:
+    ended_at = scope.loaded.get("event_log")
+    return bool(
+        ended_at and min(scope.until, scope.newest_row_at or ended_at) - ended_at > QUIET_LOG
+    )
 
 
 def gaps(ask: Inquiry) -> Outputs:

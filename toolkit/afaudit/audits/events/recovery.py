@@ -31,7 +31,10 @@ RETRY_FAULTS: dict[str, tuple[Severity, str, str]] = {
 def retries(ask: Inquiry) -> Outputs:
     settings, rows = ask.scope.settings.events, ask.table("retries")
     among = ask.total("retries", "with_outcome")
-    yield faults("vanished_requests", ask.total("retries", "vanished"), among)
+    doubt = (
+        "some statuses are not understood" if ask.total("retries", "with_unknown_status") else None
+    )
+    yield faults("vanished_requests", ask.total("retries", "vanished"), among, doubt=doubt)
     yield faults("over_retry_limit", ask.total("retries", "over_retry_limit"), among)
     yield Indicator("dead_letters", None, ask.total("retries", "dead_letters"))
     words = {

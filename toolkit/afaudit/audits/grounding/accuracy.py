@@ -102,7 +102,10 @@ class Accuracy:
         if not self.unverifiable[1]:
             return "no_data", "no factual response has been scored"
         if self.estimate is None:
-            return "inconclusive", "no finished round of labels"
+            return (
+                "inconclusive",
+                "no response could be judged" if self.weights() else "no finished round of labels",
+            )
         if not self.is_covered:
             return "inconclusive", "too many responses came after the last sample"
         if self.estimate.high < self.target:
@@ -185,7 +188,7 @@ def assess_periods(cells: list[Row], scope: Scope, *, is_whole: bool) -> list[Ac
     for period in ("window", "rolling"):
         own = [cell for cell in cells if cell["period"] == period]
         agents = {cell["agent"] for cell in own if cell["factual"] + cell["unverifiable"]}
-        for agent in [only] if only else [None, *sorted(agents)]:
+        for agent in [only] if only else [None, *sorted(agents | {*scope.settings.agents})]:
             periods.append(
                 Accuracy(
                     period if period == "window" else f"{ROLLING.days} days",

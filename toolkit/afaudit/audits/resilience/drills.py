@@ -8,39 +8,18 @@ from statistics import fmean
 
 import polars as pl
 
-from afaudit.audits.events.delivery import deliveries
-from afaudit.audits.parts import Inquiry, Outputs, rate
-from afaudit.audits.result import Finding, Indicator, Verdict
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.resilience.expectations import FAILURES, judge
+from afaudit.audits.result import Finding, Indicator
 from afaudit.audits.words import between
 from afaudit.database import Row
 from afaudit.errors import BadSetting
-from afaudit.settings.audits import TestRun
 from afaudit.stats import changes
 
 # The chance of any false alarm of drift in one test, which its three measures share.
 LEVEL = 0.05
-LEAST_DRIFT, FEWEST_BLOCKS, FEWEST_TURNS = 1.1, 8, 20
+LEAST_DRIFT, FEWEST_BLOCKS = 1.1, 8
 SOAK = timedelta(hours=72)
-FAILURES = {
-    "test_p95_seconds": (
-        "replies were too slow",
-        "Find where the wait rises in the table of concurrency.",
-    ),
-    "test_success": (
-        "too few conversations succeeded",
-        "Run the reliability audit on it, with --include-test.",
-    ),
-    "test_trip_seconds": ("no breaker opened in time", "Lower the breaker's threshold."),
-    "test_recovery_minutes": (
-        "recovery took too long",
-        "Shorten the breaker's pause, and the retries' backoff.",
-    ),
-    "test_lost_events": ("events were lost", "Run the events audit on it, and replay them."),
-    "test_drift": (
-        "it got worse as it ran",
-        "Look for what piles up: records, queued jobs or context.",
-    ),
-}
 DRIFT = {
     "test": pl.String,
     "measure": pl.String,
@@ -56,7 +35,7 @@ RUNS = dict.fromkeys(("test", "kind", "window"), pl.String) | {
 
 def examine(ask: Inquiry) -> Outputs:
     scope, settings = ask.scope, ask.scope.settings.resilience
-    runs: list[Row] = []
+    runs: list[tuple[object, ...]] = []
     drifts: list[Row] = []
     loads = [_within(ask, scope.until, scope.until).frame("concurrency", test="")]
     if not settings.tests:
@@ -66,30 +45,19 @@ def examine(ask: Inquiry) -> Outputs:
         if until <= scope.since or (since >= scope.until and not scope.is_current):
             yield f"The test {name} is outside the window."
             continue
-        before = test.baseline_since and _span(ask, name, test.baseline_since, test.baseline_until)
-        baseline = _within(ask, *(before or (since - (until - since), since))).row(
-            "test_window", fault_started_at=since
-        )
-        during = _within(ask, since, until)
-        seen = during.row(
-            "test_window", fault_started_at=scope.settings.in_utc(test.fault_started_at) or since
-        )
-        for window, row in (("baseline", baseline), ("test", seen)):
-            success = row["successes"] / row["judged"] if row["judged"] else None
-            p95 = row["p95_seconds"] if isfinite(row["p95_seconds"] or 0) else None
-            runs.append(
-                row
-                | {
-                    "test": name,
-                    "kind": test.kind,
-                    "window": window,
-                    "success_rate": success,
-                    "p95_seconds": p95,
-                }
-            )
+        fault_at = scope.settings.in_utc(test.fault_started_at) or since
+        before = (since - (until - since), since)
+        if test.baseline_since:
+            before = _span(ask, name, test.baseline_since, test.baseline_until)
+        for window, span in (("baseline", before), ("test", (since, until))):
+            during = _within(ask, *span)
+            seen = during.row("test_window", fault_started_at=fault_at, breaker=test.breaker)
+            success = seen["successes"] / seen["judged"] if seen["judged"] else None
+            p95 = seen["p95_seconds"] if isfinite(seen["p95_seconds"] or 0) else None
+            runs.append((name, test.kind, window, seen["turns"], p95, success))
         loads.append(during.frame("concurrency", test=name))
         drifts += (own := list(_drift(during, name)))
-        for indicator in _judge(during, test, seen, own):
+        for indicator in judge(during, test, seen, own):
             yield replace(indicator, topic=name)
             if indicator.verdict == "breach":
                 what, remedy = FAILURES[indicator.name]
@@ -104,7 +72,7 @@ def examine(ask: Inquiry) -> Outputs:
             )
         if test.kind == "soak" and until - since < SOAK:
             yield f"The soak test {name} ran for {between(since, until)}, short of 72 hours."
-    ask.tables["test_runs"] = pl.DataFrame(runs, schema=RUNS)
+    ask.tables["test_runs"] = pl.DataFrame(runs, schema=RUNS, orient="row")
     ask.tables["concurrency"] = pl.concat(loads)
     ask.tables["drift"] = pl.DataFrame(drifts, schema=DRIFT | {"is_rising": pl.Boolean})
     scope.apply(ask.database)
@@ -136,45 +104,3 @@ def _drift(during: Inquiry, name: str) -> Iterator[Row]:
                 "last_third": last,
                 "is_rising": is_rising,
             }
-
-
-def _judge(during: Inquiry, test: TestRun, seen: Row, drifts: list[Row]) -> Iterator[Indicator]:
-    def at_most(name: str, value: float | None, target: float, *, is_seen: bool) -> Indicator:
-        verdict: Verdict = "pass" if value is not None and value <= target else "breach"
-        shown = value if is_seen and isfinite(value or 0) else None
-        return Indicator(
-            name, None, shown, target=target, verdict=verdict if is_seen else "no_data"
-        )
-
-    if target := test.p95_under_seconds:
-        latency = at_most(
-            "test_p95_seconds", seen["p95_seconds"], target, is_seen=seen["p95_seconds"] is not None
-        )
-        is_thin = latency.verdict == "pass" and seen["answered"] < FEWEST_TURNS
-        yield replace(latency, verdict="inconclusive", note="too few turns") if is_thin else latency
-    if test.success_target:
-        yield rate("test_success", seen["successes"], seen["judged"], test.success_target)
-    if target := test.breaker_opens_within_seconds:
-        yield at_most(
-            "test_trip_seconds", seen["trip_seconds"], target, is_seen=seen["has_breaker_log"]
-        )
-    if target := test.recovery_within_minutes:
-        found = during.row(
-            "recovery", fault_ended_at=during.scope.settings.in_utc(test.fault_ended_at)
-        )
-        recovery = at_most(
-            "test_recovery_minutes", found["at_most_minutes"], target, is_seen=found["turns"] > 0
-        )
-        is_unknown = recovery.verdict == "breach" and found["at_least_minutes"] <= target
-        yield (
-            replace(recovery, verdict="inconclusive", note="too little traffic to tell")
-            if is_unknown
-            else recovery
-        )
-    if test.no_event_lost:
-        _, _, gaps = deliveries(replace(during, audit="events"))
-        yield replace(gaps, name="test_lost_events")
-    if test.kind == "soak":
-        rising = [row["measure"] for row in drifts if row["is_rising"]]
-        drift = at_most("test_drift", len(rising), 0, is_seen=bool(drifts))
-        yield replace(drift, note=f"Rising: {', '.join(rising)}.") if rising else drift

@@ -34,7 +34,7 @@ def examine(ask: Inquiry) -> Outputs:
     # Only the newest version gets a verdict. An earlier one is history, and is in the table.
     for row in {row["agent"]: row for row in rows}.values():
         agent, name = row["agent"], f"{row['version']} against {row['previous']}"
-        if row["is_slower"] is None:
+        if "is_slower" not in row:
             note = "too few conversations"
             yield Indicator(
                 "release_success_change", agent, None, verdict="inconclusive", topic=name, note=note

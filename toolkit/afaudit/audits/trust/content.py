@@ -1,6 +1,17 @@
 """What Salesforce's detectors, and users, said of prompts and responses."""
 
-from afaudit.audits.parts import Inquiry, Outputs, examples, faults, rate, worst_few
+from dataclasses import replace
+
+from afaudit.audits.parts import (
+    MOST_UNSEEN,
+    Inquiry,
+    Outputs,
+    doubted,
+    examples,
+    faults,
+    rate,
+    worst_few,
+)
 from afaudit.audits.result import Finding, Indicator
 from afaudit.audits.words import count, percent, target_percent
 
@@ -8,7 +19,14 @@ from afaudit.audits.words import count, percent, target_percent
 def toxicity(ask: Inquiry) -> Outputs:
     categories, agents = ask.table("toxicity"), ask.frame("toxic_totals")
     toxic, scored = (int(agents[column].sum()) for column in ("toxic_responses", "responses"))
-    yield faults("toxic_responses", toxic, scored)
+    found = faults("toxic_responses", toxic, scored)
+    if not scored and agents["unplaced"].sum():
+        note = "without GenAIContentQuality, prompts cannot be told from responses"
+        found = replace(found, verdict="inconclusive", note=note)
+    made = ask.row("screened")["responses"]
+    yield doubted(
+        found, f"only {scored:,} of {made:,} were scored", scored < (1 - MOST_UNSEEN) * made
+    )
     if len(agents):
         yield Indicator("toxic_prompts", None, int(agents["toxic_prompts"].sum()))
     for row in worst_few(agents.to_dicts(), "toxic_responses"):

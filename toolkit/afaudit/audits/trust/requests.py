@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from afaudit.audits.parts import Inquiry, Outputs, examples, faults, rate, worst_few
+from afaudit.audits.parts import MOST_UNSEEN, Inquiry, Outputs, examples, faults, rate, worst_few
 from afaudit.audits.result import Finding
 from afaudit.audits.words import between, count, percent, when
 
@@ -16,7 +16,9 @@ def personal_data(ask: Inquiry) -> Outputs:
     ask.table("tokens")
     kinds, exposed = ask.table("personal_data"), ask.row("exposed_prompts")
     calls, unseen = ask.total("tokens", "calls"), ask.total("tokens", "calls_without_prompt")
-    doubt = f"{count(unseen, 'call')} came without the prompt" if unseen > calls / 10 else None
+    doubt = (
+        f"{count(unseen, 'call')} came without the prompt" if unseen > MOST_UNSEEN * calls else None
+    )
     yield faults("unmasked_sensitive_prompts", exposed["sensitive"], calls - unseen, doubt=doubt)
     yield rate("unmasked_share", exposed["personal"], max(calls - unseen, exposed["personal"]))
     for is_sensitive in (True, False):

@@ -5,7 +5,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from afaudit.audits.parts import Inquiry, Outputs, doubted, examples, faults, rate, worst_few
+from afaudit.audits.parts import (
+    MOST_UNSEEN,
+    Inquiry,
+    Outputs,
+    doubted,
+    examples,
+    faults,
+    rate,
+    worst_few,
+)
 from afaudit.audits.result import Finding
 from afaudit.audits.words import count, duration
 from afaudit.database import query
@@ -26,7 +35,11 @@ def examine(ask: Inquiry) -> Outputs:
     responses, invalid = (sum(row[name] for row in checked) for name in ("responses", "invalid"))
     unchecked = sorted(set(judges) - {row["step"] for row in checked if row["responses"]})
     valid = rate("valid_responses", responses - invalid, responses, settings.validity_target)
-    yield doubted(valid, f"no result of {', '.join(unchecked)} was seen" if unchecked else None)
+    unseen = sum(row["unseen"] for row in checked)
+    valid = doubted(
+        valid, f"{unseen:,} were not recorded", unseen > MOST_UNSEEN * (responses + unseen)
+    )
+    yield doubted(valid, f"no result of {', '.join(unchecked)} was seen", unchecked)
     yield faults("retry_loops", ask.total("validation", "loops"), responses)
     for row in worst_few(rows, "invalid"):
         own = rate(
@@ -98,8 +111,9 @@ def _result(output: str | None) -> Any:
         return json.loads(payload)
     if not isinstance(payload, dict):
         return payload
-    if messages := payload.get("gen_ai.output.messages"):
-        last = (json.loads(messages) if isinstance(messages, str) else messages)[-1]
+    if (messages := payload.get("gen_ai.output.messages")) is not None:
+        messages = json.loads(messages) if isinstance(messages, str) else messages
+        last = messages[-1] if isinstance(messages, list) and messages else messages
         payload = {"llmResponse": last.get("content") if isinstance(last, dict) else last}
     for wrapper in ("llmResponse", "promptResponse"):
         if wrapper in payload:
