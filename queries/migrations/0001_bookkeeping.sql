@@ -96,3 +96,24 @@ create table purges (kind varchar not null, hash varchar, before_at timestamptz 
 
 -- Files outside the store that afaudit wrote customers' text to.
 create table copies (path varchar not null, made_at timestamptz not null);
+
+-- Each scheduled run's verdicts.
+create table past_verdicts (ran_at timestamptz not null, audit varchar not null, verdict varchar not null);
+
+-- What has been announced, so that nothing is announced twice.
+create table alerts (
+    kind varchar not null,
+    subject varchar not null,
+    title varchar not null,
+    is_open boolean not null,
+    started_at timestamptz,
+    seen_until timestamptz
+);
+
+-- Months that were closed: their indicators, with targets, and the hash of the report that was sent.
+create table final_months (
+    month varchar not null,
+    closed_at timestamptz not null,
+    indicators json not null,
+    report_sha256 varchar not null
+);

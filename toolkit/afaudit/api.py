@@ -4,16 +4,17 @@ The audits and the notebook machinery are imported where they are used, because 
 takes longer than `show` or `sql` does.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import duckdb
 
 from afaudit.database import query
-from afaudit.errors import BadQuery, BadStore, NotFound
+from afaudit.errors import BadQuery, BadStore, NotFound, suggest
 from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
     from afaudit.audits import Selection
     from afaudit.audits.scope import OptionValues, Scope
+    from afaudit.present.overview import Overview
     from afaudit.present.report import Report
     from afaudit.present.results import Result, Results
     from afaudit.review.desk import Grounding
@@ -94,31 +96,85 @@ class Store:
         scope, selection = self._prepare(audits, options)
         with reading(self.path, self.settings) as database:
             results = selection.run(database, scope)
-        return Results(scope, selection, {one.name: Result(**vars(one)) for one in results})
+        behind = partial(self.conversations, **scope.window_options())
+        return Results(
+            scope,
+            selection,
+            {one.name: Result(**vars(one), conversations=behind) for one in results},
+        )
 
     def audit(self, name: str, /, **options: "Unpack[OptionValues]") -> "Result":
         """Run one audit."""
         return self.check(name, **options)[name]
+
+    def overview(self, **options: "Unpack[OptionValues]") -> "Overview":
+        """The report's first screen, with the timeline and the recurring problems."""
+        from afaudit.audits.overview import gather
+        from afaudit.present.overview import Overview
+
+        results = self.check(**options)
+        with reading(self.path, self.settings) as database:
+            background = gather(database, results.scope)
+        audits = {name: result.to_dict() for name, result in results.items()}
+        return Overview(results.scope, results.verdict, audits, background)
 
     def report(
         self,
         *audits: str,
         out: str | Path = "reports",
         notebooks: str | Path | None = "notebooks",
+        final: bool = False,
         **options: "Unpack[OptionValues]",
     ) -> "Report":
-        """Run the audits' notebooks, and write them and `index.html` to `out`."""
-        from afaudit.present.report import write_report
+        """Run the notebooks, and write them and `index.html` to `out`. `final` closes a month."""
+        from afaudit.schedule import month_end
 
-        scope, selection = self._prepare(audits, options)
-        files = {"store": str(self.path), "config": str(self.config or "")}
-        return write_report(
-            selection,
-            scope,
-            files | scope.options.model_dump(mode="json", exclude_none=True),
-            notebooks=Path(notebooks) if notebooks else None,
-            out=Path(out),
+        prepared = self._prepare(audits, options)
+        if final:
+            month_end.check_closable(self.path, prepared[0], has_all_audits=not audits)
+        report = self._report(*prepared, notebooks, Path(out), lambda overview: overview)
+        if final:
+            month_end.close(self.path, report)
+        return report
+
+    def run(
+        self,
+        *,
+        org: str | None = None,
+        sync: bool = True,
+        out: str | Path = "reports",
+        notebooks: str | Path | None = "notebooks",
+    ) -> "Report":
+        """Sync, write a dated report under `out`, and announce what is new or has recovered."""
+        from afaudit.schedule.run import run
+
+        return run(
+            self.path,
+            self.settings,
+            partial(self.sync, org=org) if sync else None,
+            lambda folder, amend: self._report(*self._prepare((), {}), notebooks, folder, amend),
+            Path(out),
         )
+
+    def conversations(
+        self,
+        *,
+        outcome: str | None = None,
+        topic: str | None = None,
+        failed: bool = False,
+        **options: "Unpack[OptionValues]",
+    ) -> "pl.DataFrame":
+        """The window's conversations, or those with this outcome or topic, or those that failed."""
+        from afaudit.audits.scope import resolve
+
+        with reading(self.path, self.settings) as database:
+            outcomes = [one for (one,) in database.tuples(query("show/outcomes"))]
+            if outcome and outcome not in outcomes:
+                raise NotFound(f"There is no outcome {outcome!r}. {suggest(outcome, outcomes)}")
+            resolve(database, self.settings, options).apply(database)
+            return database.frame(
+                query("show/conversations"), outcome=outcome, topic=topic, failed=failed
+            )
 
     @property
     def grounding(self) -> "Grounding":
@@ -200,6 +256,24 @@ class Store:
 
     def _since(self, since: str | date | None) -> datetime | None:
         return self.settings.in_utc(validate(_Since, {"since": since}, origin="Options").since)
+
+    def _report(
+        self,
+        scope: "Scope",
+        selection: "Selection",
+        notebooks: str | Path | None,
+        out: Path,
+        amend: "Callable[[Overview], Overview]",
+    ) -> "Report":
+        from afaudit.present.report import write_report
+
+        parameters = scope.options.model_dump(mode="json", exclude_none=True, exclude={"month"})
+        parameters |= {"store": str(self.path), "config": str(self.config or "")}
+        store, folder = (
+            partial(reading, self.path, self.settings),
+            Path(notebooks) if notebooks else None,
+        )
+        return write_report(selection, scope, store, parameters, folder, out, amend)
 
     def _prepare(
         self, audits: Sequence[str], options: Mapping[str, object]

@@ -30,6 +30,13 @@ def run_demo(
 ) -> Report:
     """Replaces an earlier demo, and never a real store or a real report."""
     demo = Store(store, config or DEMO_CONFIG)
+    fill(demo, seed)
+    index = Path(out, "index.html")
+    is_taken = index.exists() and b'content="afaudit demo"' not in index.read_bytes()
+    return demo.report(out=Path(out, "demo") if is_taken else out, notebooks=None)
+
+
+def fill(demo: Store, seed: int = 0) -> None:
     _clear(demo)
     org = simulate(demo_scenario(seed))
     with TemporaryDirectory(prefix="afaudit-") as folder:
@@ -38,9 +45,6 @@ def run_demo(
         with writing(demo.path, demo.settings) as database:
             load(database, batches, is_demo=True)
     _label(demo, org.grounded, Random(seed))
-    index = Path(out, "index.html")
-    is_taken = index.exists() and b'content="afaudit demo"' not in index.read_bytes()
-    return demo.report(out=Path(out, "demo") if is_taken else out, notebooks=None)
 
 
 def _label(demo: Store, grounded: dict[str, bool], random: Random) -> None:

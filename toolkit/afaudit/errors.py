@@ -73,7 +73,11 @@ class OrgHalt(OrgError):
 
 
 class ReportFailed(AfauditError):
-    """A notebook failed, or the report has nowhere safe to go."""
+    """The report has nowhere safe to go, or its month cannot be closed."""
+
+
+class WebhookFailed(AfauditError):
+    """The webhook did not take a message."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -28,9 +28,16 @@ def _assigned(cell: str) -> set[str]:
 
 
 def find_store(store: str, config: str) -> Store:
-    """A blank `store` is the one here or in the folder above, where `afaudit init` was run."""
+    """A blank `store` is this project's: here, or above `notebooks`. With none yet, the demo's."""
     if store:
         return Store(store, config or None)
     home = Path("..") if Path.cwd().name == "notebooks" and not DEFAULT_STORE.exists() else Path()
-    beside = home / DEFAULT_CONFIG
-    return Store(home / DEFAULT_STORE, config or (beside if beside.exists() else None))
+    settings = config or (home / DEFAULT_CONFIG if (home / DEFAULT_CONFIG).exists() else None)
+    if (home / DEFAULT_STORE).exists():
+        return Store(home / DEFAULT_STORE, settings)
+    from afaudit.demo import DEMO_CONFIG, DEMO_STORE, fill
+
+    demo = Store(home / DEMO_STORE, settings or DEMO_CONFIG)
+    if not demo.path.exists():
+        fill(demo)
+    return demo

@@ -44,7 +44,9 @@ class Selection:
             if name in self.asked_for or AUDITS[name].is_loaded(database, scope)
         ]
 
-    def run(self, database: Database, scope: Scope) -> list[AuditResult]:
+    def run(
+        self, database: Database, scope: Scope, *, only_unmonitored: bool = False
+    ) -> list[AuditResult]:
         # One that is not monitored has only to say what it lacks, which an empty window does fast.
         nothing = replace(scope, since=scope.until)
         return [
@@ -52,6 +54,7 @@ class Selection:
             if name in self.monitored
             else replace(AUDITS[name].audit(database, nothing), is_monitored=False)
             for name in self.names
+            if not (only_unmonitored and name in self.monitored)
         ]
 
     def verdict(self, verdicts: Mapping[str, Verdict]) -> Verdict:

@@ -65,6 +65,7 @@ class Part:
         return any(map(ask.has, self.sources)) or bool(self.applies(ask))
 
     def run(self, ask: Inquiry) -> AuditResult:
+        earlier = {*ask.tables}
         outputs, is_monitored = list(self.examine(ask)), self.is_monitored(ask)
         indicators = tuple(one for one in outputs if isinstance(one, Indicator))
         notes = tuple(one for one in outputs if isinstance(one, str))
@@ -82,6 +83,7 @@ class Part:
             tuple(one for one in outputs if isinstance(one, Finding)),
             notes=notes,
             is_monitored=is_monitored,
+            unseen_tables=frozenset(() if is_monitored else ask.tables.keys() - earlier),
         )
         return mind_freshness(result, self.sources)
 
@@ -109,6 +111,7 @@ class AuditInParts:
             ask.tables,
             (*dict.fromkeys(one for result in results for one in result.notes), *lacking),
             parts=parts,
+            unseen_tables=frozenset(name for result in results for name in result.unseen_tables),
         )
 
 

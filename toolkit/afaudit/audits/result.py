@@ -71,6 +71,8 @@ class AuditResult:
     # False when the source was never loaded and nobody asked for the audit.
     is_monitored: bool = True
     parts: tuple[PartResult, ...] = ()
+    # Tables that are empty for want of data, and not because all is well.
+    unseen_tables: frozenset[str] = frozenset()
 
 
 def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -1,7 +1,8 @@
 """What an audit is asked to look at, and what the store can say about it."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, TypedDict
 from zoneinfo import ZoneInfo
@@ -26,14 +27,31 @@ class OptionValues(TypedDict, total=False):
 
     since: str | date | None
     until: str | date | None
+    month: str | None
     agent: str | None
     include_test: bool
     include_text: bool
 
 
+def _month(text: object) -> object:
+    if text is not None and not re.fullmatch(r"[2-8]\d{3}-(0[1-9]|1[0-2])", str(text)):
+        raise ValueError("write a month as 2026-11")
+    return text
+
+
+def month_span(month: str, later: int = 0) -> tuple[datetime, datetime]:
+    """The clock times at which that month, or one so many later, begins and ends."""
+    index = int(month[:4]) * 12 + int(month[5:]) - 1 + later
+    since, until = (
+        datetime.fromisoformat(f"{one // 12}-{one % 12 + 1:02}-01") for one in (index, index + 1)
+    )
+    return since, until
+
+
 class Options(Section):
     since: Moment = None
     until: Moment = None
+    month: Annotated[str | None, BeforeValidator(_month)] = None
     agent: Annotated[str | None, BeforeValidator(lambda name: name or None)] = None
     include_test: bool = False
     include_text: bool = False
@@ -68,6 +86,21 @@ class Scope:
             include_test=self.options.include_test,
         )
 
+    def window_options(self) -> OptionValues:
+        agent, include_test = self.options.agent, self.options.include_test
+        return {
+            "since": self.since,
+            "until": self.until,
+            "agent": agent,
+            "include_test": include_test,
+        }
+
+    def moved(self, since: datetime, until: datetime, **options: object) -> "Scope":
+        """The same scope over another window."""
+        changed = self.options.model_copy(update={"since": since, "until": until, **options})
+        since, until = (self.settings.in_utc(moment) or moment for moment in (since, until))
+        return replace(self, since=since, until=until, options=changed)
+
     @property
     def is_current(self) -> bool:
         """With no end given, what was observed after the newest data counts too."""
@@ -100,6 +133,11 @@ class Scope:
 
 def resolve(database: Database, settings: Settings, values: Mapping[str, object]) -> Scope:
     options = validate(Options, dict(values), origin="Options")
+    if options.month:
+        if options.since or options.until:
+            raise BadSetting("A month is a window of its own. Leave out --since and --until.")
+        first, last = month_span(options.month)
+        options = options.model_copy(update={"since": first, "until": last})
     store = database.row(query("audits/store"))
     agents = {*store.pop("agents"), *settings.agents}
     if options.agent and options.agent not in agents:

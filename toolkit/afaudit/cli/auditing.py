@@ -1,12 +1,22 @@
 """Commands that give verdicts."""
 
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import afaudit
-from afaudit.cli.options import json_option, out_option, say, with_scope, with_store
+from afaudit.cli.options import (
+    json_option,
+    org_option,
+    out_option,
+    say,
+    strict_option,
+    with_scope,
+    with_store,
+)
+
+if TYPE_CHECKING:
+    from afaudit.present.report import Report
 
 EXIT_CODES = "Exit codes: 0 no breach, 1 breach, 2 could not run, 3 no breach but data is missing."
 
@@ -26,16 +36,33 @@ def check(
 
 @click.command(epilog=EXIT_CODES)
 @with_scope
+@click.option(
+    "--final", is_flag=True, help="With --month: keep its figures, to compare with later."
+)
 @out_option
 @with_store
-def report(
-    store: "afaudit.Store", audits: tuple[str, ...], strict: bool, out: Path, **options: Any
-) -> int:
+def report(store: "afaudit.Store", audits: tuple[str, ...], strict: bool, **options: Any) -> int:
     """Run the notebooks and write one HTML file."""
-    written = store.report(*audits, out=out, **options)
+    return _finish(store.report(*audits, **options), strict)
+
+
+@click.command(epilog=EXIT_CODES)
+@org_option
+@click.option("--sync/--no-sync", default=True, help="Pull from the org first.  [default: sync]")
+@strict_option
+@out_option
+@with_store
+def run(store: "afaudit.Store", strict: bool, **options: Any) -> int:
+    """For a schedule: sync, write a dated report, and announce what changed."""
+    return _finish(store.run(**options), strict)
+
+
+def _finish(written: "Report", strict: bool) -> int:
+    for line in (*written.overview.news, *(f"Error: {error}" for error in written.errors)):
+        say(line)
     say(f"Verdict: {written.verdict}")
     click.echo(written.path)
     return written.exit_code(strict=strict)
 
 
-COMMANDS = (check, report)
+COMMANDS = (check, report, run)

@@ -8,12 +8,8 @@ from textwrap import fill, indent
 import click
 
 import afaudit
-from afaudit.cli.options import json_option, say, with_store
+from afaudit.cli.options import json_option, org_option, say, with_store
 from afaudit.present.plain import grid, jsonable, printable, to_json
-
-org_option = click.option(
-    "--org", metavar="ALIAS", help="A Salesforce CLI login. By default the SF_ variables are used."
-)
 
 
 @click.command()

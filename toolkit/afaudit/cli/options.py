@@ -17,6 +17,12 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 config_option = click.option("--config", type=FILE, help="The settings.  [default: afaudit.toml]")
+org_option = click.option(
+    "--org", metavar="ALIAS", help="A Salesforce CLI login. By default the SF_ variables are used."
+)
+strict_option = click.option(
+    "--strict", is_flag=True, help="Exit with 3 unless every audit passes."
+)
 out_option = click.option(
     "--out", type=FOLDER, default="reports", show_default=True, help="Where the report goes."
 )
@@ -47,6 +53,7 @@ def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 with_window = _options(
     click.option("--since", metavar="WHEN", help="The window's start: a date or ISO time."),
     click.option("--until", metavar="WHEN", help="Its end, which is left out."),
+    click.option("--month", metavar="YYYY-MM", help="A calendar month, in place of those two."),
     click.option("--agent", metavar="NAME", help="Only this agent, by API name."),
     click.option("--include-test", is_flag=True, help="Take Builder and test traffic too."),
 )
@@ -54,5 +61,5 @@ with_scope = _options(
     click.argument("audits", nargs=-1, metavar="[AUDIT]..."),
     with_window,
     click.option("--include-text", is_flag=True, help="Show raw text, which may be personal."),
-    click.option("--strict", is_flag=True, help="Exit with 3 unless every audit passes."),
+    strict_option,
 )

@@ -21,7 +21,7 @@ from afaudit.cli.options import FILE, config_option, out_option, say
 @click.option("--seed", type=int, default=0, help="Another seed gives other conversations.")
 def demo(store: Path, config: Path | None, out: Path, seed: int) -> None:
     """Simulate an org, load it and write its report."""
-    say("Simulating four weeks of an org with planted faults. None of this data is real.")
+    say("Simulating five weeks of an org with planted faults. None of this data is real.")
     report = afaudit.run_demo(store, out, config=config, seed=seed)
     say(f"Explore the simulated data with: afaudit check --store {store}\nThe report is at:")
     click.echo(report.path)

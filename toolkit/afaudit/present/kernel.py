@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import KernelManager
 
+SECRETS = ("SF_", "AFAUDIT_WEBHOOK")
 # A user's own Altair charts become SVG too, since the report runs no script.
 STARTUP = "__import__('altair').renderers.enable('svg'); __import__('afaudit.present.charts')"
 
@@ -33,8 +34,8 @@ def kernel() -> Iterator[KernelManager]:
             transport="tcp" if sys.platform == "win32" else "ipc",
             client_class="jupyter_client.asynchronous.AsyncKernelClient",
         )
-        # No notebook needs a login, so none can print one.
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("SF_")}
+        # No notebook needs a secret, so none can print one.
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(SECRETS)}
         manager.start_kernel(env=environment, stdout=DEVNULL, stderr=DEVNULL)
         try:
             yield manager

@@ -21,6 +21,13 @@ def window(scope: Scope) -> str:
     return f"{when(scope.since, scope.zone)} to {when(scope.until, scope.zone)}"
 
 
+def org(scope: Scope) -> str:
+    kind = {True: "sandbox", False: "production", None: ""}[scope.is_sandbox]
+    name = " ".join(filter(None, (scope.org_name, scope.org_id))) or "not named in the data"
+    only = f", only {scope.options.agent}" if scope.options.agent else ""
+    return f"Org {name}{kind and f' ({kind})'}{only}"
+
+
 def warnings(scope: Scope) -> list[str]:
     """What a reader must know before any figure."""
     found = []
@@ -59,6 +66,13 @@ TITLES = {
     "wrong_sources": "Sources that reviewers found to be wrong",
     "riskiest": "The riskiest responses",
     "latency": "Wait for the first reply",
+    "declared": "Declared windows",
+    "timeline": "Incidents, newest first, and what came with them",
+    "problems": "Failed turns, grouped into problems",
+    "trend": "The last twelve months",
+    "restated": "Closed figures that late rows, labels or settings have changed",
+    "final_months": "Closed months",
+    "sources": "What is loaded",
     "toxicity": "Toxic text by category",
     "injections": "Conversations with a prompt-injection attempt",
     "quality": "Salesforce's verdicts, and users' feedback",
@@ -96,7 +110,7 @@ HEADINGS = {
 
 def heading(column: str) -> str:
     name = re.sub(r"^(is|has)_|_(at|on|seconds)$", "", column).replace("_", " ")
-    return HEADINGS.get(column, name if name[1:2].isdigit() else name.capitalize())
+    return HEADINGS.get(column, name if name[1:2].isdigit() else name[0].upper() + name[1:])
 
 
 def cell(column: str, value: Any, zone: ZoneInfo) -> str:

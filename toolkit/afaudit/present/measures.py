@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from afaudit.audits.result import AuditResult, Indicator
+from afaudit.audits.result import AuditResult, Indicator, Verdict
 from afaudit.audits.words import count, duration, percent, target_percent
 
 
@@ -33,6 +33,13 @@ MEASURES = {
     "topic_success": Measure("Topic success", percent, "conversation"),
     "mtbf_hours": Measure("Time between incidents (MTBF)", hours, "incident", True),
     "mttr_minutes": Measure("Time to recover (MTTR)", minutes, "ended incident", True),
+    "conversation_success_undeclared": Measure(
+        "Success, without declared windows", percent, "conversation", True
+    ),
+    "mtbf_hours_undeclared": Measure("MTBF, without declared windows", hours, "incident", True),
+    "mttr_minutes_undeclared": Measure(
+        "MTTR, without declared windows", minutes, "ended incident", True
+    ),
     "mttd_minutes": Measure("Time to detect", minutes, "incident"),
     "hours_per_failed_conversation": Measure(
         "Time between failed conversations", hours, "failed conversation"
@@ -111,7 +118,7 @@ class Reading:
     basis: str
     spread: str
     target: str
-    verdict: str | None
+    verdict: Verdict | None
     note: str
 
 
@@ -127,6 +134,8 @@ def read(indicator: Indicator) -> Reading:
     # Labels are weighted, so their counts would not give the rate beside them.
     if is_rate and indicator.denominator and measure.noun != "label":
         basis = f"{indicator.numerator:,.0f} of {basis}"
+    elif unit is number and basis:
+        basis = f"in {basis}"
     has_spread = low is not None and high is not None and unit(low) != unit(high)
     target = indicator.target
     return Reading(

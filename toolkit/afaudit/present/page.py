@@ -9,34 +9,23 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import escape
 
-from afaudit.audits import Selection
-from afaudit.audits.scope import Scope
 from afaudit.audits.words import when
 from afaudit.present import labels
-from afaudit.present.html import render, style
+from afaudit.present.html import style
+from afaudit.present.overview import Overview
 
 
-def page(
-    notebooks: Mapping[str, dict[str, Any]],
-    results: Mapping[str, dict[str, Any]],
-    selection: Selection,
-    scope: Scope,
-) -> str:
-    warnings = labels.warnings(scope)
-    sections = {name: "\n".join(_blocks(notebooks[name])) for name in selection.monitored}
+def page(overview: Overview, notebooks: Mapping[str, dict[str, Any]]) -> str:
+    scope = overview.scope
+    sections = {name: "\n".join(_blocks(notebook)) for name, notebook in notebooks.items()}
     # Each notebook starts with the warnings, and the page needs them once.
-    for warning in warnings:
+    for warning in labels.warnings(scope):
         repeated = f'<p class="warning">{escape(warning)}</p>'
         sections = {name: html.replace(repeated, "") for name, html in sections.items()}
-    return render(
+    return overview.html(
         "page.html",
         style=style(),
-        warnings=warnings,
-        verdict=selection.verdict({name: result["verdict"] for name, result in results.items()}),
-        verdicts=labels.VERDICTS,
-        results=results,
         sections=sections,
-        is_simulated=scope.is_simulated,
         version=version("afaudit"),
         made_at=when(datetime.now(UTC), scope.zone),
         settings=scope.settings.effective(),

@@ -1,105 +1,106 @@
-"""Runs the notebooks with papermill, and writes them out as one HTML file."""
+"""Runs the notebooks, and writes them out as one HTML file, with JSON and a Markdown summary."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from jupyter_client.manager import KernelManager
-
 from afaudit.audits import Selection
-from afaudit.audits.result import Verdict
+from afaudit.audits.overview import Background, gather
+from afaudit.audits.result import AuditResult, Verdict
 from afaudit.audits.scope import Scope
+from afaudit.database import Database
 from afaudit.errors import ReportFailed
-from afaudit.present.html import RESULT_MIME
+from afaudit.present import notebooks
 from afaudit.present.kernel import kernel
+from afaudit.present.overview import Overview
 from afaudit.present.page import page
-
-BUILT_IN = Path(str(files("afaudit.notebooks")))
+from afaudit.present.plain import to_json
+from afaudit.present.results import as_json, document
 
 
 @dataclass(frozen=True)
 class Report:
     path: Path
     selection: Selection
-    verdicts: Mapping[str, Verdict]
+    overview: Overview
+    # What could not run, in full. These may quote data, so the report has only their gist.
+    errors: Sequence[str]
 
     @property
     def verdict(self) -> Verdict:
-        return self.selection.verdict(self.verdicts)
+        return self.overview.verdict
 
     def exit_code(self, *, strict: bool = False) -> int:
-        return self.selection.exit_code(self.verdicts, strict=strict)
+        verdicts = {name: result["verdict"] for name, result in self.overview.results.items()}
+        code = self.selection.exit_code(verdicts, strict=strict)
+        return 2 if self.errors and code != 1 else code
 
 
 def write_report(
     selection: Selection,
     scope: Scope,
+    reading: Callable[[], AbstractContextManager[Database]],
     parameters: Mapping[str, Any],
-    *,
-    notebooks: Path | None,
+    folder: Path | None,
     out: Path,
+    amend: Callable[[Overview], Overview],
 ) -> Report:
-    """A notebook in `notebooks` takes the place of the built-in one of the same name."""
-    sources = {name: _source(name, notebooks) for name in selection.names}
-    if any(source.parent.resolve() == out.resolve() for source in sources.values()):
+    """`folder` has the user's notebooks, and `amend` has the last word on the first screen."""
+    if folder and folder.resolve() == out.resolve():
         raise ReportFailed(f"The report would overwrite the notebooks in {out}. Use another --out.")
     out.mkdir(parents=True, exist_ok=True)
+
+    def do_the_rest() -> tuple[Background, list[AuditResult]]:
+        import afaudit.present.charts.timeline  # noqa: F401  Slow to load, and the page needs it.
+
+        with reading() as database:
+            return gather(database, scope), selection.run(database, scope, only_unmonitored=True)
+
     # Nothing replaces the last report until all of this one is ready.
-    with TemporaryDirectory(prefix=".draft-", dir=out) as folder, kernel() as manager:
-        draft = Path(folder)
+    with (
+        TemporaryDirectory(prefix=".draft-", dir=out) as name,
+        kernel() as shared,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        draft, rest = Path(name), pool.submit(do_the_rest)
         executed = {
-            name: _execute(source, draft / source.name, parameters, manager)
-            for name, source in sources.items()
+            name: notebooks.execute(source, draft / source.name, parameters, shared)
+            for name, source in notebooks.choose(selection, folder).items()
         }
-        results = {name: _result_of(notebook, sources[name]) for name, notebook in executed.items()}
-        (draft / "index.html").write_text(
-            page(executed, results, selection, scope), encoding="utf-8"
+        background, unmonitored = rest.result()
+        found = {name: one.result for name, one in executed.items()} | {
+            one.name: as_json(one) for one in unmonitored
+        }
+        results = {
+            name: found[name] or as_json(AuditResult(name, scope, "no_data"))
+            for name in selection.names
+        }
+        verdict = selection.verdict({name: result["verdict"] for name, result in results.items()})
+        failed = [one for one in executed.values() if one.failure]
+        overview = amend(
+            Overview(
+                scope, verdict, results, background, failures=[str(one.failure) for one in failed]
+            )
         )
-        for file in list(draft.iterdir()):
-            file.replace(out / file.name)
+        for file, text in {
+            "results.json": to_json(
+                document(scope, verdict, results) | {"overview": overview.to_dict()}
+            ),
+            "summary.md": overview.markdown(),
+            "index.html": page(
+                overview, {name: one.notebook for name, one in executed.items() if one.notebook}
+            ),
+        }.items():
+            (draft / file).write_text(text, encoding="utf-8")
+        for written in list(draft.iterdir()):
+            written.replace(out / written.name)
     return Report(
-        out / "index.html", selection, {name: one["verdict"] for name, one in results.items()}
+        out / "index.html",
+        selection,
+        overview,
+        [f"{one.failure} {one.detail}".strip() for one in failed],
     )
-
-
-def _source(audit: str, notebooks: Path | None) -> Path:
-    name = f"{audit}.ipynb"
-    return notebooks / name if notebooks and (notebooks / name).exists() else BUILT_IN / name
-
-
-def _execute(
-    source: Path, target: Path, parameters: Mapping[str, Any], manager: KernelManager
-) -> dict[str, Any]:
-    import papermill
-
-    try:
-        executed = papermill.execute_notebook(
-            str(source),
-            str(target),
-            parameters=dict(parameters),
-            kernel_name="python3",
-            language="python",
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            km=manager,
-        )
-    except papermill.PapermillExecutionError as error:
-        raise ReportFailed(
-            f"{source} failed in cell {error.cell_index + 1}: {error.ename}: {error.evalue}"
-        ) from None
-    except ValueError as error:
-        raise ReportFailed(
-            f"{source} is not a notebook: {error}. Delete it to use the built-in one."
-        ) from None
-    return dict(executed)
-
-
-def _result_of(notebook: dict[str, Any], source: Path) -> dict[str, Any]:
-    for cell in notebook["cells"]:
-        for output in cell.get("outputs", ()):
-            if result := output.get("data", {}).get(RESULT_MIME):
-                return dict(result)
-    raise ReportFailed(f"{source} gives no verdict. One of its cells must show `result.summary()`.")

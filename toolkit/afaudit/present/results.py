@@ -1,20 +1,24 @@
 """Audit results that can show themselves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from textwrap import fill
 from typing import Any, TypeVar
 
+import polars as pl
+
 from afaudit.audits import Selection
-from afaudit.audits.result import AuditResult, Indicator, Verdict
+from afaudit.audits.result import VERDICTS, AuditResult, Indicator, Verdict, worst
 from afaudit.audits.scope import Scope
 from afaudit.errors import NotFound, suggest
 from afaudit.present import labels, measures
 from afaudit.present.html import RESULT_MIME, Fragment, render
 from afaudit.present.plain import grid, jsonable, printable, to_json
+from afaudit.present.tables import table_html
 
 MAX_TABLE_ROWS = 20
-MAX_FINDINGS = 6
+MAX_FINDINGS, MAX_FOLDED_FINDINGS = 6, 50
+MAX_FIGURES = 24
 
 Item = TypeVar("Item")
 
@@ -25,8 +29,12 @@ def _pick(kind: str, name: str, choices: Mapping[str, Item]) -> Item:
     return choices[name]
 
 
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Result(AuditResult):
     """One audit's verdict, indicators, findings and tables, with ways to look at each."""
+
+    # The store's own call, set to this result's window, agent and traffic.
+    conversations: Callable[..., pl.DataFrame]
 
     def indicator(self, name: str, agent: str | None = None) -> Indicator:
         """For one agent; by default for the whole org, or for the agent that was audited."""
@@ -49,14 +57,19 @@ class Result(AuditResult):
             window=labels.window(self.scope),
             warnings=labels.warnings(self.scope),
             tiles=tiles,
-            by_agent=by_agent,
+            # The gravest first, since a long table is cut.
+            by_agent=sorted(
+                by_agent.items(),
+                key=lambda pair: VERDICTS.index(worst(["pass", *(one.verdict for one in pair[1])])),
+            ),
+            most=MAX_TABLE_ROWS,
             columns=list(dict.fromkeys(one.label for own in by_agent.values() for one in own)),
         )
         return Fragment(html, self._headline(), {RESULT_MIME: self.to_dict()})
 
     def advice(self) -> Fragment:
         """The findings, gravest first, each with its evidence and what to change."""
-        html = render("findings.html", result=self, shown=MAX_FINDINGS)
+        html = render("findings.html", result=self, shown=MAX_FINDINGS, most=MAX_FOLDED_FINDINGS)
         return Fragment(html, f"{len(self.findings)} findings")
 
     def figures(self, *names: str) -> Fragment:
@@ -64,50 +77,26 @@ class Result(AuditResult):
         for name in names:
             _pick("indicator", name, measures.MEASURES)
         readings = [measures.read(one) for one in self.indicators if one.name in names or not names]
-        html = render("figures.html", readings=readings, verdicts=labels.VERDICTS)
+        html = render("figures.html", readings=readings, most=MAX_FIGURES, verdicts=labels.VERDICTS)
         return Fragment(html, f"{len(readings)} indicators")
 
     def table(self, name: str, *, hide: Sequence[str] = (), rows: int = MAX_TABLE_ROWS) -> Fragment:
         """One of `tables`, formatted for reading and cut to its first rows."""
         frame = _pick("table", name, self.tables)
-        shown = frame.drop(hide).head(rows)
-        html = render(
-            "table.html",
-            name=labels.TITLES.get(name, labels.heading(name)),
-            columns=[
-                (labels.heading(column), "number" if type_.is_numeric() else column)
-                for column, type_ in shown.schema.items()
-            ],
-            rows=[
-                [labels.cell(column, value, self.scope.zone) for column, value in row.items()]
-                for row in shown.to_dicts()
-            ],
-            total=len(frame),
-            has_data=any(one.value is not None for one in self.indicators),
-        )
+        has_data = any(one.value is not None for one in self.indicators)
+        has_data &= name not in self.unseen_tables
+        html = table_html(name, frame.drop(hide), self.scope.zone, rows, has_data=has_data)
         return Fragment(html, f"table {name}, {len(frame)} rows")
 
     def chart(self, name: str) -> Fragment:
         """A chart as inline SVG, which needs no script."""
         from afaudit.present.charts import CHARTS, draw
 
-        return Fragment(draw(_pick("chart", name, CHARTS[self.name]), self), f"chart {name}")
+        drawing = _pick("chart", name, CHARTS[self.name])
+        return Fragment(draw(lambda: drawing(self)), f"chart {name}")
 
     def to_dict(self) -> dict[str, Any]:
-        findings = [
-            asdict(finding) | {"evidence": finding.evidence + _examples(finding.session_ids)}
-            for finding in self.findings
-        ]
-        whole = {
-            "verdict": self.verdict,
-            "monitored": self.is_monitored,
-            "indicators": [asdict(indicator) for indicator in self.indicators],
-            "findings": findings,
-            "notes": self.notes,
-            "parts": [asdict(part) for part in self.parts],
-            "tables": {name: table.to_dicts() for name, table in self.tables.items()},
-        }
-        return dict(jsonable(whole))
+        return as_json(self)
 
     def __repr__(self) -> str:
         if not self.is_monitored:
@@ -139,12 +128,41 @@ class Result(AuditResult):
         return f"{self.name}: {self.verdict if self.is_monitored else 'not monitored'}"
 
 
+def as_json(result: AuditResult) -> dict[str, Any]:
+    findings = [
+        asdict(finding) | {"evidence": finding.evidence + _examples(finding.session_ids)}
+        for finding in result.findings
+    ]
+    whole = {
+        "verdict": result.verdict,
+        "monitored": result.is_monitored,
+        "indicators": [asdict(indicator) for indicator in result.indicators],
+        "findings": findings,
+        "notes": result.notes,
+        "parts": [asdict(part) for part in result.parts],
+        "tables": {name: table.to_dicts() for name, table in result.tables.items()},
+    }
+    return dict(jsonable(whole))
+
+
 def _examples(session_ids: tuple[str, ...]) -> str:
     return f" For example: {', '.join(session_ids)}" if session_ids else ""
 
 
 def _paragraph(text: str, indent: str) -> str:
     return fill(text, 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def document(scope: Scope, verdict: Verdict, audits: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "since": scope.since,
+        "until": scope.until,
+        "verdict": verdict,
+        "simulated": scope.is_simulated,
+        "newest_at": scope.newest_row_at,
+        "provisional_since": scope.provisional_since,
+        "audits": audits,
+    }
 
 
 @dataclass(frozen=True, repr=False)
@@ -164,17 +182,8 @@ class Results(Mapping[str, Result]):
         return self.selection.exit_code(verdicts, strict=strict)
 
     def to_json(self) -> str:
-        return to_json(
-            {
-                "since": self.scope.since,
-                "until": self.scope.until,
-                "verdict": self.verdict,
-                "simulated": self.scope.is_simulated,
-                "newest_at": self.scope.newest_at,
-                "provisional_since": self.scope.provisional_since,
-                "audits": {name: result.to_dict() for name, result in self.items()},
-            }
-        )
+        audits = {name: result.to_dict() for name, result in self.items()}
+        return to_json(document(self.scope, self.verdict, audits))
 
     def __getitem__(self, name: str) -> Result:
         return self.audits[name]

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, field_validator
@@ -58,6 +58,8 @@ class Settings(Section):
     events: audits.Events = audits.Events()
     resilience: audits.Resilience = audits.Resilience()
     agents: dict[str, AgentTargets] = {}
+    declared: tuple[audits.Declared, ...] = ()
+    webhook: Literal["slack", "teams"] = "slack"
     sync: Sync = Sync()
     logs: dict[str, Log] = {}
 
@@ -78,6 +80,12 @@ class Settings(Section):
         """A time that names no zone is in the configured one."""
         return moment and moment.replace(tzinfo=moment.tzinfo or self.timezone).astimezone(UTC)
 
+    def span(self, key: str, *ends: datetime | None) -> tuple[datetime, datetime]:
+        since, until = map(self.in_utc, ends)
+        if not since or not until or since >= until:
+            raise BadSetting(f"{key}: each window's since must be before its until.")
+        return since, until
+
     def is_skipped(self, source: str) -> bool:
         return TABLES[source].salesforce_name in self.sync.skip
 
@@ -96,7 +104,9 @@ class Settings(Section):
 
     def effective(self) -> dict[str, Any]:
         """Every setting in force, by dotted key: the defaults, and what is written for an agent."""
-        values = self.model_dump(mode="json", exclude={"agents", "sync", "logs"}, exclude_none=True)
+        values = self.model_dump(
+            mode="json", exclude={"agents", "sync", "logs", "webhook"}, exclude_none=True
+        )
         return dict(_flat(values | self.model_dump(include={"agents"}, exclude_unset=True)))
 
     def names(self, audit: str) -> bool:

@@ -106,3 +106,12 @@ class Resilience(Section):
     llm_services: tuple[str, ...] = ()
     is_full_copy: bool = False
     tests: dict[str, TestRun] = {}
+
+
+class Declared(Section):
+    """A maintenance window or a known incident."""
+
+    since: Moment
+    until: Moment
+    reason: Annotated[str, Field(min_length=1)]
+    agent: str | None = None

@@ -105,7 +105,7 @@ class Scenario:
 
 
 def demo_scenario(seed: int = 0) -> Scenario:
-    """Four weeks in which one agent misses its target, one is dented and one is healthy."""
+    """A quiet week, then four in which one agent fails, one is dented and one is healthy."""
     start = Scenario.started_at
 
     def at(day: int, hour: float) -> datetime:
@@ -113,7 +113,8 @@ def demo_scenario(seed: int = 0) -> Scenario:
 
     return Scenario(
         seed=seed,
-        days=28,
+        started_at=start - timedelta(days=7),
+        days=35,
         agents=(
             Agent("Service_Agent", 150, "script", ("Orders", "Returns", "Delivery"), 0.005),
             Agent("Billing_Agent", 90, "planner", ("Invoices", "Refunds"), 0.13),

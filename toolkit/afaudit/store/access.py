@@ -117,7 +117,7 @@ def _create(path: Path) -> None:
 def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Iterator[Database]:
     """Readers share the file, so each brings its own spill folder. A writer has none."""
     deadline = time.monotonic() + settings.lock_wait_seconds
-    with _owner_only(), ExitStack() as stack:
+    with _IN_PROCESS if spill else _owner_only(), ExitStack() as stack:
         while True:
             try:
                 with _doorway(path):

@@ -3,7 +3,15 @@
 import polars as pl
 
 from afaudit.audits.freshness import mind_freshness, unsynced
-from afaudit.audits.reliability import activity, budget, findings, incidents, latency, success
+from afaudit.audits.reliability import (
+    activity,
+    budget,
+    declared,
+    findings,
+    incidents,
+    latency,
+    success,
+)
 from afaudit.audits.reliability.caveats import Caveats
 from afaudit.audits.result import AuditResult, by_severity, worst
 from afaudit.audits.scope import Scope
@@ -60,6 +68,7 @@ def audit(database: Database, scope: Scope) -> AuditResult:
         "latency": table("latency"),
         "silences": traffic.silences,
         "holes": traffic.holes,
+        "declared": declared.windows(scope),
         "burn_alerts": budget.alerts(traffic, failed, scope),
     }
     counts = success.count_conversations(tables["outcomes"], traffic, scope)
@@ -67,6 +76,7 @@ def audit(database: Database, scope: Scope) -> AuditResult:
     indicators = (
         *success.indicators(counts, tables["breakdown"], loaded["strays"], scope),
         *incidents.indicators(counts, tables["incidents"], traffic, scope),
+        *declared.indicators(database, tables["declared"], tables["incidents"], traffic, scope),
         *latency.indicators(counts, tables["latency"], scope),
         *budget.indicators(tables["error_budgets"]),
     )

@@ -54,15 +54,15 @@ def indicators(
     counts: Counts, incidents: pl.DataFrame, traffic: Traffic, scope: Scope
 ) -> Iterator[Indicator]:
     judged = {agent for agent, tally in counts.items() if tally["success"] + tally["failure"]}
-    hours = {agent: _operating_hours(agent, incidents, traffic, scope) for agent in sorted(judged)}
+    hours = {agent: operating_hours(agent, incidents, traffic, scope) for agent in sorted(judged)}
     # One that began before the window is listed in it, but counts where it began.
     begun = incidents.filter(pl.col("started_at") >= scope.since)
     failures = {agent: tally["failure"] for agent, tally in counts.items()}
     if not scope.options.agent:
-        yield from _mean_times(None, sum(hours.values()), begun, sum(failures.values()))
+        yield from mean_times(None, sum(hours.values()), begun, sum(failures.values()))
     for agent in counts:
         own, targets = begun.filter(agent=agent), scope.settings.targets(agent)
-        mtbf, mttr, *others = _mean_times(agent, hours.get(agent, 0), own, failures[agent])
+        mtbf, mttr, *others = mean_times(agent, hours.get(agent, 0), own, failures[agent])
         if target := targets.mtbf_target_hours:
             verdict = _mtbf_verdict(mtbf, target)
             is_noise = verdict == "breach" and (mtbf.high or 0) >= target
@@ -75,7 +75,7 @@ def indicators(
         yield from (mtbf, mttr, *others)
 
 
-def _operating_hours(agent: str, incidents: pl.DataFrame, traffic: Traffic, scope: Scope) -> float:
+def operating_hours(agent: str, incidents: pl.DataFrame, traffic: Traffic, scope: Scope) -> float:
     if (lifetime := traffic.lifetime(agent)) is None:
         return 0
     cuts: list[tuple[datetime, datetime]] = [
@@ -90,7 +90,7 @@ def _operating_hours(agent: str, incidents: pl.DataFrame, traffic: Traffic, scop
     )
 
 
-def _mean_times(
+def mean_times(
     agent: str | None, hours: float, incidents: pl.DataFrame, failed_conversations: int
 ) -> Iterator[Indicator]:
     yield _time_between("mtbf_hours", agent, hours, len(incidents))

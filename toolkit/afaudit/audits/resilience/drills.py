@@ -13,7 +13,6 @@ from afaudit.audits.resilience.expectations import FAILURES, judge
 from afaudit.audits.result import Finding, Indicator
 from afaudit.audits.words import between
 from afaudit.database import Row
-from afaudit.errors import BadSetting
 from afaudit.stats import changes
 
 # The chance of any false alarm of drift in one test, which its three measures share.
@@ -41,14 +40,16 @@ def examine(ask: Inquiry) -> Outputs:
     if not settings.tests:
         yield Indicator("test_p95_seconds", None, None)
     for name, test in settings.tests.items():
-        since, until = _span(ask, name, test.since, test.until)
+        since, until = scope.settings.span(f"resilience.tests.{name}", test.since, test.until)
         if until <= scope.since or (since >= scope.until and not scope.is_current):
             yield f"The test {name} is outside the window."
             continue
         fault_at = scope.settings.in_utc(test.fault_started_at) or since
         before = (since - (until - since), since)
         if test.baseline_since:
-            before = _span(ask, name, test.baseline_since, test.baseline_until)
+            before = scope.settings.span(
+                f"resilience.tests.{name}", test.baseline_since, test.baseline_until
+            )
         for window, span in (("baseline", before), ("test", (since, until))):
             during = _within(ask, *span)
             seen = during.row("test_window", fault_started_at=fault_at, breaker=test.breaker)
@@ -78,16 +79,8 @@ def examine(ask: Inquiry) -> Outputs:
     scope.apply(ask.database)
 
 
-def _span(ask: Inquiry, name: str, *moments: datetime | None) -> tuple[datetime, datetime]:
-    since, until = map(ask.scope.settings.in_utc, moments)
-    if not since or not until or since >= until:
-        raise BadSetting(f"resilience.tests.{name}: each window's since must be before its until.")
-    return since, until
-
-
 def _within(ask: Inquiry, since: datetime, until: datetime) -> Inquiry:
-    options = ask.scope.options.model_copy(update={"include_test": True})
-    scope = replace(ask.scope, since=since, until=until, options=options)
+    scope = ask.scope.moved(since, until, include_test=True)
     scope.apply(ask.database)
     return Inquiry(ask.audit, ask.database, scope)
 

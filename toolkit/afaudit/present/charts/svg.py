@@ -74,10 +74,10 @@ def shown(limit: int, total: int, things: str) -> str:
     return f" The worst {limit} of {total} {things} are drawn." if total > limit else ""
 
 
-def draw(drawing: Drawing, result: AuditResult) -> str:
+def draw(drawing: Callable[[], tuple[Chart, str] | None]) -> str:
     # Checking each object against the Vega-Lite schema takes longer than drawing it.
     with debug_mode(False):
-        drawn = drawing(result)
+        drawn = drawing()
         if drawn is None:
             return render("chart.html", svg=None)
         chart, caption = drawn

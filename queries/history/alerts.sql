@@ -1,0 +1,1 @@
+from alerts order by all;

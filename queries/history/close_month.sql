@@ -1,0 +1,1 @@
+insert into final_months values ($month, now(), $indicators, $sha256);

@@ -1,0 +1,1 @@
+select audit, arg_max(verdict, ran_at) as verdict from past_verdicts group by audit;

@@ -1,0 +1,1 @@
+select distinct outcome from outcome_reasons;

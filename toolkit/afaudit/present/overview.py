@@ -1,0 +1,190 @@
+"""The report's first screen and its close, from the audits' JSON and their background."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from itertools import zip_longest
+from typing import Any
+
+import polars as pl
+
+from afaudit.audits.overview import Background
+from afaudit.audits.overview.periods import HEADLINES
+from afaudit.audits.result import SEVERITIES, Verdict
+from afaudit.audits.scope import Scope
+from afaudit.audits.words import between
+from afaudit.present import labels, measures
+from afaudit.present.html import Fragment, render
+from afaudit.present.tables import table_html
+from afaudit.present.tiles import Tile, figure_in, tile
+
+# How long before an incident something still came with it.
+LEAD, RELEASE_LEAD = timedelta(hours=1), timedelta(days=1)
+MOST_NAMED = 2
+
+
+@dataclass(frozen=True, repr=False)
+class Overview:
+    scope: Scope
+    verdict: Verdict
+    results: Mapping[str, dict[str, Any]]
+    background: Background
+    # What is new and what is fixed since the last scheduled run, and what could not run.
+    news: Sequence[str] = ()
+    failures: Sequence[str] = ()
+
+    @property
+    def tiles(self) -> list[Tile]:
+        return [
+            tile(name, self.results[audit], self.scope.options.agent, self.background.previous)
+            for name, audit in HEADLINES.items()
+            if audit in self.results
+        ]
+
+    @property
+    def first_fixes(self) -> list[dict[str, Any]]:
+        """The gravest findings, taken from each audit in turn, and from breached audits first."""
+        results = sorted(self.results.items(), key=lambda pair: pair[1]["verdict"] != "breach")
+        lists = (
+            [one | {"audit": name} for one in result["findings"]]
+            for name, result in results
+            if result["monitored"]
+        )
+        in_turn = [one for row in zip_longest(*lists) for one in row if one]
+        return sorted(in_turn, key=lambda one: SEVERITIES.index(one["severity"]))[:3]
+
+    @property
+    def incidents(self) -> pl.DataFrame:
+        """Each incident, with what else happened from shortly before it until it ended."""
+        rows = []
+        for one in self.rows("reliability", "incidents"):
+            start = datetime.fromisoformat(one["started_at"])
+            end = datetime.fromisoformat(one["ended_at"]) if one["ended_at"] else self.scope.until
+            lasted = between(start, end) + " so far" * (not one["ended_at"])
+            rows.append(
+                (
+                    one["agent"],
+                    start,
+                    end,
+                    lasted,
+                    one["reason"],
+                    self._came_with(one["agent"], start, end),
+                )
+            )
+        moment, text = pl.Datetime("us", "UTC"), pl.String()
+        columns = {
+            "agent": text,
+            "started_at": moment,
+            "until": moment,
+            "lasted": text,
+            "reason": text,
+            "came_with": text,
+        }
+        return pl.DataFrame(rows, schema=columns, orient="row")
+
+    @property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        background, agent = self.background, self.scope.options.agent
+        trend = [
+            {"month": month}
+            | {
+                measures.MEASURES[name].label: measures.read(figure_in(figures, name, agent)).value
+                for name in HEADLINES
+            }
+            for month, figures in background.trend.items()
+        ]
+        restated = [
+            {"month": one.month, "figure": was.label, "agent": was.agent}
+            | {
+                "when_closed": f"{was.value} {was.verdict or ''}".strip(),
+                "now": f"{now.value} {now.verdict or ''}".strip(),
+            }
+            for one in background.restated
+            for was, now in [(measures.read(one.was), measures.read(one.now))]
+        ]
+        closed = [
+            {key: row[key] for key in ("month", "closed_at", "report_sha256")}
+            for row in background.final_months
+        ]
+        return {
+            "timeline": self.incidents.drop("until").reverse(),
+            "problems": background.problems,
+            "trend": pl.DataFrame(trend),
+            "restated": pl.DataFrame(restated),
+            "final_months": pl.DataFrame(closed),
+            "sources": background.sources,
+        }
+
+    def rows(self, audit: str, table: str) -> list[dict[str, Any]]:
+        """As they are in the JSON. An audit that did not run has none."""
+        return list(self.results.get(audit, {}).get("tables", {}).get(table, ()))
+
+    def html(self, template: str, **values: object) -> str:
+        from afaudit.present.charts import timeline
+
+        tables, scope = self.tables, self.scope
+        return render(
+            template,
+            overview=self,
+            scope=scope,
+            window=labels.window(scope),
+            org=labels.org(scope),
+            warnings=labels.warnings(scope),
+            verdicts=labels.VERDICTS,
+            has={name: not table.is_empty() for name, table in tables.items()},
+            table=lambda name, rows: table_html(name, tables[name], scope.zone, rows),
+            chart=timeline.draw(self.incidents, self.background.happenings, scope),
+            **values,
+        )
+
+    def markdown(self) -> str:
+        return render(
+            "summary.md",
+            overview=self,
+            heading=f"{labels.org(self.scope)}, {labels.window(self.scope)}",
+            warnings=labels.warnings(self.scope),
+            verdicts=labels.VERDICTS,
+            text=lambda text: re.sub(r"([\\`*_\[\]<>|~&!#])", r"\\\1", " ".join(text.split())),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        previous = [asdict(one) for one in self.background.previous.values()]
+        tables = {name: table.to_dicts() for name, table in self.tables.items()}
+        return {
+            "news": self.news,
+            "failures": self.failures,
+            "previous": previous,
+            "tables": tables,
+        }
+
+    def __repr__(self) -> str:
+        return self.markdown()
+
+    def _repr_html_(self) -> str:
+        return Fragment(self.html("overview.html"), "overview")._repr_html_()
+
+    def _came_with(self, agent: str, start: datetime, end: datetime) -> str:
+        at, is_release = pl.col("happened_at"), pl.col("lane") == "Releases"
+        near = self.background.happenings.filter(
+            at <= end,
+            pl.when(is_release)
+            .then((at >= start - RELEASE_LEAD) & (pl.col("agent") == agent))
+            .otherwise(at >= start - LEAD),
+        )
+        totals = (
+            near.group_by("lane", "name")
+            .agg(pl.col("times").sum())
+            .sort("lane", "times", "name", descending=[False, True, False])
+        )
+        return (
+            "; ".join(
+                f"{lane}: "
+                + ", ".join(
+                    f"{name} ({times:,})" for _, name, times in own.head(MOST_NAMED).iter_rows()
+                )
+                + " and others" * (len(own) > MOST_NAMED)
+                for (lane,), own in totals.group_by("lane", maintain_order=True)
+            )
+            or "nothing else"
+        )

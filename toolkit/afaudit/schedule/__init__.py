@@ -1,0 +1,1 @@
+"""What a report does when nobody is watching: alerts, the webhook, and closing a month."""

@@ -1,0 +1,87 @@
+"""`afaudit run`: sync, write a dated report, and say what changed."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from afaudit.database import query
+from afaudit.errors import AfauditError, WebhookFailed
+from afaudit.present import labels
+from afaudit.present.overview import Overview
+from afaudit.present.report import Report
+from afaudit.schedule import alerts, webhook
+from afaudit.settings import Settings
+from afaudit.store.access import reading, writing
+from afaudit.sync.run import Synced
+
+Reporter = Callable[[Path, Callable[[Overview], Overview]], Report]
+
+
+def run(
+    path: Path, settings: Settings, sync: Callable[[], Synced] | None, report: Reporter, out: Path
+) -> Report:
+    url, now = webhook.address(), datetime.now(UTC)
+    failed_syncs, errors = _sync(sync, path) if sync else (None, [])
+    with reading(path, settings) as database:
+        known = [alerts.Alert(**row) for row in database.rows(query("history/alerts"))]
+        last_verdicts = dict(database.tuples(query("history/last_verdicts")))
+    news: list[str] = []
+    kept: list[alerts.Alert] = []
+
+    def amend(overview: Overview) -> Overview:
+        news[:], kept[:] = alerts.review(known, overview, failed_syncs)
+        changed = [
+            f"{name.capitalize()} went from {last_verdicts[name]} to {result['verdict']}."
+            for name, result in overview.results.items()
+            if last_verdicts.get(name, result["verdict"]) != result["verdict"]
+        ]
+        sync_failure = [f"The sync failed for {', '.join(failed_syncs)}."] if failed_syncs else []
+        return replace(
+            overview, news=[*changed, *news], failures=[*sync_failure, *overview.failures]
+        )
+
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".draft-", dir=out) as scratch:
+        written = report(Path(scratch, "report"), amend)
+        name = f"{now.astimezone(settings.timezone):%Y-%m-%d-%H%M%S}"
+        folder = next(
+            one for n in count() if not (one := out / f"{name}{f'-{n}' * bool(n)}").exists()
+        )
+        written.path.parent.rename(folder)
+    try:
+        if url and news:
+            heading = (
+                f"afaudit: {written.verdict}. {labels.org(written.overview.scope)}. Report "
+                f"{folder.name}."
+            )
+            webhook.post(url, settings.webhook, heading, news)
+    except WebhookFailed as error:
+        # What was not delivered is still news next time.
+        kept, errors = known, [*errors, str(error)]
+    results = written.overview.results
+    with writing(path, settings) as database, database.transaction():
+        database.run(
+            query("history/record_run"),
+            ran_at=now,
+            audits=list(results),
+            verdicts=[result["verdict"] for result in results.values()],
+            alerts=list(map(asdict, kept)),
+        )
+    return replace(written, path=folder / written.path.name, errors=[*errors, *written.errors])
+
+
+def _sync(sync: Callable[[], Synced], path: Path) -> tuple[dict[str, str], list[str]]:
+    """An alert's title for each source that failed, and the errors in full."""
+    try:
+        failed = {one.source: one.detail for one in sync().failed}
+    except AfauditError as error:
+        if not path.exists():
+            raise
+        failed = {"the whole org": str(error)}
+    return (
+        {source: f"failed sync of {source}" for source in failed},
+        [f"The sync of {source} failed. {detail}" for source, detail in failed.items()],
+    )
