@@ -1,9 +1,16 @@
 -- One macro for each kind of column. Placeholders such as NOT_SET end here.
 
+-- The limit on a field. Past it, `too_long` fails a cast on purpose.
+create or replace temp macro is_too_long(value) as strlen(value) > 16777216;
+
+create or replace temp macro too_long(value) as ('too long: ' || strlen(value))::integer::varchar;
+
 create or replace temp macro as_name(value) as
     case
         when value in ('', 'NOT_SET', 'null', 'NULL') then null
-        when starts_with(value, ' ') or ends_with(value, ' ') then nullif(trim(value), '')
+        when is_too_long(value) then too_long(value)
+        when starts_with(value, ' ') or ends_with(value, ' ')
+            then case when trim(value) not in ('', 'NOT_SET', 'null', 'NULL') then trim(value) end
         else value
     end;
 
@@ -37,7 +44,9 @@ create or replace temp macro as_quoted(value) as
             then as_name(trim(value.replace('&quot;', '"'), '"'))
     end;
 
-create or replace temp macro as_number(value) as as_name(value)::double;
+create or replace temp macro as_number(value) as
+    -- NaN and Infinity are no counts, so they are made to fail the cast.
+    regexp_replace(as_name(value), '(?i)nan|inf', '?')::double;
 
 create or replace temp macro as_flag(value) as as_name(value)::boolean;
 
@@ -61,6 +70,7 @@ create or replace temp macro as_time(value) as
             then as_instant(regexp_replace(trim(value), ' ([+Z-])', '\1')::timestamptz)
         when is_clock_time(trim(value)) and getvariable('timezone') is not null
             then as_clock_time(trim(value))
+        when value ~ '^1\d{12}$' then make_timestamptz(value::bigint * 1000)
         else ('unreadable ' || value)::timestamptz
     end;
 
@@ -73,15 +83,20 @@ create or replace temp macro unescaped(value) as
 create or replace temp macro as_text(value) as
     case
         when value in ('', 'NOT_SET') then null
+        when is_too_long(value) then too_long(value)
         when getvariable('is_escaped') then unescaped(value)
         else value
     end;
+
+-- Text that a program wrote, where `null` is never a word that someone typed.
+create or replace temp macro without_null(value) as case when value not in ('null', 'NULL') then value end;
 
 -- JSON and Python literals open with a quote. An entity in its place, or in place
 -- of every quote, means that the value was escaped on its way here.
 create or replace temp macro as_payload(value) as
     case
         when value in ('', 'NOT_SET', 'null', 'NULL') then null
+        when is_too_long(value) then too_long(value)
         when value ~ '^[\s\[{]*&(quot|#39|#x27);' then unescaped(value)
         when contains(value, '"') or contains(value, '''') then value
         when contains(value, '&quot;') or contains(value, '&#39;') then unescaped(value)

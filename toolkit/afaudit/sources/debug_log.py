@@ -6,6 +6,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from afaudit.errors import BadFile
+from afaudit.sources.formats.text import open_text
+
+# Salesforce cuts a log at 20 MB.
+MAX_CHARACTERS = 2**27
 HEADERS = ("LogHash", "EntryPoint", "Namespace", "LimitName", "Used", "Max", "IsTruncated")
 
 _STAMP = r"^\d\d:\d\d:\d\d\.\d+ \(\d+\)\|"
@@ -20,9 +25,14 @@ def is_debug_log(start: str) -> bool:
     return bool(re.search(rf"(?m){_STAMP}[A-Z_]+", start))
 
 
-def limit_rows(path: Path, logged_at: datetime) -> list[list[Any]]:
+def limit_rows(path: Path, logged_at: datetime, encoding: str = "utf-8") -> list[list[Any]]:
     """Rows under HEADERS, then the time. Blocks repeat and heap can fall, so each is the peak."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    with open_text(path, encoding, "replace") as file:
+        text = file.read(MAX_CHARACTERS + 1).lstrip("\ufeff")
+    if len(text) > MAX_CHARACTERS:
+        raise BadFile(
+            f"{path} is past the limit of 128 MB for a debug log. Import logs one by one."
+        )
     peaks: dict[tuple[str, str], tuple[int, int]] = {}
     for namespace, block in _BLOCK.findall(text):
         for name, used, most in _USE.findall(block):

@@ -1,19 +1,31 @@
 """Export files and folders, recognised by their columns and never by their names."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import count
 from pathlib import Path
 
-import duckdb
-
-from afaudit.database import Database, connect, query, quote
+from afaudit.database import Database, connect, query
 from afaudit.errors import BadFile
-from afaudit.sources import debug_log, records
+from afaudit.sources import debug_log, otel, recognise, records
 from afaudit.sources.batch import Batch, make_batch, schema_of, write_rows
-from afaudit.sources.formats import literal_path, to_parquet, unreadable
+from afaudit.sources.conversations import Conversation, trace_rows
+from afaudit.sources.formats import CONVERTERS, Conversion, Documents, Rows, literal_path, reading
+from afaudit.sources.formats.text import ending, head
+from afaudit.sources.local_values import LocalValues
+from afaudit.sources.options import Options
+from afaudit.sources.preview import Previews
 from afaudit.tables import Table, derived, spelled
+
+# Where `sf data query` stops. Its CSV does not say so.
+CLI_ROW_LIMIT = 50_000
+OTHER_ENDINGS = {
+    ".xls": "Salesforce's .xls is a web page; export the report as .xlsx or .csv",
+    ".zip": "it is an archive; unpack it first",
+}
 
 
 @dataclass(frozen=True)
@@ -22,66 +34,33 @@ class Skipped:
     reason: str
 
 
-@dataclass(frozen=True, order=True)
-class _Records:
-    """An export of some other object, whose lookups are counted."""
-
-    saved_at: datetime
-    file: Path
-    parquet: Path
-    prefix: str
-
-
-Tables = Collection[Table]
+@dataclass(frozen=True)
+class Remarks:
+    skipped: list[Skipped] = field(default_factory=list)
+    # What may make a figure wrong.
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def read_exports(
-    paths: Iterable[Path],
-    tables: Tables,
-    scratch: Path,
-    *,
-    timezone: str | None = None,
-    as_of: datetime | None = None,
-) -> tuple[list[Batch], list[Skipped]]:
-    """A batch for each file that is one of the tables. Converted files go into `scratch`.
-
-    What carries no date of its own is dated `as_of`, or else by when its file was saved.
-    """
+    paths: Iterable[Path], tables: Collection[Table], scratch: Path, options: Options | None = None
+) -> tuple[list[Batch], Remarks]:
+    """A batch for each file that is one of the tables. Converted files go into `scratch`."""
     with connect(spill=scratch / "spill") as database:
-        results = [
-            _read(database, path, tables, scratch / f"{number}.parquet", timezone, as_of)
-            for number, path in enumerate(_files_under(paths))
-        ]
-        objects = defaultdict(list)
-        for export in sorted(one for one in results if isinstance(one, _Records)):
-            objects[export.prefix].append(export)
-        for number, exports in enumerate(objects.values()):
-            results += _count(database, exports, scratch / f"counts-{number}.parquet")
-    return (
-        [result for result in results if isinstance(result, Batch)],
-        [result for result in results if isinstance(result, Skipped)],
-    )
-
-
-def _count(database: Database, exports: list[_Records], target: Path) -> Sequence[Batch | Skipped]:
-    newest = exports[-1]
-    name = records.object_name(newest.prefix, newest.file)
-    files = [export.parquet for export in exports]
-    if records.count_parents(database, name, files, newest.saved_at, target):
-        return [make_batch(database, derived.PARENT_COUNTS, target, str(newest.file), None)]
-    return [Skipped(str(export.file), "none of its columns is a lookup") for export in exports]
+        reader = _Reader(database, tables, scratch, options or Options())
+        for path in _files_under(paths):
+            with reading(path, reader.options.encoding):
+                reader.read(path)
+        reader.finish()
+    return reader.batches, reader.remarks
 
 
 def _files_under(paths: Iterable[Path]) -> list[Path]:
     found: list[Path] = []
     for path in paths:
         if path.is_dir():
-            found += sorted(
-                file
-                for file in path.rglob("*")
-                if file.is_file()
-                and not any(part.startswith(".") for part in file.relative_to(path).parts)
-            )
+            files = (file for file in path.rglob("*") if not _is_hidden(file.relative_to(path)))
+            found += sorted(file for file in files if file.is_file())
         elif path.is_file():
             found.append(path)
         else:
@@ -89,80 +68,177 @@ def _files_under(paths: Iterable[Path]) -> list[Path]:
     return list({file.resolve(): file for file in found}.values())
 
 
-def _read(
-    database: Database,
-    path: Path,
-    tables: Tables,
-    target: Path,
-    timezone: str | None,
-    as_of: datetime | None,
-) -> Batch | Skipped | _Records:
-    def may_be_known(headers: Sequence[str]) -> bool:
-        is_records = _has_id_and_status(headers) or _has_id_and_lookup(headers)
-        return is_records or bool(_by_signature(headers, tables))
+def _is_hidden(path: Path) -> bool:
+    """Previews are saved in a hidden folder, and Excel's lock files start with `~$`."""
+    parts = path.as_posix().replace(".sfdx/agents/", "").split("/")
+    return any(part.startswith((".", "~$")) for part in parts)
 
-    if path.stat().st_size == 0:
-        return Skipped(str(path), "it is empty")
-    saved_at = as_of or datetime.fromtimestamp(path.stat().st_mtime, UTC)
-    if path.suffix.lower() in (".log", ".txt"):
-        return _read_log(database, path, target, saved_at)
-    parquet = to_parquet(database, path, target, may_be_known)
-    if parquet is None:
-        return Skipped(str(path), "it is not Parquet, CSV or JSON")
+
+class _Reader:
+    def __init__(
+        self, database: Database, tables: Collection[Table], scratch: Path, options: Options
+    ) -> None:
+        self.database, self.tables, self.options = database, tables, options
+        self.targets = (scratch / f"{number}.parquet" for number in count())
+        self.batches: list[Batch] = []
+        self.remarks = Remarks()
+        # These may be spread over many files, so they wait for the last.
+        self.objects: dict[str, list[records.Export]] = defaultdict(list)
+        self.pages: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+        self.conversations: list[Conversation] = []
+        self.previews = Previews()
+        self.trace_files: list[Path] = []
+
+    def read(self, path: Path) -> None:
+        kind, encoding, stat = ending(path), self.options.encoding, path.stat()
+        saved_at = self.options.as_of or datetime.fromtimestamp(stat.st_mtime, UTC)
+        if stat.st_size == 0:
+            self._skip(path, "it is empty")
+        elif kind in (".log", ".txt") and debug_log.is_debug_log(head(path, encoding)):
+            self._read_log(path, saved_at)
+        elif kind == ".log":
+            self._skip(path, "it is not an Apex debug log")
+        elif kind not in CONVERTERS:
+            self._skip(path, OTHER_ENDINGS.get(kind, "it is not Parquet, CSV, JSON or Excel"))
+        else:
+            job = Conversion(self.database, path, next(self.targets), self._may_be_known, encoding)
+            parts = CONVERTERS[kind](job)
+            if not parts:
+                self._skip(path, "it is empty")
+            for part in parts:
+                if isinstance(part, Documents):
+                    self._read_traces(part, path, saved_at)
+                else:
+                    self._read_rows(part, path, saved_at)
+
+    def finish(self) -> None:
+        self._finish_traces()
+        for exports in map(sorted, self.objects.values()):
+            target, origin = next(self.targets), exports[-1].origin
+            with reading(Path(origin)):
+                counted = records.count_parents(self.database, exports, target)
+            if counted:
+                self._add(derived.PARENT_COUNTS, target, origin)
+                name = exports[-1].name
+                self.remarks.notes.append(f"Counted {name} records by {', '.join(counted)}.")
+            else:
+                for export in exports:
+                    self._skip(export.origin, "none of its columns is a lookup")
+        for (_, total), pages in self.pages.items():
+            if pages.total() < total:
+                self.remarks.warnings.append(
+                    f"{', '.join(pages)} was cut short: it has {pages.total():,} of the query's "
+                    f"{total:,} rows. Export the rest too."
+                )
+
+    def _may_be_known(self, headers: Sequence[str]) -> bool:
+        return recognise.may_be_known(headers, self.tables)
+
+    def _read_rows(self, rows: Rows, path: Path, saved_at: datetime) -> None:
+        headers = [header for header, _ in schema_of(self.database, rows.parquet)]
+        found = recognise.identify(self.database, rows, headers, self.tables)
+        if isinstance(found, str):
+            self._skip(rows.origin, found)
+            return
+        if isinstance(found, Table):
+            name = found.name
+            self._read_table(found, rows, headers, saved_at, is_typed=rows.parquet == path)
+        else:
+            name = records.object_name(self.database, found.prefix, rows.parquet, path)
+            export = records.Export(
+                saved_at, rows.origin, rows.parquet, found.prefix, name, found.id_header, headers
+            )
+            self.objects[found.prefix].append(export)
+        if rows.parquet != path:
+            self._remark_on(rows, name)
+
+    def _read_table(
+        self, table: Table, rows: Rows, headers: list[str], saved_at: datetime, *, is_typed: bool
+    ) -> None:
+        parquet = rows.parquet
+        if not is_typed or self.options.date_order or self.options.decimal:
+            local = LocalValues(self.database, table, rows, self.options)
+            parquet = local.rewrite(next(self.targets))
+            self.remarks.warnings.extend(local.warnings)
+        if table.time_column == "observed_at" and not spelled("ObservedAt", headers):
+            undated, parquet = literal_path(parquet), next(self.targets)
+            self.database.run(
+                query("sources/dated"), path=undated, target=str(parquet), observed_at=saved_at
+            )
+            if not self.options.as_of:
+                self.remarks.notes.append(
+                    f"{rows.origin} has no date, so it is dated {saved_at:%Y-%m-%d %H:%M} UTC, "
+                    "when it was saved. Name another with --as-of."
+                )
+        self._add(table, parquet, rows.origin, self.options.timezone)
+
+    def _remark_on(self, rows: Rows, name: str) -> None:
+        read = self.database.row(query("sources/row_count"), path=literal_path(rows.parquet))
+        if rows.total is not None:
+            self.pages[name, rows.total][rows.origin] = read["row_count"]
+        elif read["row_count"] == CLI_ROW_LIMIT:
+            self.remarks.warnings.append(
+                f"{rows.origin} has exactly {CLI_ROW_LIMIT:,} rows, where `sf data query` stops, "
+                "so it was probably cut short. Export it with `sf data export bulk`."
+            )
+        if rows.lines_left_out:
+            self.remarks.notes.append(
+                f"{rows.origin}: left out {rows.lines_left_out} lines of title, totals or footer."
+            )
+
+    def _read_log(self, path: Path, saved_at: datetime) -> None:
+        if rows := debug_log.limit_rows(path, saved_at, self.options.encoding):
+            target = write_rows([*debug_log.HEADERS, "ObservedAt"], rows, next(self.targets))
+            self._add(derived.LOG_LIMITS, target, str(path))
+        else:
+            self._skip(path, "it has no limit usage; log with Apex Profiling at INFO or finer")
+
+    def _read_traces(self, documents: Documents, path: Path, saved_at: datetime) -> None:
+        self.trace_files.append(path)
+        for row, document in enumerate(documents.values, 1):
+            with _shaped(f"{path}, row {row}" if len(documents.values) > 1 else str(path)):
+                if "resourceSpans" not in document:
+                    self.previews.add(document, path, saved_at)
+                    continue
+                found = list(otel.conversations(document))
+            self.conversations += [one for one, _ in found if one.turns]
+            if not any(one.turns for one, _ in found):
+                self._skip(path, "it has no turns yet; export the session again later")
+            elif unused := sum(unused for _, unused in found):
+                self.remarks.notes.append(
+                    f"{path}: left out {unused} spans that are no turn or step."
+                )
+
+    def _finish_traces(self) -> None:
+        if previews := list(self.previews.conversations()):
+            self.remarks.notes.append(
+                "Previews are test traffic, which audits leave out unless you add --include-test."
+            )
+        if self.previews.has_mocks:
+            self.remarks.warnings.append(
+                "A preview ran in Mock mode, which invents action outputs."
+            )
+        for table, rows in trace_rows([*self.conversations, *previews]).items():
+            others = len(self.trace_files) - 1
+            origin = f"{self.trace_files[0]}{f' and {others} more' if others else ''}"
+            values = [list(row.values()) for row in rows]
+            self._add(table, write_rows(list(rows[0]), values, next(self.targets)), origin)
+            # Entities were decoded on reading, so any that remain were typed.
+            self.batches[-1] = replace(self.batches[-1], is_escaped=False)
+
+    def _add(self, table: Table, parquet: Path, origin: str, timezone: str | None = None) -> None:
+        self.batches.append(make_batch(self.database, table, parquet, origin, timezone))
+
+    def _skip(self, file: Path | str, reason: str) -> None:
+        self.remarks.skipped.append(Skipped(str(file), reason))
+
+
+@contextmanager
+def _shaped(origin: str) -> Iterator[None]:
+    """A trace has no schema to check, so a wrong shape shows as it is walked."""
     try:
-        headers = [header for header, _ in schema_of(database, parquet)]
-        table = _by_signature(headers, tables)
-        prefix = None if table else _id_prefix(database, parquet, headers)
-        if prefix and _has_id_and_status(headers):
-            table = next((one for one in tables if one.id_prefix == prefix), None)
-        if table:
-            return make_batch(database, table, parquet, str(path), timezone)
-    except duckdb.Error as error:
-        raise unreadable(str(path), error) from None
-    near_miss = _near_miss(headers, tables)
-    if (
-        prefix
-        and _has_id_and_lookup(headers)
-        and (prefix in records.STANDARD_OBJECTS or not near_miss)
-    ):
-        return _Records(saved_at, path, parquet, prefix)
-    return Skipped(str(path), near_miss or "its columns match no table that afaudit reads")
-
-
-def _read_log(database: Database, path: Path, target: Path, saved_at: datetime) -> Batch | Skipped:
-    with path.open(encoding="utf-8", errors="replace") as file:
-        if not debug_log.is_debug_log(file.read(2**16)):
-            return Skipped(str(path), "it is not an Apex debug log")
-    if not (rows := debug_log.limit_rows(path, saved_at)):
-        return Skipped(str(path), "it has no limit usage; log with Apex Profiling at INFO or finer")
-    write_rows([*debug_log.HEADERS, "ObservedAt"], rows, target)
-    return make_batch(database, derived.LOG_LIMITS, target, str(path), None)
-
-
-def _has_id_and_status(headers: Sequence[str]) -> bool:
-    return bool(spelled("Id", headers) and spelled("Status", headers))
-
-
-def _has_id_and_lookup(headers: Sequence[str]) -> bool:
-    return bool(records.id_header(headers) and records.lookups(headers))
-
-
-def _by_signature(headers: Sequence[str], tables: Tables) -> Table | None:
-    return next((table for table in tables if not table.lacks(headers)), None)
-
-
-def _id_prefix(database: Database, path: Path, headers: Sequence[str]) -> str | None:
-    for header in spelled("Id", headers):
-        sample = query("sources/id_prefix", id=quote(header))
-        prefix: str | None = database.row(sample, path=literal_path(path))["prefix"]
-        return prefix
-    return None
-
-
-def _near_miss(headers: Sequence[str], tables: Tables) -> str | None:
-    for table in tables:
-        lacking = table.lacks(headers)
-        if table.signature[0] not in lacking:
-            names = ", ".join(spellings.split("|")[0] for spellings in lacking)
-            return f"it looks like {table.salesforce_name} but lacks {names}; export that too"
-    return None
+        yield
+    except KeyError as error:
+        raise BadFile(f"{origin} is a trace, but lacks {error}. Export it again.") from None
+    except (AttributeError, OverflowError, TypeError, ValueError) as error:
+        raise BadFile(f"{origin} is not a trace that afaudit can read: {error}.") from None

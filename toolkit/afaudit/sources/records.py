@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from afaudit.database import Database, query, quote
 from afaudit.errors import BadFile
 from afaudit.sources.formats import literal_path
+from afaudit.tables import spelled
 
 # Lower than any likely context cap, so that changing the cap needs no new export.
 KEPT_ABOVE = 50
@@ -19,11 +21,39 @@ STANDARD_OBJECTS = {
     **{"800": "Contract", "701": "Campaign", "00v": "CampaignMember", "02s": "EmailMessage"},
     **{"00k": "OpportunityLineItem", "0WO": "WorkOrder", "0Q0": "Quote", "00a": "CaseComment"},
 }
-USUAL_CASE = {name.lower(): name for name in ("AccountId", "OwnerId", "ContactId", "ParentId")}
+USUAL_CASE = {
+    f"{name.lower()}id": f"{name}Id"
+    for name in (*STANDARD_OBJECTS.values(), "Owner", "Parent", "What", "Who", "ReportsTo", "User")
+}
 
 
-def id_header(headers: Iterable[str]) -> str | None:
-    return next((header for header in headers if header.strip().lower() == "id"), None)
+@dataclass(frozen=True, order=True)
+class Export:
+    """One file of an object's records."""
+
+    saved_at: datetime
+    origin: str
+    parquet: Path
+    # The first characters of its ids, which the files of one object share.
+    prefix: str
+    name: str
+    id_header: str
+    headers: Sequence[str] = field(compare=False)
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The header of each possible lookup, by its name in lower case."""
+        others = [header for header in lookups(self.headers) if header != self.id_header]
+        return {field_name(header).lower(): header for header in others}
+
+
+def field_name(header: str) -> str:
+    """`Account ID`, `ACCOUNTID` and `Account.Id` are all AccountId."""
+    name = re.sub(r"(?i)__r\.id$|__c$", "__c", header.strip())
+    name = re.sub(r"(?i)^(\w+)\.id$", r"\1Id", name)
+    if label := re.fullmatch(r"(?i)([\w ]+?):? id( *[↑↓])?", name):
+        name = f"{label[1].replace(' ', '')}Id"
+    return USUAL_CASE.get(name.lower(), name)
 
 
 def lookups(headers: Iterable[str]) -> list[str]:
@@ -31,50 +61,101 @@ def lookups(headers: Iterable[str]) -> list[str]:
     return [
         header
         for header in headers
-        if re.fullmatch(r"(?i)\w+(id|__c)", header.strip())
-        and header.strip().lower() not in NO_PARENTS
+        if re.fullmatch(r"(?i)\w+(id|__c)", name := field_name(header))
+        and name.lower() not in NO_PARENTS
     ]
 
 
-def object_name(prefix: str, file: Path) -> str:
-    custom = re.search(r"[A-Za-z]\w*__c", file.name)
-    return STANDARD_OBJECTS.get(prefix) or (custom[0] if custom else file.name.partition(".")[0])
+def may_be_records(headers: Sequence[str]) -> bool:
+    named = lookups(headers)
+    return bool(named and spelled("Id", headers)) or sum(" " in one for one in named) > 1
 
 
-def count_parents(
-    database: Database,
-    name: str,
-    files: Sequence[Path],
-    observed_at: datetime,
-    target: Path,
-) -> bool:
-    """Count one object's Parquet files, given oldest first. False if they have no lookup."""
-    database.run(query("staging/kinds"))
-    described = database.rows(query("sources/records"), paths=list(map(literal_path, files)))
-    headers = [column["column_name"] for column in described]
-    named = {header.strip().lower(): quote(header) for header in headers}
-    database.run(
-        query(
-            "sources/distinct_records", id=named["id"], is_deleted=named.get("isdeleted", "false")
-        )
-    )
-    has_lookup = False
+def id_header(database: Database, parquet: Path, headers: Sequence[str]) -> str | None:
+    """A report calls it `Contact ID`, like a lookup. But it is in every row, and never twice."""
+    if plain := [header for header in headers if header.strip().lower() == "id"]:
+        return plain[0]
     for header in lookups(headers):
-        found = database.row(query("sources/children", field=quote(header)))
-        if found["ids"] <= found["others"]:
+        unique = query("sources/is_unique", field=quote(header))
+        if " " in header and database.row(unique, path=literal_path(parquet))["is_unique"]:
+            return header
+    return None
+
+
+def id_prefix(database: Database, parquet: Path, header: str) -> str | None:
+    sample = query("sources/id_prefix", id=quote(header))
+    prefix: str | None = database.row(sample, path=literal_path(parquet))["prefix"]
+    return prefix
+
+
+def object_name(database: Database, prefix: str, parquet: Path, file: Path) -> str:
+    """From the ids, else from the mark that the API or Inspector leaves, else the file's name."""
+    if prefix in STANDARD_OBJECTS:
+        return STANDARD_OBJECTS[prefix]
+    for row in database.rows(query("sources/first_row"), path=literal_path(parquet)):
+        marks = f"{row.get('attributes')} {row.get('_')}"
+        if marked := re.search(r"""type["']: ?["'](\w+)|\[(\w+)\]$""", marks):
+            return marked[1] or marked[2]
+    custom = re.search(r"[A-Za-z]\w*__c", file.name)
+    return custom[0] if custom else file.name.partition(".")[0]
+
+
+def count_parents(database: Database, exports: Sequence[Export], target: Path) -> list[str]:
+    """Count one object's files, given oldest first. Returns the fields that were lookups."""
+    names = {key: field_name(header) for one in exports for key, header in one.fields.items()}
+    database.run(query("staging/kinds"))
+    database.run(
+        query("sources/records", files=" union all ".join(_selects(exports, list(names)))),
+        paths=[literal_path(export.parquet) for export in exports],
+    )
+    for bad in database.rows(query("sources/bad_flag")):
+        raise BadFile(
+            f"{exports[bad['file'] - 1].origin}, row {bad['row']}, column IsDeleted: "
+            f"{bad['value']!r} is neither true nor false. Correct it or export the file again."
+        )
+    counted = []
+    for key, name in names.items():
+        has_ids = database.rows(query("sources/any_id", field=quote(key)))
+        if not has_ids and key not in USUAL_CASE:
             continue
+        found = database.row(query("sources/children", field=quote(key)))
         if found["others"]:
-            raise BadFile(
-                f"The export of {name}, column {header}: {found['example']!r} is not a record id, "
-                "as the rest of the column is. Correct it, or leave the column out."
-            )
-        has_lookup = True
+            # A text field can hold what looks like an id, but a standard lookup holds nothing else.
+            if found["ids"] > found["others"] or (has_ids and key in USUAL_CASE):
+                raise _not_an_id(database, exports, key, found["example"])
+            continue
+        counted.append(name)
         database.run(
             query("sources/parent_counts"),
-            object=name,
-            field=USUAL_CASE.get(header.strip().lower(), header.strip()),
+            object=exports[-1].name,
+            field=name,
             kept_above=KEPT_ABOVE,
-            observed_at=observed_at,
+            observed_at=exports[-1].saved_at,
         )
     database.run(query("sources/save_counts"), target=str(target))
-    return has_lookup
+    return counted
+
+
+def _selects(exports: Sequence[Export], keys: Sequence[str]) -> Iterable[str]:
+    for number, export in enumerate(exports):
+        # Null is left to mean that the file lacks the column.
+        fields = {key: f"concat({quote(header)})" for key, header in export.fields.items()}
+        deleted = spelled("IsDeleted|Deleted", export.headers)
+        modified = spelled("SystemModstamp|LastModifiedDate", export.headers)
+        yield query(
+            "sources/record_file",
+            number=str(number + 1),
+            id=quote(export.id_header),
+            is_deleted=quote(deleted[0]) if deleted else "null",
+            modified_at=quote(modified[0]) if modified else "null",
+            fields="".join(f", {fields.get(key, 'null::varchar')} as {quote(key)}" for key in keys),
+        )
+
+
+def _not_an_id(database: Database, exports: Sequence[Export], key: str, value: str) -> BadFile:
+    found = database.row(query("sources/find_value", field=quote(key)), value=value)
+    export = exports[found["file"] - 1]
+    return BadFile(
+        f"{export.origin}, row {found['row']}, column {export.fields[key]}: {value!r} is not a "
+        "record id, as others in the column are. Correct it, or leave the column out."
+    )

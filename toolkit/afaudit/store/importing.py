@@ -1,5 +1,6 @@
 """`afaudit import`: export files into the store, all of them or none."""
 
+import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
@@ -12,6 +13,7 @@ from afaudit.errors import BadFile, BadSetting, suggest
 from afaudit.settings import Settings
 from afaudit.settings.fields import Moment, Section, validate
 from afaudit.sources.files import Skipped, read_exports
+from afaudit.sources.options import DateOrder, DecimalMark, Options
 from afaudit.store.access import writing
 from afaudit.store.coverage import record_import
 from afaudit.store.load import Loaded, load
@@ -20,12 +22,21 @@ from afaudit.store.load import Loaded, load
 class ImportValues(TypedDict, total=False):
     # For times that name no zone.
     timezone: str | None
+    # For 02/11/2026.
+    date_order: DateOrder | None
+    # For 1.234 and 1,234.
+    decimal: DecimalMark | None
+    # For text that is not UTF-8.
+    encoding: str | None
     # For files that carry no date.
     as_of: str | date | None
 
 
 class _Options(Section):
     timezone: str | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    encoding: str | None = None
     as_of: Moment = None
 
 
@@ -34,21 +45,18 @@ class Imported:
     tables: list[Loaded]
     skipped: list[Skipped]
     warnings: list[str]
+    notes: list[str]
 
 
 def import_files(
     store: Path, settings: Settings, paths: Iterable[Path], values: Mapping[str, object]
 ) -> Imported:
-    options = validate(_Options, dict(values), origin="Options")
-    timezone, as_of = options.timezone, settings.in_utc(options.as_of)
-    if timezone and timezone not in (zones := available_timezones()):
-        remedy = suggest(timezone, zones) if "/" in timezone else "Write it as Europe/Paris."
-        raise BadSetting(f"{timezone!r} is not a time zone. {remedy}")
+    options = _options(settings, values)
     with TemporaryDirectory(prefix="afaudit-") as scratch:
         known = settings.tables().values()
-        batches, skipped = read_exports(paths, known, Path(scratch), timezone=timezone, as_of=as_of)
+        batches, remarks = read_exports(paths, known, Path(scratch), options)
         if not batches:
-            reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in skipped)
+            reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in remarks.skipped)
             raise BadFile(
                 "Nothing was loaded, because no file is an export of a table that afaudit "
                 f"reads. Export them with their API names as headers.{reasons}"
@@ -57,4 +65,18 @@ def import_files(
             tables = load(database, batches)
             record_import(database, {batch.table for batch in batches})
     gaps = [gap for one in batches for gap in one.table.blind_spots(one.headers, one.origin)]
-    return Imported(tables, skipped, gaps)
+    return Imported(tables, remarks.skipped, remarks.warnings + gaps, remarks.notes)
+
+
+def _options(settings: Settings, values: Mapping[str, object]) -> Options:
+    given = validate(_Options, dict(values), origin="Options")
+    timezone, encoding = given.timezone, given.encoding or "utf-8"
+    if timezone and timezone not in (zones := available_timezones()):
+        remedy = suggest(timezone, zones) if "/" in timezone else "Write it as Europe/Paris."
+        raise BadSetting(f"{timezone!r} is not a time zone. {remedy}")
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except LookupError:
+        raise BadSetting(f"{encoding!r} is not an encoding, as cp1252 and utf-16 are.") from None
+    as_of = settings.in_utc(given.as_of)
+    return Options(timezone, given.date_order, given.decimal, encoding, as_of)

@@ -64,6 +64,8 @@ def cleaned(column: Column, header: str, type_: str) -> str:
         return f"as_instant({quote(header)})" if has_zone else f"as_clock_time({quote(header)})"
     is_nested = type_.startswith(("STRUCT", "MAP")) or type_.endswith("]")
     text = f"to_json({quote(header)})::varchar" if is_nested else f"{quote(header)}::varchar"
+    if column.kind == "text" and column.name != "content":
+        text = f"without_null({text})"
     return f"as_{column.kind}({text})"
 
 

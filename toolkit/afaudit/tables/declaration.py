@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 # Each kind is cleaned by the macro `as_<kind>` in queries/staging/kinds.sql.
@@ -13,10 +14,11 @@ Kind = Literal[
 SIMULATED_ORG_ID = "00DSIMULATED000"
 
 
+@lru_cache(maxsize=4096)
 def bare(name: str) -> str:
     """A name without what varies between orgs and exports: case, namespace, suffix, spaces."""
     name = re.sub(r"(dmo|_std)?__(dlm|dll|c)$", "", name.strip().lower())
-    name = re.sub(r"[\s_]", "", name.rpartition("__")[2])
+    name = re.sub(r"[\s_:↑↓]", "", name.rpartition("__")[2])
     return re.sub(r"(type|role)id$", r"\1", name)
 
 

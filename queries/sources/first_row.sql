@@ -1,0 +1,1 @@
+from read_parquet($path, hive_partitioning = false) limit 1;

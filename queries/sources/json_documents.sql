@@ -1,0 +1,1 @@
+select record from records where starts_with(record, '{');

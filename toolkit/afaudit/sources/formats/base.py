@@ -1,0 +1,87 @@
+"""What each format is given and gives back, and the limits that they share."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from glob import escape
+from pathlib import Path
+from typing import Any
+
+from afaudit.database import Database, query
+from afaudit.errors import BadFile
+
+MAX_ROW_BYTES = 16 * 2**20
+# For what has to be held whole: a JSON document, a workbook's sheets or a debug log.
+MAX_DOCUMENT_BYTES = 2**30
+MAX_NESTING = 100
+
+Recogniser = Callable[[list[str]], bool]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    database: Database
+    path: Path
+    target: Path
+    # An unrelated file is read no further than its header, so that it cannot stop an import.
+    is_known: Recogniser
+    encoding: str = "utf-8"
+
+    def headers_only(self, headers: Sequence[str], origin: str) -> "Rows":
+        names = structure(distinct(headers) or ["none"])
+        self.database.run(query("sources/no_rows"), structure=names, target=str(self.target))
+        return Rows(self.target, origin)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One table's worth of a file, as Parquet."""
+
+    parquet: Path
+    origin: str
+    # How many rows the query had, where the file says.
+    total: int | None = None
+    # The title and footer around the table.
+    lines_left_out: int = 0
+
+
+@dataclass(frozen=True)
+class Documents:
+    """JSON that is not a table: spans or preview traces."""
+
+    values: list[dict[str, Any]]
+
+
+def literal_path(path: Path) -> str:
+    """DuckDB would read `[`, `*` and `?` in a file's name as a pattern."""
+    return escape(str(path.absolute()))
+
+
+def distinct(headers: Sequence[str]) -> list[str]:
+    """A header that is empty or repeated gets `#` and its place."""
+    seen, names = {""}, []
+    for place, header in enumerate(headers, 1):
+        name = header.strip()
+        names.append(f"{name}#{place}" if name.lower() in seen else name)
+        seen.add(name.lower())
+    return names
+
+
+def structure(headers: Sequence[str]) -> str:
+    return json.dumps(dict.fromkeys(headers, "varchar"))
+
+
+def row_group_size(size: int, rows: int) -> int:
+    """Parquet is written and read a group at a time, so a group of long rows has fewer."""
+    return max(2048, min(122_880, rows * 2**25 // max(size, 1)))
+
+
+def unreadable(origin: str, error: Exception) -> BadFile:
+    # DuckDB goes on to quote the row, which is customer text, and to list its own options.
+    summary = re.sub(r"(?s)Original Line:.*\n(?=(Expected N|Value with|Maximum l))", "", str(error))
+    summary = re.split(r"\n\s*\n|Original Line|Possible (fixes|Solution)| Try auto-", summary)[0]
+    summary = re.sub(r' in file ".*?"', "", summary)
+    summary = summary.replace(f"{MAX_ROW_BYTES} bytes", "16 MB")
+    cause = " ".join(summary.partition("Error: ")[2].split() or summary.split()).rstrip(".")
+    return BadFile(f"Cannot read {origin}: {cause}. Correct the file or export it again.")

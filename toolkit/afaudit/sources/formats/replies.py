@@ -1,0 +1,112 @@
+"""JSON: arrays, JSON Lines, and the replies of Salesforce's APIs and command line."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import duckdb
+
+from afaudit.database import query, quote
+from afaudit.errors import BadFile
+from afaudit.sources.formats import text
+from afaudit.sources.formats.base import (
+    MAX_DOCUMENT_BYTES,
+    MAX_NESTING,
+    MAX_ROW_BYTES,
+    Conversion,
+    Documents,
+    Rows,
+    literal_path,
+    row_group_size,
+    structure,
+)
+from afaudit.tables import TABLES
+
+# The keys of an OTel export, then of a preview's trace, wrapped trace, transcript and metadata.
+DOCUMENT_KEYS = (
+    {"resourceSpans"},
+    {"plan", "planId"},
+    {"sessionId", "role", "timestamp", "agentId"},
+    {"sessionId", "agentId", "startTime"},
+    {"sessionId", "turns"},
+)
+PARENT_FIELDS = {
+    column.spellings
+    for table in TABLES.values()
+    for column in table.columns
+    if "." in column.spellings
+}
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+
+
+def convert(job: Conversion) -> Sequence[Rows | Documents]:
+    origin, plain = str(job.path), job.target.with_suffix(".utf8")
+    try:
+        with plain.open("wb") as file:
+            file.writelines(_within_limits(text.utf8_chunks(job.path, job.encoding), job.path))
+        size = plain.stat().st_size
+        read = job.database.row(
+            query("sources/json_records"),
+            path=literal_path(plain),
+            max_bytes=min(max(size + 1, MAX_ROW_BYTES), MAX_DOCUMENT_BYTES),
+        )
+    except (duckdb.InvalidInputException, duckdb.ConversionException, BadFile):
+        # A broken export is an error, but a stray file that is not quite JSON is not.
+        keys = list(set(re.findall(r'"([\w. ]{1,99})"\s*:', text.head(job.path, job.encoding))))
+        if _is_document(keys) or {"data", "metadata"} <= set(keys) or job.is_known(keys):
+            raise
+        return [job.headers_only([], origin)]
+    finally:
+        plain.unlink(missing_ok=True)
+    headers = read["headers"]
+    is_document = _is_document(headers)
+    if not is_document and not job.is_known(headers):
+        return [job.headers_only(headers, origin)]
+    if read["stray_row"]:
+        raise BadFile(f"{origin}, row {read['stray_row']} is not a JSON object. Correct the file.")
+    if is_document:
+        found = job.database.tuples(query("sources/json_documents"))
+        return [Documents([json.loads(record) for (record,) in found])]
+    job.database.run(
+        query("sources/json", parent_fields="".join(_parent_fields(headers))),
+        structure=structure(headers),
+        target=str(job.target),
+        group_size=row_group_size(size, read["row_count"]),
+    )
+    return [Rows(job.target, origin, read["total"])]
+
+
+def _is_document(keys: Collection[str]) -> bool:
+    return any(marks <= set(keys) for marks in DOCUMENT_KEYS)
+
+
+def _parent_fields(headers: Sequence[str]) -> Iterator[str]:
+    """A parent is a nested object here, and a dotted header in CSV."""
+    named = {header.lower(): header for header in headers}
+    for field in PARENT_FIELDS - set(headers):
+        parent, _, name = field.partition(".")
+        if header := named.get(parent.lower()):
+            cases = (name, name.lower(), name.upper())
+            choices = ", ".join(f"try_cast({quote(header)} as json) ->> '{one}'" for one in cases)
+            yield f", coalesce({choices}) as {quote(field)}"
+
+
+def _within_limits(chunks: Iterable[bytes], path: Path) -> Iterator[bytes]:
+    """Follows the brackets outside strings, to refuse deep nesting before anything parses it."""
+    import numpy as np
+
+    steps = np.zeros(256, np.int8)
+    steps[list(b"[{")], steps[list(b"]}")] = 1, -1
+    depth, is_quoted, carried = 0, False, b""
+    for chunk in chunks:
+        unescaped = (carried + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
+        carried = b"\\" if unescaped.endswith(b"\\") else b""
+        marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
+        if marks.size:
+            quoted = np.logical_xor.accumulate(marks == ord('"')) ^ is_quoted
+            depths = depth + np.cumsum(steps[marks] * ~quoted)
+            depth, is_quoted = int(depths[-1]), bool(quoted[-1])
+            if depths.max() > MAX_NESTING:
+                raise BadFile(f"{path} is nested past the limit of {MAX_NESTING} levels.")
+        yield chunk

@@ -1,0 +1,110 @@
+"""Times, numbers and picklists as a report or Excel writes them, put into the API's form."""
+
+from collections.abc import Sequence
+from itertools import product
+from pathlib import Path
+
+from afaudit.database import Database, Row, query, quote
+from afaudit.errors import BadFile
+from afaudit.sources import labels
+from afaudit.sources.batch import schema_of
+from afaudit.sources.formats import Rows, literal_path
+from afaudit.sources.options import Options
+from afaudit.tables import Table, spelled
+
+DATES = {"dmy": ("%d/%m/%y", "%d/%m/%Y"), "mdy": ("%m/%d/%y", "%m/%d/%Y"), None: ()}
+PLAIN_DATES = ("%Y/%m/%d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y")
+CLOCKS = ("%I:%M %p", "%H:%M", "%I:%M:%S %p", "%H:%M:%S", "%I:%M:%S.%f %p", "%H:%M:%S.%f")
+
+
+class LocalValues:
+    """One file's. An order or a mark is taken from the file only where a value proves it."""
+
+    def __init__(self, database: Database, table: Table, rows: Rows, options: Options) -> None:
+        self.database, self.table, self.rows, self.options = database, table, rows, options
+        schema = schema_of(database, rows.parquet)
+        self.headers = [header for header, type_ in schema if type_ == "VARCHAR"]
+        self.warnings: list[str] = []
+        self.changes: list[str] = []
+        self.values: dict[str, object] = {"path": literal_path(rows.parquet)}
+
+    def rewrite(self, target: Path) -> Path:
+        """The rows in the API's form. What cannot be put so is left for the load to name."""
+        self.database.run(query("sources/local_kinds"))
+        is_local = self._times()
+        self._numbers(is_local=is_local)
+        self._picklists()
+        if not self.changes:
+            return self.rows.parquet
+        rewrite = query("sources/rewrite", changes=", ".join(self.changes))
+        self.database.run(rewrite, target=str(target), **self.values)
+        return target
+
+    def _times(self) -> bool:
+        headers = self._of_kind("time")
+        found = self._survey("local_times", headers)
+        if not found or not found["example"]:
+            return False
+        proven = [order for order in ("dmy", "mdy") if found[f"proves_{order}"]]
+        order = self.options.date_order or (proven[0] if len(proven) == 1 else None)
+        problems = []
+        if found["orderless"] and not order:
+            problems.append(
+                "could have its day or its month first. Say which with --date-order dmy or mdy"
+            )
+        if not self.options.timezone:
+            problems.append("has no time zone. Name the zone that it is in with --timezone")
+        if problems:
+            raise self._doubt(found["orderless"] or found["example"], ". It also ".join(problems))
+        dates = (*DATES[order], *PLAIN_DATES)
+        self.values["forms"] = [" ".join(form) for form in product(dates, CLOCKS)]
+        self._change(headers, "iso_time({}, $forms)")
+        cells = ", ".join(f"iso_time({quote(header)}, $forms)" for header in headers)
+        twice = self.database.row(
+            query("sources/repeated_hour", times=cells), zone=self.options.timezone, **self.values
+        )
+        if twice["times"]:
+            self.warnings.append(
+                f"{self.rows.origin} has {twice['times']:,} times in the hour that repeats when "
+                "the clocks go back. They were read as the later hour; export in UTC to be sure."
+            )
+        return bool(found["has_local_form"])
+
+    def _numbers(self, *, is_local: bool) -> None:
+        headers = self._of_kind("number")
+        found = self._survey("local_numbers", headers)
+        if not found or not (found["is_grouped"] or is_local or self.options.decimal):
+            return
+        proven = [mark for mark in ("point", "comma") if found[f"proves_{mark}"]]
+        mark = self.options.decimal or (proven[0] if len(proven) == 1 else None)
+        if not mark and found["doubtful"]:
+            problem = "could be thousands or a fraction. Name the decimal mark with --decimal"
+            raise self._doubt(found["doubtful"], f"{problem} point or comma")
+        self._change(headers, "from_comma({})" if mark == "comma" else "from_point({})")
+
+    def _picklists(self) -> None:
+        for name, choices in labels.picklists(self.table).items():
+            headers = spelled(self.table.column(name).spellings, self.headers)
+            found = self._survey("local_choices", headers, choices=list(choices))
+            if found and found["has_labels"]:
+                self.values[name] = list(choices)
+                self._change(headers, f"api_choice({{}}, ${name})")
+
+    def _of_kind(self, kind: str) -> list[str]:
+        columns = [column for column in self.table.columns if column.kind == kind]
+        return [header for one in columns for header in spelled(one.spellings, self.headers)]
+
+    def _survey(self, name: str, headers: Sequence[str], **values: object) -> Row | None:
+        if not headers:
+            return None
+        survey = query(f"sources/{name}", headers=", ".join(map(quote, headers)))
+        return self.database.row(survey, path=self.values["path"], **values)
+
+    def _change(self, headers: Sequence[str], call: str) -> None:
+        self.changes += [f"{call.format(quote(one))} as {quote(one)}" for one in headers]
+
+    def _doubt(self, cell: Row, problem: str) -> BadFile:
+        return BadFile(
+            f"{self.rows.origin}, row {cell['row']}, column {cell['header']}: {cell['value']!r} "
+            f"{problem}. Nothing was loaded."
+        )

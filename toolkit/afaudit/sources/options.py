@@ -1,0 +1,18 @@
+"""What a file cannot say about itself, so that the user has to."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+DateOrder = Literal["dmy", "mdy"]
+DecimalMark = Literal["point", "comma"]
+
+
+@dataclass(frozen=True)
+class Options:
+    timezone: str | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    encoding: str = "utf-8"
+    # The date of what carries none. Without it, that is when the file was saved.
+    as_of: datetime | None = None

@@ -1,0 +1,84 @@
+"""Which table a file is, going by its columns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from afaudit.database import Database
+from afaudit.errors import BadFile
+from afaudit.sources import labels, records
+from afaudit.sources.formats import Rows
+from afaudit.tables import Table, spelled
+
+
+@dataclass(frozen=True)
+class OtherObject:
+    """Records of no table that is kept, whose lookups are counted."""
+
+    id_header: str
+    prefix: str
+
+
+def may_be_known(headers: Sequence[str], tables: Collection[Table]) -> bool:
+    tables = _as_spelled(headers, tables)
+    return (
+        any(_has_signature(table, headers) or _may_be_narrow(table, headers) for table in tables)
+    ) or records.may_be_records(headers)
+
+
+def identify(
+    database: Database, rows: Rows, headers: Sequence[str], tables: Collection[Table]
+) -> Table | OtherObject | str:
+    """The table, or else the reason that the file is none."""
+    tables = _as_spelled(headers, tables)
+    for table in tables:
+        if _has_signature(table, headers):
+            return _without_repeats(table, rows, headers)
+    for table in tables:
+        if _may_be_narrow(table, headers):
+            id_header = spelled(table.columns[0].spellings, headers)[0]
+            if records.id_prefix(database, rows.parquet, id_header) == table.id_prefix:
+                return _without_repeats(table, rows, headers)
+    near_miss = _near_miss(headers, tables)
+    if records.may_be_records(headers):
+        own = records.id_header(database, rows.parquet, headers)
+        prefix = own and records.id_prefix(database, rows.parquet, own)
+        if own and prefix and (prefix in records.STANDARD_OBJECTS or not near_miss):
+            return OtherObject(own, prefix)
+        return near_miss or "no column has a record id of its own in each row"
+    if {"data", "returnedRows"} <= set(headers):
+        return "it is a page with no rows or no column names; save it without omitSchema"
+    if headers == ["none"]:
+        return "it holds no records"
+    return near_miss or "its columns match no table that afaudit reads"
+
+
+def _as_spelled(headers: Sequence[str], tables: Collection[Table]) -> Collection[Table]:
+    return list(map(labels.labelled, tables)) if labels.are_labels(headers) else tables
+
+
+def _has_signature(table: Table, headers: Sequence[str]) -> bool:
+    """A snapshot may lack its date."""
+    return all(lacking == "ObservedAt" for lacking in table.lacks(headers))
+
+
+def _may_be_narrow(table: Table, headers: Sequence[str]) -> bool:
+    """Too narrow for a signature, though its ids may tell."""
+    wanted = (table.columns[0].spellings, "Status")
+    return bool(table.id_prefix) and all(spelled(spellings, headers) for spellings in wanted)
+
+
+def _without_repeats(table: Table, rows: Rows, headers: Sequence[str]) -> Table:
+    repeats = [header.rpartition("#")[0] for header in headers if "#" in header]
+    for column in table.columns:
+        for header in spelled(column.spellings, repeats):
+            raise BadFile(f"{rows.origin} has two columns named {header}. Remove the wrong one.")
+    return table
+
+
+def _near_miss(headers: Sequence[str], tables: Collection[Table]) -> str | None:
+    for table in tables:
+        lacking = table.lacks([*headers, "ObservedAt"])
+        if table.signature[0] not in lacking:
+            names = ", ".join(spellings.split("|")[0] for spellings in lacking)
+            return f"it looks like {table.salesforce_name} but lacks {names}; export that too"
+    return None
