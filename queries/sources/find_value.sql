@@ -1,5 +1,5 @@
-select "record file" as file, "record row" as row
+select "record place" as place
 from exported
-where as_record_id(trim(left({field}, 40))) = $value
-order by file, row
+where as_record_id(left({field}, 40)) = $example
+order by place
 limit 1;

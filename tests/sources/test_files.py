@@ -137,6 +137,7 @@ def test_each_unrecognised_file_is_named(run, tmp_path):
         "latin.csv": b"pr\xe9nom\nZo\xeb\n",
         "tsconfig.json": b'{"strict": true // always\n}',
         "deep.json": b"[" * 5000 + b"]" * 5000,
+        "wide.csv": b"Id,AccountId" + b"".join(b",c%d" % n for n in range(2000)),
         "report.xls": b"<html>",
         "none.json": b'{"status": 0, "result": {"records": [], "totalSize": 0}}',
         "page.json": b'{"data": [["a"]], "returnedRows": 1}',
@@ -155,7 +156,7 @@ def test_a_title_and_a_footer_are_counted():
     Path("a.csv").write_text(f"Jobs\n{frames()['jobs'].write_csv()}Total,2\n\nAcme, Inc.\n")
     tables, remarks = staged("a.csv")
     assert len(tables["async_jobs"]) == 2
-    assert remarks.notes == ["a.csv: left out 3 lines of title, totals or footer."]
+    assert remarks.notes == ["a.csv: lines left out as title, totals or footer: 3."]
 
 
 @pytest.mark.parametrize("write", [exports.cli_json, exports.query_sql])

@@ -80,14 +80,14 @@ def test_a_time_is_never_guessed(store, times, options, message):
 
 def test_the_hour_that_repeats_is_named():
     tables, remarks = staged(jobs(["2026-10-25 02:30", "2026-10-25 03:30"]), **PARIS)
-    assert "has 1 times in the hour that repeats" in remarks.warnings[0]
+    assert "the hour that repeats when the clocks go back (1)" in remarks.warnings[0]
     assert min(row["created_at"] for row in tables["async_jobs"]).hour == 1
 
 
 @pytest.mark.parametrize(
     ("numbers", "mark", "expected"),
     [
-        (["1.234", "2"], None, [1.234, 2]),
+        (["1.234", "2.5"], None, [1.234, 2.5]),
         (["1,234", "1,234,567"], None, [1234, 1234567]),
         (["1.234", "0,5", "1\u00a0000"], None, [1234, 0.5, 1000]),
         (["1.234"], "comma", [1234]),
@@ -98,9 +98,7 @@ def test_local_numbers(numbers, mark, expected):
     assert column("batches", jobs([UTC] * len(numbers), numbers), decimal=mark) == expected
 
 
-@pytest.mark.parametrize(
-    ("time", "number"), [(UTC, "1,234"), ("13.11.2026 09:30", "1.234"), (UTC, "NaN")]
-)
+@pytest.mark.parametrize(("time", "number"), [(UTC, "1,234"), (UTC, "1.234"), (UTC, "NaN")])
 def test_a_number_is_never_guessed(store, time, number):
     with pytest.raises(BadFile, match=f"row 1, column TotalJobItems: '{number}'.*--decimal"):
         store.import_files(jobs([time], [number]), **PARIS)
@@ -173,7 +171,7 @@ def test_a_sheet_past_the_limit_is_refused_unread():
 def test_a_long_field_loads_and_one_past_the_limit_does_not(store):
     assert len(column("error", jobs(error="x" * 3_000_000))[0]) == 3_000_000
     huge = "x" * (2**24 + 1)
-    with pytest.raises(BadFile, match=r"jobs\.csv.*Line: 2.*16 MB"):
+    with pytest.raises(BadFile, match=r"jobs\.csv, line 2 is past the limit of 16 MB"):
         staged(jobs(error=huge))
     frames()["jobs"].head(1).with_columns(ExtendedStatus=pl.lit(huge)).write_parquet("a.parquet")
     with pytest.raises(BadFile, match=r"row 1, column ExtendedStatus: the value is past.* 16 MB"):

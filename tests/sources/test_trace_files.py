@@ -21,7 +21,7 @@ def verdicts(store):
         "reliability"
     ]
     conversations = store.sql(
-        "select * exclude (session_id, channel) from conversations order by all"
+        "select * exclude (channel, is_test, is_success) from conversations order by all"
     )
     texts = store.sql("select content from sf_messages order by all").rows()
     return (
@@ -86,6 +86,7 @@ def test_otel(clean):
     store = afaudit.open()
     imported = store.import_files(".")
     assert imported.skipped == imported.notes == []
+    assert "came without RelatedMessagingSessionId" in imported.warnings[1]
     assert verdicts(store) == clean
     assert store.show("row-12").outcome == "error"
 
@@ -104,7 +105,7 @@ def test_otel_verdicts_end_reasons_and_strays():
     assert steps["TaskResolution"] == ("TRUST_GUARDRAILS_STEP", "TaskResolution: value=UNRESOLVED")
     assert steps["CLOSED_TRANSFERRED"] == ("SESSION_END", None)
     assert tables["sessions"][0]["id"] == "abababab-abab-abab-abab-abababababab"
-    assert remarks.notes == ["a.json: left out 1 spans that are no turn or step."]
+    assert remarks.notes == ["a.json: spans left out as no turn or step: 1."]
     assert "no turns yet" in remarks.skipped[0].reason
 
 

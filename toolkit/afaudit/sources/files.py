@@ -1,23 +1,22 @@
 """Export files and folders, recognised by their columns and never by their names."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
 from afaudit.database import Database, connect, query
 from afaudit.errors import BadFile
-from afaudit.sources import debug_log, otel, recognise, records
+from afaudit.sources import debug_log, recognise, records
 from afaudit.sources.batch import Batch, make_batch, schema_of, write_rows
-from afaudit.sources.conversations import Conversation, trace_rows
 from afaudit.sources.formats import CONVERTERS, Conversion, Documents, Rows, literal_path, reading
 from afaudit.sources.formats.text import ending, head
 from afaudit.sources.local_values import LocalValues
 from afaudit.sources.options import Options
-from afaudit.sources.preview import Previews
+from afaudit.sources.remarks import Remarks
+from afaudit.sources.trace_files import TraceFiles
 from afaudit.tables import Table, derived, spelled
 
 # Where `sf data query` stops. Its CSV does not say so.
@@ -26,20 +25,6 @@ OTHER_ENDINGS = {
     ".xls": "Salesforce's .xls is a web page; export the report as .xlsx or .csv",
     ".zip": "it is an archive; unpack it first",
 }
-
-
-@dataclass(frozen=True)
-class Skipped:
-    file: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class Remarks:
-    skipped: list[Skipped] = field(default_factory=list)
-    # What may make a figure wrong.
-    warnings: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def read_exports(
@@ -85,34 +70,40 @@ class _Reader:
         # These may be spread over many files, so they wait for the last.
         self.objects: dict[str, list[records.Export]] = defaultdict(list)
         self.pages: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
-        self.conversations: list[Conversation] = []
-        self.previews = Previews()
-        self.trace_files: list[Path] = []
+        self.traces = TraceFiles(self.remarks)
 
     def read(self, path: Path) -> None:
         kind, encoding, stat = ending(path), self.options.encoding, path.stat()
         saved_at = self.options.as_of or datetime.fromtimestamp(stat.st_mtime, UTC)
         if stat.st_size == 0:
-            self._skip(path, "it is empty")
+            self.remarks.skip(path, "it is empty")
         elif kind in (".log", ".txt") and debug_log.is_debug_log(head(path, encoding)):
             self._read_log(path, saved_at)
         elif kind == ".log":
-            self._skip(path, "it is not an Apex debug log")
+            self.remarks.skip(path, "it is not an Apex debug log")
         elif kind not in CONVERTERS:
-            self._skip(path, OTHER_ENDINGS.get(kind, "it is not Parquet, CSV, JSON or Excel"))
+            self.remarks.skip(
+                path, OTHER_ENDINGS.get(kind, "it is not Parquet, CSV, JSON or Excel")
+            )
         else:
             job = Conversion(self.database, path, next(self.targets), self._may_be_known, encoding)
             parts = CONVERTERS[kind](job)
             if not parts:
-                self._skip(path, "it is empty")
+                self.remarks.skip(path, "it is empty")
             for part in parts:
                 if isinstance(part, Documents):
-                    self._read_traces(part, path, saved_at)
+                    self.traces.add(part.values, path, saved_at)
                 else:
                     self._read_rows(part, path, saved_at)
 
     def finish(self) -> None:
-        self._finish_traces()
+        for table, rows in self.traces.tables():
+            values = [list(row.values()) for row in rows]
+            self._add(
+                table, write_rows(list(rows[0]), values, next(self.targets)), self.traces.origin
+            )
+            # Entities were decoded on reading, so any that remain were typed.
+            self.batches[-1] = replace(self.batches[-1], is_escaped=False)
         for exports in map(sorted, self.objects.values()):
             target, origin = next(self.targets), exports[-1].origin
             with reading(Path(origin)):
@@ -123,7 +114,7 @@ class _Reader:
                 self.remarks.notes.append(f"Counted {name} records by {', '.join(counted)}.")
             else:
                 for export in exports:
-                    self._skip(export.origin, "none of its columns is a lookup")
+                    self.remarks.skip(export.origin, "none of its columns is a lookup")
         for (_, total), pages in self.pages.items():
             if pages.total() < total:
                 self.remarks.warnings.append(
@@ -138,7 +129,7 @@ class _Reader:
         headers = [header for header, _ in schema_of(self.database, rows.parquet)]
         found = recognise.identify(self.database, rows, headers, self.tables)
         if isinstance(found, str):
-            self._skip(rows.origin, found)
+            self.remarks.skip(rows.origin, found)
             return
         if isinstance(found, Table):
             name = found.name
@@ -183,7 +174,7 @@ class _Reader:
             )
         if rows.lines_left_out:
             self.remarks.notes.append(
-                f"{rows.origin}: left out {rows.lines_left_out} lines of title, totals or footer."
+                f"{rows.origin}: lines left out as title, totals or footer: {rows.lines_left_out}."
             )
 
     def _read_log(self, path: Path, saved_at: datetime) -> None:
@@ -191,54 +182,9 @@ class _Reader:
             target = write_rows([*debug_log.HEADERS, "ObservedAt"], rows, next(self.targets))
             self._add(derived.LOG_LIMITS, target, str(path))
         else:
-            self._skip(path, "it has no limit usage; log with Apex Profiling at INFO or finer")
-
-    def _read_traces(self, documents: Documents, path: Path, saved_at: datetime) -> None:
-        self.trace_files.append(path)
-        for row, document in enumerate(documents.values, 1):
-            with _shaped(f"{path}, row {row}" if len(documents.values) > 1 else str(path)):
-                if "resourceSpans" not in document:
-                    self.previews.add(document, path, saved_at)
-                    continue
-                found = list(otel.conversations(document))
-            self.conversations += [one for one, _ in found if one.turns]
-            if not any(one.turns for one, _ in found):
-                self._skip(path, "it has no turns yet; export the session again later")
-            elif unused := sum(unused for _, unused in found):
-                self.remarks.notes.append(
-                    f"{path}: left out {unused} spans that are no turn or step."
-                )
-
-    def _finish_traces(self) -> None:
-        if previews := list(self.previews.conversations()):
-            self.remarks.notes.append(
-                "Previews are test traffic, which audits leave out unless you add --include-test."
+            self.remarks.skip(
+                path, "it has no limit usage; log with Apex Profiling at INFO or finer"
             )
-        if self.previews.has_mocks:
-            self.remarks.warnings.append(
-                "A preview ran in Mock mode, which invents action outputs."
-            )
-        for table, rows in trace_rows([*self.conversations, *previews]).items():
-            others = len(self.trace_files) - 1
-            origin = f"{self.trace_files[0]}{f' and {others} more' if others else ''}"
-            values = [list(row.values()) for row in rows]
-            self._add(table, write_rows(list(rows[0]), values, next(self.targets)), origin)
-            # Entities were decoded on reading, so any that remain were typed.
-            self.batches[-1] = replace(self.batches[-1], is_escaped=False)
 
     def _add(self, table: Table, parquet: Path, origin: str, timezone: str | None = None) -> None:
         self.batches.append(make_batch(self.database, table, parquet, origin, timezone))
-
-    def _skip(self, file: Path | str, reason: str) -> None:
-        self.remarks.skipped.append(Skipped(str(file), reason))
-
-
-@contextmanager
-def _shaped(origin: str) -> Iterator[None]:
-    """A trace has no schema to check, so a wrong shape shows as it is walked."""
-    try:
-        yield
-    except KeyError as error:
-        raise BadFile(f"{origin} is a trace, but lacks {error}. Export it again.") from None
-    except (AttributeError, OverflowError, TypeError, ValueError) as error:
-        raise BadFile(f"{origin} is not a trace that afaudit can read: {error}.") from None

@@ -32,7 +32,7 @@ class LocalValues:
         """The rows in the API's form. What cannot be put so is left for the load to name."""
         self.database.run(query("sources/local_kinds"))
         is_local = self._times()
-        self._numbers(is_local=is_local)
+        self._numbers(is_local=is_local or self.rows.has_semicolons)
         self._picklists()
         if not self.changes:
             return self.rows.parquet
@@ -65,8 +65,8 @@ class LocalValues:
         )
         if twice["times"]:
             self.warnings.append(
-                f"{self.rows.origin} has {twice['times']:,} times in the hour that repeats when "
-                "the clocks go back. They were read as the later hour; export in UTC to be sure."
+                f"{self.rows.origin} has times in the hour that repeats when the clocks go back "
+                f"({twice['times']:,}). They were read as the later hour; export in UTC to be sure."
             )
         return bool(found["has_local_form"])
 

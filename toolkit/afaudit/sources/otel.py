@@ -123,6 +123,8 @@ def _step(id: str, span: _Span) -> Step:
 
 def _verdict(turn: Turn, span: _Span) -> Step:
     words = re.findall(r"\b(?:HIGH|LOW|UNCERTAIN|\w*RESOLVED)\b", str(span.attributes))
+    # An explanation may mention other verdicts, so a value that is one comes first.
+    words.sort(key=lambda word: word not in span.attributes.values())
     output = f"{span.name}: value={words[0]}" if words else None
     id = f"{turn.id}:{span.name}"
     return Step(

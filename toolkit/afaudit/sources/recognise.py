@@ -7,6 +7,7 @@ from afaudit.database import Database
 from afaudit.errors import BadFile
 from afaudit.sources import labels, records
 from afaudit.sources.formats import Rows
+from afaudit.sources.formats.base import MAX_COLUMNS
 from afaudit.tables import Table, spelled
 
 
@@ -19,6 +20,8 @@ class OtherObject:
 
 
 def may_be_known(headers: Sequence[str], tables: Collection[Table]) -> bool:
+    if len(headers) > MAX_COLUMNS:
+        return False
     tables = _as_spelled(headers, tables)
     return (
         any(_has_signature(table, headers) or _may_be_narrow(table, headers) for table in tables)
@@ -29,6 +32,8 @@ def identify(
     database: Database, rows: Rows, headers: Sequence[str], tables: Collection[Table]
 ) -> Table | OtherObject | str:
     """The table, or else the reason that the file is none."""
+    if len(headers) > MAX_COLUMNS:
+        return f"it is past the limit of {MAX_COLUMNS:,} columns"
     tables = _as_spelled(headers, tables)
     for table in tables:
         if _has_signature(table, headers):

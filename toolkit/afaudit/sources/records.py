@@ -103,26 +103,31 @@ def object_name(database: Database, prefix: str, parquet: Path, file: Path) -> s
 def count_parents(database: Database, exports: Sequence[Export], target: Path) -> list[str]:
     """Count one object's files, given oldest first. Returns the fields that were lookups."""
     names = {key: field_name(header) for one in exports for key, header in one.fields.items()}
+    database.run(query("sources/small_memory"))
     database.run(query("staging/kinds"))
     database.run(
         query("sources/records", files=" union all ".join(_selects(exports, list(names)))),
         paths=[literal_path(export.parquet) for export in exports],
     )
     for bad in database.rows(query("sources/bad_flag")):
-        raise BadFile(
-            f"{exports[bad['file'] - 1].origin}, row {bad['row']}, column IsDeleted: "
-            f"{bad['value']!r} is neither true nor false. Correct it or export the file again."
-        )
-    counted = []
+        problem = f"{bad['value']!r} is neither true nor false"
+        raise _bad_cell(exports, bad["place"], "IsDeleted", problem)
+    counted: list[str] = []
+    settled: list[int] = []
     for key, name in names.items():
         has_ids = database.rows(query("sources/any_id", field=quote(key)))
         if not has_ids and key not in USUAL_CASE:
             continue
+        files = [number for number, export in enumerate(exports, 1) if key in export.fields]
+        if files != settled:
+            database.run(query("sources/uncounted"), files=(settled := files))
         found = database.row(query("sources/children", field=quote(key)))
         if found["others"]:
             # A text field can hold what looks like an id, but a standard lookup holds nothing else.
             if found["ids"] > found["others"] or (has_ids and key in USUAL_CASE):
-                raise _not_an_id(database, exports, key, found["example"])
+                bad = database.row(query("sources/find_value", field=quote(key)), **found)
+                problem = f"{found['example']!r} is not a record id, as others there are"
+                raise _bad_cell(exports, bad["place"], key, problem)
             continue
         counted.append(name)
         database.run(
@@ -152,10 +157,10 @@ def _selects(exports: Sequence[Export], keys: Sequence[str]) -> Iterable[str]:
         )
 
 
-def _not_an_id(database: Database, exports: Sequence[Export], key: str, value: str) -> BadFile:
-    found = database.row(query("sources/find_value", field=quote(key)), value=value)
-    export = exports[found["file"] - 1]
+def _bad_cell(exports: Sequence[Export], place: int, key: str, problem: str) -> BadFile:
+    number, row = divmod(place, 2**40)
+    export = exports[number - 1]
     return BadFile(
-        f"{export.origin}, row {found['row']}, column {export.fields[key]}: {value!r} is not a "
-        "record id, as others in the column are. Correct it, or leave the column out."
+        f"{export.origin}, row {row}, column {export.fields.get(key, key)}: {problem}. "
+        "Correct it, or leave the column out."
     )

@@ -12,8 +12,9 @@ from zoneinfo import available_timezones
 from afaudit.errors import BadFile, BadSetting, suggest
 from afaudit.settings import Settings
 from afaudit.settings.fields import Moment, Section, validate
-from afaudit.sources.files import Skipped, read_exports
+from afaudit.sources.files import read_exports
 from afaudit.sources.options import DateOrder, DecimalMark, Options
+from afaudit.sources.remarks import Skipped
 from afaudit.store.access import writing
 from afaudit.store.coverage import record_import
 from afaudit.store.load import Loaded, load

@@ -15,6 +15,8 @@ MAX_ROW_BYTES = 16 * 2**20
 # For what has to be held whole: a JSON document, a workbook's sheets or a debug log.
 MAX_DOCUMENT_BYTES = 2**30
 MAX_NESTING = 100
+MAX_COLUMNS = 2000
+MAX_GROUP_ROWS = 122_880
 
 Recogniser = Callable[[list[str]], bool]
 
@@ -29,7 +31,7 @@ class Conversion:
     encoding: str = "utf-8"
 
     def headers_only(self, headers: Sequence[str], origin: str) -> "Rows":
-        names = structure(distinct(headers) or ["none"])
+        names = structure(distinct(headers[: MAX_COLUMNS + 1]) or ["none"])
         self.database.run(query("sources/no_rows"), structure=names, target=str(self.target))
         return Rows(self.target, origin)
 
@@ -44,6 +46,8 @@ class Rows:
     total: int | None = None
     # The title and footer around the table.
     lines_left_out: int = 0
+    # Excel separates with semicolons where the comma is the decimal mark.
+    has_semicolons: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ def structure(headers: Sequence[str]) -> str:
 
 def row_group_size(size: int, rows: int) -> int:
     """Parquet is written and read a group at a time, so a group of long rows has fewer."""
-    return max(2048, min(122_880, rows * 2**25 // max(size, 1)))
+    return max(2048, min(MAX_GROUP_ROWS, rows * 2**25 // max(size, 1)))
 
 
 def unreadable(origin: str, error: Exception) -> BadFile:

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from afaudit.database import query
+from afaudit.database import MEMORY_LIMIT, query
+from afaudit.errors import BadFile
 from afaudit.sources.formats import text
 from afaudit.sources.formats.base import (
+    MAX_GROUP_ROWS,
     MAX_ROW_BYTES,
     Conversion,
     Recogniser,
@@ -33,9 +35,12 @@ def convert(job: Conversion) -> list[Rows]:
     if not is_known:
         return [job.headers_only(headers, str(job.path))]
     plain = job.target.with_suffix(".utf8")
-    line_count = _copy(text.utf8_chunks(job.path, job.encoding), plain, title)
+    line_count = _copy(job, plain, title)
     left_out = sum(any(_cells(line, separator)) for line in lines[:title] if line[:4] != "sep=")
     left_out += _cut_footer(plain, separator)
+    group_size = row_group_size(plain.stat().st_size, line_count)
+    if group_size == MAX_GROUP_ROWS and line_count > group_size:
+        job.database.run(query("sources/small_memory"))
     job.database.run(
         query("sources/csv"),
         path=literal_path(plain),
@@ -45,10 +50,13 @@ def convert(job: Conversion) -> list[Rows]:
         columns=dict.fromkeys(distinct(headers), "varchar"),
         header="".join(headers),
         max_bytes=MAX_ROW_BYTES,
-        group_size=row_group_size(plain.stat().st_size, line_count),
+        group_size=group_size,
     )
+    job.database.run(query("sources/usual_memory"), memory_limit=MEMORY_LIMIT)
     plain.unlink()
-    return [Rows(job.target, str(job.path), lines_left_out=left_out)]
+    return [
+        Rows(job.target, str(job.path), lines_left_out=left_out, has_semicolons=separator == ";")
+    ]
 
 
 def find_header(lines: list[str], is_known: Recogniser) -> tuple[int, str, list[str], bool]:
@@ -74,17 +82,18 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in row]
 
 
-def _copy(chunks: Iterable[bytes], target: Path, title: int) -> int:
+def _copy(job: Conversion, target: Path, title: int) -> int:
     """Empty the lines that DuckDB would take for short rows, keeping their count for messages."""
     line_count = quotes = 0
     with target.open("wb") as file:
-        for chunk in chunks:
+        for chunk in text.utf8_chunks(job.path, job.encoding, MAX_ROW_BYTES):
+            if len(chunk) - chunk.rfind(b"\n", 0, -1) > MAX_ROW_BYTES:
+                line = line_count + chunk.count(b"\n", 0, -1) + 1
+                raise BadFile(f"{job.path}, line {line} is past the limit of 16 MB. Shorten it.")
             if not file.tell():
                 chunk = b"#\n" * title + chunk.split(b"\n", title)[-1]
             chunk, start = b"\n" + chunk, 1
             for empty in _EMPTY_ROW.finditer(chunk):
-                if empty.end() == len(chunk) > text.CHUNK:
-                    break
                 kept = chunk[start : empty.start() + 1]
                 quotes += kept.count(b'"')
                 # Between quotes it is a line of someone's text.
@@ -92,7 +101,7 @@ def _copy(chunks: Iterable[bytes], target: Path, title: int) -> int:
                 start = empty.end()
             file.write(chunk[start:])
             quotes += chunk.count(b'"', start)
-            line_count += chunk.count(b"\n")
+            line_count += chunk.count(b"\n", 1)
     return line_count
 
 

@@ -27,11 +27,11 @@ def head(path: Path, encoding: str) -> str:
         return file.read(CHUNK // 4).replace("\0", "").lstrip("\ufeff\ufffd")
 
 
-def utf8_chunks(path: Path, encoding: str) -> Iterator[bytes]:
-    """Whole lines, unless one is longer than a chunk."""
+def utf8_chunks(path: Path, encoding: str, longest: int = CHUNK) -> Iterator[bytes]:
+    """Whole lines, unless one is past `longest`."""
     with open_text(path, encoding) as file:
         line, text = 1, file.read(CHUNK).lstrip("\ufeff")
-        while text := text + file.readline(CHUNK):
+        while text := text + file.readline(longest + 1):
             try:
                 chunk = text.encode()
             except UnicodeEncodeError as error:

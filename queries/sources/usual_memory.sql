@@ -1,0 +1,2 @@
+set memory_limit = $memory_limit;
+reset threads;

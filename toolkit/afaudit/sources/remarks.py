@@ -1,0 +1,21 @@
+"""What reading the files has to tell the user."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Remarks:
+    skipped: list[Skipped] = field(default_factory=list)
+    # What may make a figure wrong.
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def skip(self, file: Path | str, reason: str) -> None:
+        self.skipped.append(Skipped(str(file), reason))
