@@ -196,3 +196,14 @@ def test_a_snapshot_is_dated_by_the_option_or_else_by_its_file(name, content, ta
     tables, remarks = staged(name, as_of=None)
     assert tables[table][0]["observed_at"].timestamp() == pytest.approx(Path(name).stat().st_mtime)
     assert "--as-of" in remarks.notes[0]
+
+
+def test_a_debug_log_is_known_by_its_lines():
+    at = "09:30:00.1 (1)|"
+    Path("a.txt").write_text(
+        f"{at}LIMIT_USAGE_FOR_NS|(default)|\n  Maximum CPU time: 7 out of 10\n"
+    )
+    Path("b.log").write_text(f"{at}USER_DEBUG|Hello\n")
+    tables, remarks = staged(".")
+    assert [(row["name"], row["used"]) for row in tables["log_limits"]] == [("CPU time", 7)]
+    assert "it has no limit usage" in remarks.skipped[0].reason

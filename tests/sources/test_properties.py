@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from afaudit.database import connect
 from afaudit.sources import debug_log
-from afaudit.sources.formats import to_parquet
+from afaudit.sources.formats import envelope, to_parquet
 from afaudit.store.staging import define_kinds
 from tests.sources.exports import long_id
 from tests.traces import START
@@ -153,3 +153,14 @@ def test_no_cell_is_taken_for_an_empty_row_or_a_footer(database, rows, separator
     parquet = to_parquet(database, Path("a.csv"), Path("a.parquet"), lambda headers: True)
     found = database.tuples("select concat(Text) from read_parquet($path)", path=str(parquet))
     assert found == [(text,) for text, _ in rows]
+
+
+@quick
+@given(st.lists(values), values, st.integers(1, 9))
+def test_a_reply_is_unwrapped_wherever_its_chunks_end(rows, other, size):
+    whole = json.dumps({"status": 0, "result": {"records": rows, "other": other}}).encode()
+    first = whole.index(b"[") + 1
+    chunks = [whole[:first], *(whole[at : at + size] for at in range(first, len(whole), size))]
+    file = io.BytesIO()
+    reply = envelope.unwrap(chunks, file, Path())
+    assert (json.loads(file.getvalue()), reply["result"]) == (rows, {"records": [], "other": other})

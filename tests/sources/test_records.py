@@ -80,6 +80,12 @@ def test_a_custom_object_is_named_by_its_mark_or_its_file_and_text_is_no_lookup(
     assert {key[:2] for key in counts(".")} == {("Visit__c", "Site__c"), ("Trip__c", "Site__c")}
 
 
+def test_fields_that_a_kept_table_also_has_do_not_make_it_one():
+    write("Call__c.csv", "Id,Name,Topic__c,Status__c,Site__c", f",a,b,c,{ACME}", range(9), "a01")
+    write("b.csv", "Id,Status,ChannelType__c,AccountId", f",New,Web,{ACME}", range(9), "500")
+    assert {key[0] for key in counts(".")} == {"Call__c", "Case"}
+
+
 def test_a_report_with_no_id_of_its_own_is_not_counted():
     Path("a.csv").write_text("Account ID,Owner ID\n" + f"{ACME},005{1:012}\n" * 60)
     assert "no column has a record id of its own" in staged("a.csv")[1].skipped[0].reason

@@ -150,6 +150,12 @@ def test_two_columns_of_one_name_are_refused():
         staged("a.csv")
 
 
+def test_a_total_in_another_language_is_not_taken_for_a_record():
+    Path("a.csv").write_text("Status,Apex Job ID,Job Type,Submitted Date\nSumme,Anzahl,2,")
+    with pytest.raises(BadFile, match="row 1, column Apex Job ID: 'Anzahl' is not a record id"):
+        staged("a.csv")
+
+
 def test_an_excel_error_is_not_read_as_empty():
     with xlsxwriter.Workbook("a.xlsx") as book:
         sheet = book.add_worksheet()

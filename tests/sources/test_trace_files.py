@@ -161,7 +161,7 @@ def test_a_trace_that_comes_without_its_transcript_is_not_counted_twice():
 
 def test_a_trace_in_builders_wrapper_and_a_broken_one():
     _, trace = preview("a", 0, None)
-    Path("a.json").write_text(json.dumps({"actions": [{"returnValue": trace}]}))
+    Path("a.json").write_text(json.dumps({"actions": [{"state": "SUCCESS", "returnValue": trace}]}))
     assert len(staged("a.json")[0]["steps"]) == 2
     Path("a.json").write_text(json.dumps(trace | {"plan": [{"type": "FunctionStep"}]}))
     with pytest.raises(BadFile, match=r"a\.json is a trace, but lacks 'function'"):

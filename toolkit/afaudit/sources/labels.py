@@ -43,7 +43,7 @@ def labelled(table: Table) -> Table:
         if usual == "Id":
             name = table.salesforce_name.removesuffix("__c")
             labels += [f"{name} ID", "Record ID"]
-        elif table.is_data_360 and usual.endswith("Id"):
+        elif usual in ("AiAgentSessionId", "AiAgentInteractionId"):
             labels.append(usual.removesuffix("Id"))
         return "|".join([spellings, *filter(None, labels)])
 

@@ -31,6 +31,7 @@ class LocalValues:
     def rewrite(self, target: Path) -> Path:
         """The rows in the API's form. What cannot be put so is left for the load to name."""
         self.database.run(query("sources/local_kinds"))
+        self._require_ids()
         is_local = self._times()
         self._numbers(is_local=is_local or self.rows.has_semicolons)
         self._picklists()
@@ -39,6 +40,16 @@ class LocalValues:
         rewrite = query("sources/rewrite", changes=", ".join(self.changes))
         self.database.run(rewrite, target=str(target), **self.values)
         return target
+
+    def _require_ids(self) -> None:
+        """Totals are known by their English words, so any others must not pass for records."""
+        key = self.table.columns[0]
+        headers = spelled(key.spellings, self.headers)[:1]
+        if key.kind == "record_id" and labels.are_labels(headers):
+            found = self._survey("local_ids", headers)
+            if found and found["cell"]:
+                problem = "is not a record id. Export the report as Details Only"
+                raise self._doubt(found["cell"] | {"header": headers[0]}, problem)
 
     def _times(self) -> bool:
         headers = self._of_kind("time")

@@ -7,7 +7,7 @@ from afaudit.database import Database
 from afaudit.errors import BadFile
 from afaudit.sources import labels, records
 from afaudit.sources.formats import Rows
-from afaudit.sources.formats.base import MAX_COLUMNS
+from afaudit.sources.formats.base import MAX_COLUMNS, TOO_WIDE
 from afaudit.tables import Table, spelled
 
 
@@ -32,17 +32,19 @@ def identify(
     database: Database, rows: Rows, headers: Sequence[str], tables: Collection[Table]
 ) -> Table | OtherObject | str:
     """The table, or else the reason that the file is none."""
-    if len(headers) > MAX_COLUMNS:
+    if len(headers) > MAX_COLUMNS or headers == [TOO_WIDE]:
         return f"it is past the limit of {MAX_COLUMNS:,} columns"
     tables = _as_spelled(headers, tables)
     for table in tables:
-        if _has_signature(table, headers):
+        # A case can have the fields of a messaging session, but not its ids.
+        if _has_signature(table, headers) and not _is_other(
+            _prefix(database, rows, headers, table)
+        ):
             return _without_repeats(table, rows, headers)
     for table in tables:
-        if _may_be_narrow(table, headers):
-            id_header = spelled(table.columns[0].spellings, headers)[0]
-            if records.id_prefix(database, rows.parquet, id_header) == table.id_prefix:
-                return _without_repeats(table, rows, headers)
+        is_narrow = _may_be_narrow(table, headers)
+        if is_narrow and _prefix(database, rows, headers, table) == table.id_prefix:
+            return _without_repeats(table, rows, headers)
     near_miss = _near_miss(headers, tables)
     if records.may_be_records(headers):
         own = records.id_header(database, rows.parquet, headers)
@@ -62,8 +64,24 @@ def _as_spelled(headers: Sequence[str], tables: Collection[Table]) -> Collection
 
 
 def _has_signature(table: Table, headers: Sequence[str]) -> bool:
-    """A snapshot may lack its date."""
-    return all(lacking == "ObservedAt" for lacking in table.lacks(headers))
+    """A snapshot may lack its date, but then a custom field is not taken for one of its own."""
+    lacking = table.lacks(headers)
+    if lacking == ["ObservedAt"]:
+        return table.lacks([one for one in headers if not one.lower().endswith("__c")]) == lacking
+    return not lacking
+
+
+def _prefix(database: Database, rows: Rows, headers: Sequence[str], table: Table) -> str | None:
+    if not table.id_prefix:
+        return None
+    return records.id_prefix(
+        database, rows.parquet, spelled(table.columns[0].spellings, headers)[0]
+    )
+
+
+def _is_other(prefix: str | None) -> bool:
+    """Those of custom objects start with `a`."""
+    return prefix is not None and (prefix in records.STANDARD_OBJECTS or prefix.startswith("a"))
 
 
 def _may_be_narrow(table: Table, headers: Sequence[str]) -> bool:
@@ -82,8 +100,8 @@ def _without_repeats(table: Table, rows: Rows, headers: Sequence[str]) -> Table:
 
 def _near_miss(headers: Sequence[str], tables: Collection[Table]) -> str | None:
     for table in tables:
-        lacking = table.lacks([*headers, "ObservedAt"])
-        if table.signature[0] not in lacking:
+        lacking = [one for one in table.lacks(headers) if one != "ObservedAt"]
+        if lacking and table.signature[0] not in lacking:
             names = ", ".join(spellings.split("|")[0] for spellings in lacking)
             return f"it looks like {table.salesforce_name} but lacks {names}; export that too"
     return None

@@ -33,7 +33,7 @@ class TraceFiles:
                 if "resourceSpans" in document:
                     self._add_export(document, path)
                 else:
-                    self.previews.add(document, path, saved_at)
+                    self.previews.add(document.get("returnValue") or document, path, saved_at)
 
     def tables(self) -> Iterator[tuple[Table, list[dict[str, Any]]]]:
         for table, rows in trace_rows(self.exported).items():

@@ -12,10 +12,10 @@ from afaudit.database import Database, query
 from afaudit.errors import BadFile
 
 MAX_ROW_BYTES = 16 * 2**20
-# For what has to be held whole: a JSON document, a workbook's sheets or a debug log.
-MAX_DOCUMENT_BYTES = 2**30
 MAX_NESTING = 100
 MAX_COLUMNS = 2000
+# Stands for the headers of a file that has more.
+TOO_WIDE = "#"
 MAX_GROUP_ROWS = 122_880
 
 Recogniser = Callable[[list[str]], bool]
@@ -31,7 +31,9 @@ class Conversion:
     encoding: str = "utf-8"
 
     def headers_only(self, headers: Sequence[str], origin: str) -> "Rows":
-        names = structure(distinct(headers[: MAX_COLUMNS + 1]) or ["none"])
+        names = structure(
+            [TOO_WIDE] if len(headers) > MAX_COLUMNS else distinct(headers) or ["none"]
+        )
         self.database.run(query("sources/no_rows"), structure=names, target=str(self.target))
         return Rows(self.target, origin)
 
@@ -86,6 +88,9 @@ def unreadable(origin: str, error: Exception) -> BadFile:
     summary = re.sub(r"(?s)Original Line:.*\n(?=(Expected N|Value with|Maximum l))", "", str(error))
     summary = re.split(r"\n\s*\n|Original Line|Possible (fixes|Solution)| Try auto-", summary)[0]
     summary = re.sub(r' in file ".*?"', "", summary)
+    summary = re.sub(
+        r'"maximum_object_size".*', "a JSON record is past the limit of 16 MB", summary
+    )
     summary = summary.replace(f"{MAX_ROW_BYTES} bytes", "16 MB")
     cause = " ".join(summary.partition("Error: ")[2].split() or summary.split()).rstrip(".")
     return BadFile(f"Cannot read {origin}: {cause}. Correct the file or export it again.")

@@ -2,17 +2,15 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 import duckdb
 
 from afaudit.database import query, quote
 from afaudit.errors import BadFile
-from afaudit.sources.formats import text
+from afaudit.sources.formats import envelope, text
 from afaudit.sources.formats.base import (
-    MAX_DOCUMENT_BYTES,
-    MAX_NESTING,
     MAX_ROW_BYTES,
     Conversion,
     Documents,
@@ -23,10 +21,11 @@ from afaudit.sources.formats.base import (
 )
 from afaudit.tables import TABLES
 
-# The keys of an OTel export, then of a preview's trace, wrapped trace, transcript and metadata.
+# The keys of an OTel export, then of a preview's trace, wrapped trace, transcript and indexes.
 DOCUMENT_KEYS = (
     {"resourceSpans"},
     {"plan", "planId"},
+    {"returnValue", "state"},
     {"sessionId", "role", "timestamp", "agentId"},
     {"sessionId", "agentId", "startTime"},
     {"sessionId", "turns"},
@@ -37,19 +36,20 @@ PARENT_FIELDS = {
     for column in table.columns
     if "." in column.spellings
 }
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
 def convert(job: Conversion) -> Sequence[Rows | Documents]:
     origin, plain = str(job.path), job.target.with_suffix(".utf8")
     try:
         with plain.open("wb") as file:
-            file.writelines(_within_limits(text.utf8_chunks(job.path, job.encoding), job.path))
+            reply = envelope.unwrap(text.utf8_chunks(job.path, job.encoding), file, job.path)
         size = plain.stat().st_size
         read = job.database.row(
             query("sources/json_records"),
             path=literal_path(plain),
-            max_bytes=min(max(size + 1, MAX_ROW_BYTES), MAX_DOCUMENT_BYTES),
+            format="array" if reply else "auto",
+            names=_names(reply),
+            max_bytes=MAX_ROW_BYTES,
         )
     except (duckdb.InvalidInputException, duckdb.ConversionException, BadFile):
         # A broken export is an error, but a stray file that is not quite JSON is not.
@@ -61,6 +61,8 @@ def convert(job: Conversion) -> Sequence[Rows | Documents]:
         plain.unlink(missing_ok=True)
     headers = read["headers"]
     is_document = _is_document(headers)
+    if "data" in reply and read["stray_row"] and not headers:
+        return [job.headers_only(list(reply), origin)]
     if not is_document and not job.is_known(headers):
         return [job.headers_only(headers, origin)]
     if read["stray_row"]:
@@ -74,7 +76,7 @@ def convert(job: Conversion) -> Sequence[Rows | Documents]:
         target=str(job.target),
         group_size=row_group_size(size, read["row_count"]),
     )
-    return [Rows(job.target, origin, read["total"])]
+    return [Rows(job.target, origin, _total(reply))]
 
 
 def _is_document(keys: Collection[str]) -> bool:
@@ -92,21 +94,17 @@ def _parent_fields(headers: Sequence[str]) -> Iterator[str]:
             yield f", coalesce({choices}) as {quote(field)}"
 
 
-def _within_limits(chunks: Iterable[bytes], path: Path) -> Iterator[bytes]:
-    """Follows the brackets outside strings, to refuse deep nesting before anything parses it."""
-    import numpy as np
+def _names(reply: dict[str, Any]) -> list[str] | None:
+    match reply.get("metadata"):
+        case list(columns) if all(isinstance(one, dict) for one in columns):
+            return [str(one.get("name")) for one in columns]
+    return None
 
-    steps = np.zeros(256, np.int8)
-    steps[list(b"[{")], steps[list(b"]}")] = 1, -1
-    depth, is_quoted, carried = 0, False, b""
-    for chunk in chunks:
-        unescaped = (carried + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
-        carried = b"\\" if unescaped.endswith(b"\\") else b""
-        marks = np.frombuffer(unescaped.translate(None, _NOT_STRUCTURE), np.uint8)
-        if marks.size:
-            quoted = np.logical_xor.accumulate(marks == ord('"')) ^ is_quoted
-            depths = depth + np.cumsum(steps[marks] * ~quoted)
-            depth, is_quoted = int(depths[-1]), bool(quoted[-1])
-            if depths.max() > MAX_NESTING:
-                raise BadFile(f"{path} is nested past the limit of {MAX_NESTING} levels.")
-        yield chunk
+
+def _total(reply: dict[str, Any]) -> int | None:
+    match reply:
+        case {"totalSize": int(total)} | {"result": {"totalSize": int(total)}}:
+            return total
+        case {"status": {"rowCount": int(total)}}:
+            return total
+    return None

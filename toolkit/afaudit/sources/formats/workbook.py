@@ -7,13 +7,14 @@ from zipfile import ZipFile
 
 from afaudit.errors import BadFile
 from afaudit.sources.formats import delimited
-from afaudit.sources.formats.base import MAX_DOCUMENT_BYTES, Conversion, Rows, unreadable
+from afaudit.sources.formats.base import Conversion, Rows, unreadable
 
 if TYPE_CHECKING:
     import polars as pl
 
 # A sheet is held as a full grid, however few of its cells are filled.
 MAX_CELLS = 50_000_000
+MAX_UNPACKED_BYTES = 2**30
 
 
 def convert(job: Conversion) -> list[Rows]:
@@ -38,7 +39,7 @@ def _inspect(job: Conversion) -> str | None:
     """Refuse what is too large. Finds any cell such as #REF!, which would be read as empty."""
     error_cell = None
     with ZipFile(job.path) as archive:
-        too_large = sum(part.file_size for part in archive.infolist()) > MAX_DOCUMENT_BYTES
+        too_large = sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES
         for name in archive.namelist():
             if not too_large and name.startswith("xl/worksheets/"):
                 sheet = archive.read(name)
