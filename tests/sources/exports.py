@@ -159,7 +159,7 @@ def rest_records(frame):
 
 def cli_json(frame, path, total=None):
     result = {"records": rest_records(frame), "totalSize": total or len(frame), "done": True}
-    path.write_text(json.dumps({"status": 0, "result": result, "warnings": []}, indent=2))
+    path.write_text(json.dumps({"warnings": [], "status": 0, "result": result}, indent=2))
 
 
 def cli_csv(frame, path):
@@ -184,6 +184,7 @@ def workbench(frame, path):
 def query_sql(frame, path, total=None):
     """Connect REST escapes every string."""
     entities = {"&": "&amp;", '"': "&quot;", "'": "&#39;", "\\": "&#92;"}
+    entities |= {"<": "&lt;", ">": "&gt;"}
     rows = frame.with_columns(pl.all().str.replace_many(entities)).rows()
     metadata = [{"name": name, "type": "Varchar"} for name in frame.columns]
     status = {"completionStatus": "Finished", "rowCount": total or len(rows)}

@@ -12,7 +12,7 @@ from afaudit.sources.formats.base import MAX_NESTING, MAX_ROW_BYTES
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_LIST = re.compile(rb'"(records|data|result|actions)"\s*:\s*\[')
+_HOLDER = re.compile(rb'"(records|data|result|actions)"\s*:\s*([\[{])')
 _IS_MARK = bytes(byte in b'"[]{}' for byte in range(256))
 
 
@@ -46,11 +46,14 @@ def unwrap(chunks: Iterable[bytes], rows: BinaryIO, path: Path) -> dict[str, Any
 def _list_start(chunk: bytes, places: "NDArray[Any]", depths: "NDArray[Any]") -> tuple[int, int]:
     """The list's place and depth. The command line puts the reply under `result`."""
     if chunk.lstrip().startswith(b"{"):
-        is_cli = bool(re.match(rb'[^\[]{0,200}"result"\s*:\s*\{', chunk))
-        for found in _LIST.finditer(chunk):
-            level = int(depths[places.searchsorted(found.end() - 1)])
-            if level == 2 + is_cli:
-                return found.end() - 1, level
+        wanted = 2
+        for found in _HOLDER.finditer(chunk):
+            place = found.end() - 1
+            level = int(depths[places.searchsorted(place)])
+            if level == wanted and found[2] == b"[":
+                return place, level
+            if level == 2 and found[1] == b"result":
+                wanted = 3
     return 0, 0
 
 
