@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 import afaudit
 from afaudit import cli
+from afaudit.present.kernel import SECRETS
 from afaudit.settings import Settings
 from afaudit.store.access import writing
 from tests.traces import Traces
@@ -30,7 +31,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in [name for name in os.environ if name.startswith("SF_")]:
+    for name in [name for name in os.environ if name.startswith(SECRETS)]:
         monkeypatch.delenv(name)
 
 

@@ -1,13 +1,19 @@
 """The docs cannot drift from the product."""
 
+import os
 import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from afaudit.cli import cli
 from afaudit.settings import Settings, read_settings
 from afaudit.settings.fields import Section
+from afaudit.simulator import Agent, Scenario, simulate
 from afaudit.tables import TABLES
 from tests.conftest import ROOT
 
@@ -52,3 +58,34 @@ def test_the_views_have_their_documented_columns(reference):
 def test_each_table_of_an_audit_is_documented(reference):
     for name, result in reference.check().items():
         assert [table for table in result.tables if f"`{table}`" not in page(name)] == []
+
+
+def test_the_commands_in_the_docs_run(run, monkeypatch):
+    """In one folder, in the order that a newcomer meets them. Those that need an org only parse."""
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    org = simulate(Scenario(days=2, agents=(Agent("Agent", 30),), has_every_source=False))
+    org.export(Path("exports"))
+    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    blocks = (
+        block for one in pages for block in re.findall(r"(?s)```sh\n(.*?)```", one.read_text())
+    )
+    lines = dict.fromkeys(
+        line.partition("  #")[0].strip() for block in blocks for line in block.splitlines()
+    )
+    commands = [line for line in lines if line.startswith(("afaudit ", "papermill ", "echo "))]
+    assert len(commands) >= 15
+    for line in commands:
+        program, *arguments = shlex.split(line)
+        if program != "afaudit":
+            subprocess.run(line, shell=True, check=True, capture_output=True)
+        elif arguments[0] in ("sync", "doctor") or "--nli" in arguments:
+            assert run(*arguments, "--help").code == 0, line
+        else:
+            if arguments[:2] == ["grounding", "label"]:
+                fill_in(arguments[2])
+            ran = run(*arguments)
+            assert ran.code != 2, f"{line}: {ran.err}"
+
+
+def fill_in(sheet):
+    pl.read_excel(sheet).with_columns(label=pl.lit("grounded")).write_excel(sheet)

@@ -10,10 +10,10 @@ from typing import Any
 import polars as pl
 
 from afaudit.audits.overview import Background
-from afaudit.audits.overview.periods import HEADLINES
+from afaudit.audits.overview.periods import HEADLINES, previous_span
 from afaudit.audits.result import SEVERITIES, Verdict
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import between
+from afaudit.audits.words import between, when
 from afaudit.present import labels, measures
 from afaudit.present.html import Fragment, render
 from afaudit.present.tables import table_html
@@ -43,9 +43,28 @@ class Overview:
         ]
 
     @property
+    def comparison(self) -> str:
+        scope = self.scope
+        since = scope.moved(*previous_span(scope)).since
+        is_partial = scope.oldest_at and since + timedelta(days=1) < scope.oldest_at < scope.since
+        only = (
+            f", whose traces begin only at {when(scope.oldest_at, scope.zone)}"
+            if scope.oldest_at and is_partial
+            else ""
+        )
+        return f"Earlier figures are for the {between(since, scope.since)} before{only}."
+
+    @property
     def first_fixes(self) -> list[dict[str, Any]]:
-        """The gravest findings, taken from each audit in turn, and from breached audits first."""
-        results = sorted(self.results.items(), key=lambda pair: pair[1]["verdict"] != "breach")
+        """The gravest findings, from each audit in turn. What has a deadline comes first."""
+        has_deadline = any(row["replayable"] for row in self.rows("events", "gaps"))
+        results = sorted(
+            self.results.items(),
+            key=lambda pair: (
+                not (has_deadline and pair[0] == "events"),
+                pair[1]["verdict"] != "breach",
+            ),
+        )
         lists = (
             [one | {"audit": name} for one in result["findings"]]
             for name, result in results

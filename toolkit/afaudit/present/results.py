@@ -17,7 +17,7 @@ from afaudit.present.plain import grid, jsonable, printable, to_json
 from afaudit.present.tables import table_html
 
 MAX_TABLE_ROWS = 20
-MAX_FINDINGS, MAX_FOLDED_FINDINGS = 6, 50
+MAX_FINDINGS, MAX_FOLDED_FINDINGS = 4, 50
 MAX_FIGURES = 24
 
 Item = TypeVar("Item")

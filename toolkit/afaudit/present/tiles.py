@@ -7,7 +7,7 @@ from afaudit.audits.overview.periods import Figures
 from afaudit.audits.reliability.declared import SUFFIX
 from afaudit.audits.result import Indicator, worst
 from afaudit.audits.words import count
-from afaudit.present import labels, measures
+from afaudit.present import measures
 
 MOST_NAMED = 2
 
@@ -56,5 +56,5 @@ def _with_worst_verdict(name: str, own: list[Indicator], agent: str | None) -> I
         who = (
             " and ".join(culprits) if len(culprits) <= MOST_NAMED else count(len(culprits), "agent")
         )
-        whole = replace(whole, note=f"{labels.VERDICTS[verdict][1].lower()} for {who}")
+        whole = replace(whole, note=f"for {who}")
     return replace(whole, verdict=verdict, target=targets.pop() if len(targets) == 1 else None)

@@ -20,6 +20,7 @@ PHONE_DIGITS = 9
 OUT_OF_REACH = (
     "the org itself, and the export files that you imported",
     "copies of the store, and reports or notebooks made with --include-text or `show`",
+    "afaudit-* folders that a killed command left among your temporary files",
     "what the disk or its snapshots keep of deleted files",
 )
 

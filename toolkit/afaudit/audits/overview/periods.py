@@ -9,6 +9,7 @@ from afaudit.audits import AUDITS
 from afaudit.audits.result import Indicator
 from afaudit.audits.scope import Scope, month_span
 from afaudit.database import Database, query
+from afaudit.stats.spans import Span
 
 HEADLINES = {
     "conversation_success": "reliability",
@@ -30,17 +31,20 @@ class Restatement:
     now: Indicator
 
 
+def previous_span(scope: Scope) -> Span:
+    if scope.options.month:
+        return month_span(scope.options.month, -1)
+    return scope.since - (scope.until - scope.since), scope.since
+
+
 class Periods:
     def __init__(self, database: Database, scope: Scope) -> None:
         self.database, self.scope = database, scope
         self.final_months = database.rows(query("history/final_months"))[:MONTHS]
-        self._known: dict[tuple[datetime, datetime], Figures] = {}
+        self._known: dict[Span, Figures] = {}
 
     def previous(self) -> Figures:
-        scope = self.scope
-        if scope.options.month:
-            return self._figures(*month_span(scope.options.month, -1))
-        return self._figures(scope.since - (scope.until - scope.since), scope.since)
+        return self._figures(*previous_span(self.scope))
 
     def trend(self) -> dict[str, Figures]:
         month = self.scope.options.month
@@ -60,7 +64,8 @@ class Periods:
             current = self._figures(*month_span(row["month"]))
             for key in (key for key in closed | current if key[0] in HEADLINES):
                 was, now = (
-                    figures.get(key, Indicator(key[0], key[1], None)) for figures in (closed, current)
+                    figures.get(key, Indicator(key[0], key[1], None))
+                    for figures in (closed, current)
                 )
                 if not _is_same(was, now):
                     found.append(Restatement(row["month"], was, now))

@@ -21,8 +21,9 @@ def group_problems(shapes: pl.DataFrame, scope: Scope) -> pl.DataFrame:
         groups, default=-1, return_dtype=pl.Int64
     )
     total, recent = pl.col("failed_turns"), pl.col("recent")
-    # Two standard deviations from an even split between the halves of the period.
-    lean = (2 * recent - total) / total.sqrt()
+    # Standard deviations between the period's last quarter and its even share. Failures come in
+    # clumps, so it takes three to be a trend.
+    lean = (4 * recent - total) / (3 * total).sqrt()
     problems = (
         shapes.group_by("reason", group.alias("group"), maintain_order=True)
         .agg(
@@ -39,9 +40,11 @@ def group_problems(shapes: pl.DataFrame, scope: Scope) -> pl.DataFrame:
             problem="reason",
             mostly_in="step",
             failed_turns=total,
-            trend=pl.when(lean > 2)
+            trend=pl.when(recent == 0, total >= 10)
+            .then(pl.lit("stopped"))
+            .when(lean > 3)
             .then(pl.lit("rising"))
-            .when(lean < -2)
+            .when(lean < -3)
             .then(pl.lit("falling"))
             .otherwise(pl.lit("steady")),
             agents="agents",

@@ -1,0 +1,114 @@
+import json
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from threading import Thread
+
+import pytest
+
+from afaudit.schedule import alerts, webhook
+from tests.audits.test_events import NAMED, NOW, deliver, log
+from tests.traces import DAY, HOUR
+
+AGENT = "<!channel>"
+
+
+@pytest.fixture
+def hook(monkeypatch):
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.messages, server.status = [], 200
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv(webhook.VARIABLE, f"http://127.0.0.1:{server.server_port}/SECRET")
+        Thread(target=server.serve_forever, args=[0.02]).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_run_writes_a_dated_folder_and_announces_until_it_is_heard(traces, load, run, hook):
+    store = load(traces.many(100, agent=AGENT).many(20, at=2 * HOUR, agent=AGENT, fails=True))
+    hook.status = 500
+    refused = run("run", "--store", store.path)
+    assert refused.code == 1
+    assert all(
+        words in refused.err for words in ("The sync of the whole org failed", "answered 500")
+    )
+    assert "SECRET" not in refused.err
+    hook.status = 200
+    assert store.run(sync=False).overview.news
+    assert not store.run(sync=False).overview.news
+    first, second = (message["text"] for message in hook.messages)
+    assert "New: failed sync" in first
+    assert "New: incident on &lt;!channel&gt;" in second
+    folders = sorted(Path("reports").iterdir())
+    assert Path(refused.out.strip()).parent == folders[0]
+    assert [
+        {"index.html", "results.json", "summary.md"} <= {file.name for file in folder.iterdir()}
+        for folder in folders
+    ] == [True] * 3
+    assert "The sync failed" in (folders[0] / "index.html").read_text()
+
+
+def test_teams_gets_text_that_is_not_markdown(hook):
+    webhook.post(webhook.address(), "teams", "Heading", ["[a](b)"])
+    assert hook.messages[0]["attachments"][0]["content"]["body"][1]["inlines"] == [
+        {"type": "TextRun", "text": "[a](b)"}
+    ]
+
+
+@pytest.fixture
+def news(traces, load):
+    """What each further run would announce, without the times and figures."""
+    known = []
+
+    def news(config="", failed_syncs=None, **changes):
+        overview = replace(load(traces, config).overview(), **changes)
+        lines, known[:] = alerts.review(known, overview, failed_syncs)
+        return [
+            line.partition(" from ")[0].partition(" (9")[0].partition(", to ")[0]
+            for line in lines
+            if "burn" not in line and "breach" not in line
+        ]
+
+    news.known = known
+    return news
+
+
+def test_a_long_breach_does_not_hide_the_next_outage_and_each_recovers_once(traces, news):
+    traces.many(100).many(30, at=2 * HOUR, fails=True)
+    assert news() == ["New: incident on Agent"]
+    assert {"breach", "burn page"} <= {alert.kind for alert in news.known}
+    traces.many(3, at=2 * HOUR - 200, fails=True)
+    assert news() == []
+    traces.many(100, at=3 * HOUR)
+    assert news() == ["Recovered: incident on Agent"]
+    traces.many(20, at=DAY, fails=True)
+    assert news() == ["New: incident on Agent"]
+    assert news(results={}) == []
+    assert [alert.is_open for alert in news.known if alert.kind == "breach"] == [True] * 2
+
+
+def test_gaps_and_failed_syncs_are_announced_once_and_when_they_end(traces, news):
+    log(traces, NOW - 9 * HOUR, "Published", "first")
+    deliver(traces, NOW - HOUR, "other")
+    assert news(NAMED, {"Steps": "failed sync"}) == [
+        "New: Ship missed 1 event of Order__e",
+        "New: failed sync",
+    ]
+    log(traces, NOW - 5 * HOUR, "Published", "second")
+    assert news(NAMED, {"Steps": "failed sync"}) == ["New: Ship missed 2 events of Order__e"]
+    log(traces, NOW - HOUR, "Received", "second", "Ship")
+    assert news(NAMED) == []
+    log(traces, NOW - HOUR, "Received", "first", "Ship")
+    assert news(NAMED, {}) == [
+        "Recovered: Ship missed 1 event of Order__e",
+        "Recovered: failed sync",
+    ]
