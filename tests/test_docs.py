@@ -65,6 +65,9 @@ def test_the_commands_in_the_docs_run(run, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     org = simulate(Scenario(days=2, agents=(Agent("Agent", 30),), has_every_source=False))
     org.export(Path("exports"))
+    pl.DataFrame({"Id": ["003000000000001"], "AccountId": "001000000000001"}).write_csv(
+        "Contact.csv"
+    )
     pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
     blocks = (
         block for one in pages for block in re.findall(r"(?s)```sh\n(.*?)```", one.read_text())

@@ -43,6 +43,7 @@ totals as (
         min(session_id) as session_id,
         min(started_at) as first_at,
         max(last_row_at) as last_at,
+        min(text_share) as text_share,
         bool_or(is_test) as is_test,
         arg_min(topic, (started_at, topic)) filter (not is_escalation_attempt) as topic,
         count(*) filter (type = 'TURN' and has_input) as turns_with_input,
@@ -94,6 +95,7 @@ select
     coalesce(has_ended_with_bot, false) as has_ended_with_bot,
     end_reason,
     task_resolution,
+    coalesce(text_share, 1) as text_share,
     (select last_load_id + 1 from afaudit_store) as load_id
 from touched
 left join sessions using (session_key)

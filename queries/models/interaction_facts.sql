@@ -46,6 +46,7 @@ create or replace temp table step_totals as
 select
     interaction_key,
     count(*) as step_count,
+    min(text_share) as text_share,
     bool_or(not has_error or not has_api_name or (type = 'ACTION_STEP' and not has_output))
         as has_blind_step,
     -- Checks run after the reply, and keep nobody waiting.
@@ -132,6 +133,7 @@ select
     interactions.key as interaction_key,
     interactions.id as interaction_id,
     coalesce(step_count, 0) as step_count,
+    text_share,
     coalesce(has_blind_step, false) as has_blind_step,
     message_totals.interaction_key is not null as has_messages,
     coalesce(has_input, false) as has_input,

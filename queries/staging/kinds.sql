@@ -74,12 +74,6 @@ create or replace temp macro as_time(value) as
         else ('unreadable ' || value)::timestamptz
     end;
 
--- The entities that Salesforce's REST layer writes, decoded exactly once.
-create or replace temp macro unescaped(value) as
-    value.replace('&quot;', '"').replace('&#39;', '''').replace('&#x27;', '''')
-    .replace('&#92;', '\')
-    .replace('&lt;', '<').replace('&gt;', '>').replace('&amp;', '&');
-
 create or replace temp macro as_text(value) as
     case
         when value in ('', 'NOT_SET') then null
@@ -91,17 +85,8 @@ create or replace temp macro as_text(value) as
 -- Text that a program wrote, where `null` is never a word that someone typed.
 create or replace temp macro without_null(value) as case when value not in ('null', 'NULL') then value end;
 
--- JSON and Python literals open with a quote. An entity in its place, or in place
--- of every quote, means that the value was escaped on its way here.
 create or replace temp macro as_payload(value) as
-    case
-        when value in ('', 'NOT_SET', 'null', 'NULL') then null
-        when is_too_long(value) then too_long(value)
-        when value ~ '^[\s\[{]*&(quot|#39|#x27);' then unescaped(value)
-        when contains(value, '"') or contains(value, '''') then value
-        when contains(value, '&quot;') or contains(value, '&#39;') then unescaped(value)
-        else value
-    end;
+    case when is_too_long(value) then too_long(value) else decoded_payload(value) end;
 
 -- Topic and action names carry ids that are new with each agent version.
 create or replace temp macro topic_name(api_name) as

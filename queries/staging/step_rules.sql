@@ -1,25 +1,3 @@
--- What a step's text says about it. The rules match patterns instead of
--- parsing, so that one rule reads JSON, JSON inside a string and Python literals.
-
-create or replace temp macro is_error_text(error) as
-    case
-        when error is null or error = 'None' or error ~ '^\s*(None|NOT_SET)?\s*$' then false
-        when error ~ '["'']message["'']\s*:\s*["'']None["'']'
-            then not error ~ '["'']source["'']\s*:\s*["'']mgr\.step\.error["'']'
-        else true
-    end;
-
--- A status of the step's own outranks one that is quoted inside its data.
-create or replace temp macro is_error_payload(output) as
-    case
-        when output is null then false
-        when output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)["'']\s*:'
-            then output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)["'']\s*:\s*["''](?i:(ACTION_)?(error|fail|exception|time))'
-        when output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)\\+["'']\s*:'
-            then output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)\\+["'']\s*:\s*\\+["''](?i:(ACTION_)?(error|fail|exception|time))'
-        else output ~ '["'']errors["'']\s*:\s*\[\s*\{[^\]]*["'']statusCode["'']'
-    end;
-
 -- A fixed vocabulary, so that a report can say why without quoting anyone.
 create or replace temp macro failure_reason(detail) as
     case
@@ -50,20 +28,6 @@ create or replace temp macro failure_reason(detail) as
         else 'Unclassified error'
     end;
 
-create or replace temp macro calls_escalation_tool(output) as
-    case
-        when position('escalate_to_human' in output) > 0
-            then output ~ '(["'']name|tool_names|selected_target)\\*["'']\s*:[\w\s"''\[(\\,]*escalate_to_human'
-        else false
-    end;
-
-create or replace temp macro task_resolution(output) as
-    case
-        when output ~ '(?s)TaskResolution.{0,40}\bUNRESOLVED' then 'UNRESOLVED'
-        when output ~ '(?s)TaskResolution.{0,40}\bPARTIALLY_RESOLVED' then 'PARTIALLY_RESOLVED'
-        when output ~ '(?s)TaskResolution.{0,40}\bFULLY_RESOLVED' then 'FULLY_RESOLVED'
-    end;
-
 create or replace temp macro normal_arguments(input) as
     json_normalize(coalesce(input -> '$.actionInput', input))::varchar;
 
@@ -82,13 +46,6 @@ create or replace temp macro action_arguments(input) as
             '',
             'g'
         ).replace(',}', '}')
-    end;
-
-create or replace temp macro adherence(output) as
-    case
-        when output ~ '(?s)InstructionAdherence.{0,20}\bLOW' then 'LOW'
-        when output ~ '(?s)InstructionAdherence.{0,20}\bUNCERTAIN' then 'UNCERTAIN'
-        when output ~ '(?s)InstructionAdherence.{0,20}\bHIGH' then 'HIGH'
     end;
 
 -- Hashed, since what looks like an id may be something that a customer typed.

@@ -22,7 +22,9 @@ judged as (
 )
 
 select
-    * exclude (interaction_id),
+    * exclude (interaction_id, text_share, sent_resolution, sent_adherence, sent_escalation),
+    -- The chance that a session had of coming with its text, or 0 if it did not.
+    coalesce(text_share, 1) as text_share,
     to_key(interaction_id) as interaction_key,
     case when type = 'ACTION_STEP' then action_name(api_name) else api_name end as name,
     case
@@ -31,13 +33,13 @@ select
         when has_error_payload then failure_reason(output)
     end as failure_reason,
     case when type = 'ACTION_STEP' then md5_number_lower(action_arguments(input)) end as arguments_hash,
-    case when type = 'TRUST_GUARDRAILS_STEP' then task_resolution(output) end as task_resolution,
-    case when type = 'TRUST_GUARDRAILS_STEP' then adherence(output) end as adherence,
+    case when type = 'TRUST_GUARDRAILS_STEP' then coalesce(sent_resolution, task_resolution(output)) end as task_resolution,
+    case when type = 'TRUST_GUARDRAILS_STEP' then coalesce(sent_adherence, adherence(output)) end as adherence,
     case when type = 'ACTION_STEP' then record_hashes(concat(input, ' ', output)) end as record_hashes,
     case when type = 'ACTION_STEP' then records_returned(output) end as records_returned,
     case
         when api_name = 'escalate_to_human' then true
         when type = 'ACTION_STEP' then coalesce(action_name(api_name) = 'escalate_to_human', false)
-        else calls_escalation_tool(output)
+        else coalesce(sent_escalation, calls_escalation_tool(output))
     end as is_escalation_attempt
 from judged;

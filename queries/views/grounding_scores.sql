@@ -39,10 +39,12 @@ select
     conversations.agent,
     conversations.started_at,
     conversations.is_test,
+    conversations.text_share,
     agreed_labels.label
 from recalibrated
 inner join conversation_facts as conversations using (session_key)
-left join agreed_labels using (response_key);
+left join agreed_labels using (response_key)
+where text_share > 0;
 
 create temp view grounding_scores as
 select

@@ -74,9 +74,13 @@ def test_a_closed_month_is_recorded_and_late_rows_restate_it(traces, load, tmp_p
     assert store.overview().tables["restated"].is_empty()
     store.import_files(traces.many(10, at=DAY, every=DAY, fails=True).export(tmp_path / "late"))
     later = store.overview().tables
-    assert ("2026-11", "Conversation success", "Agent", "100.0% pass", "80.0% breach") in later[
-        "restated"
-    ].rows()
+    restated = later["restated"].filter(
+        month="2026-11", figure="Conversation success", agent="Agent"
+    )
+    assert (restated["when_closed"].item().split()[0], restated["now"].item()) == (
+        "100.0%",
+        "80.0% breach",
+    )
     assert (
         later["final_months"]["report_sha256"].item()
         == sha256(report.path.read_bytes()).hexdigest()

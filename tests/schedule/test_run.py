@@ -27,7 +27,7 @@ def hook(monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.messages, server.status = [], 200
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv(webhook.VARIABLE, f"http://127.0.0.1:{server.server_port}/SECRET")
+        monkeypatch.setenv(webhook.VARIABLE, f"http://127.0.0.1:{server.server_port}/hush")
         Thread(target=server.serve_forever, args=[0.02]).start()
         yield server
         server.shutdown()
@@ -41,7 +41,7 @@ def test_a_run_writes_a_dated_folder_and_announces_until_it_is_heard(traces, loa
     assert all(
         words in refused.err for words in ("The sync of the whole org failed", "answered 500")
     )
-    assert "SECRET" not in refused.err
+    assert "hush" not in refused.err
     hook.status = 200
     assert store.run(sync=False).overview.news
     assert not store.run(sync=False).overview.news
@@ -85,7 +85,7 @@ def news(traces, load):
 def test_a_long_breach_does_not_hide_the_next_outage_and_each_recovers_once(traces, news):
     traces.many(100).many(30, at=2 * HOUR, fails=True)
     assert news() == ["New: incident on Agent"]
-    assert {"breach", "burn page"} <= {alert.kind for alert in news.known}
+    assert {"breach", "burn ticket"} <= {alert.kind for alert in news.known}
     traces.many(3, at=2 * HOUR - 200, fails=True)
     assert news() == []
     traces.many(100, at=3 * HOUR)

@@ -4,13 +4,16 @@ create or replace temp table responses as
 select
     response_key, response_id, session_id, agent, topic, action, article, reason,
     claim_start, claim_end, kind, risk, grounded, is_modelled, label,
-    salesforce_verdict,
+    salesforce_verdict, text_share,
     case
         when salesforce_verdict = 'GROUNDED' then true
         when salesforce_verdict <> 'SMALL_TALK' then false
     end as is_salesforce_grounded,
     risk_band(detector_risk, $edges) as band,
     started_at,
+    response_key in (
+        select min(response_key) from judged_responses where kind = 'factual' and text_share < 1 group by session_key
+    ) as is_first_of_sampled_session,
     started_at >= $since as is_in_window,
     started_at >= $rolling_since as is_in_rolling,
     coalesce(probability, 0) as probability,
@@ -33,6 +36,7 @@ select count(*) as unscored_conversations
 from conversation_facts
 where
     session_key not in (select session_key from scored_sessions)
+    and text_share > 0
     and started_at >= $since
     and started_at < $until
     and agent = coalesce($agent, agent)

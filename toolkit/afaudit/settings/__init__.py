@@ -21,6 +21,8 @@ DEFAULT_CONFIG = Path("afaudit.toml")
 class Sync(Section):
     data_space: Annotated[str, Field(min_length=1)] | None = None
     skip: tuple[str, ...] = ()
+    # Below 1, a sync is lean: prompts and payloads come for only this share of the sessions.
+    text_share: Annotated[float, Field(ge=0.0001, le=1, strict=True)] = 1
     trailing_hours: Annotated[float, Field(gt=0, le=24 * 366, strict=True)] = 72
     stale_after_hours: Positive = 26
     api_reserve: Annotated[float, Field(ge=0, lt=1, strict=True)] = 0.2

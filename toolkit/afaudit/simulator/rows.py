@@ -45,7 +45,11 @@ class Rows:
         written = set().union(*rows)
         columns = []
         # A column that the org's object does not have is left out; any other may be all null.
-        for column in (one for one in table.columns if one != MODIFIED_AT or one.name in written):
+        for column in (
+            one
+            for one in table.columns
+            if one.name in written or not (one == MODIFIED_AT or one.is_computed)
+        ):
             value = pl.col(column.name)
             if column.kind == "time":
                 instant = (value * 1000).cast(pl.Int64).cast(pl.Datetime("ms"))

@@ -104,6 +104,7 @@ def count_parents(database: Database, exports: Sequence[Export], target: Path) -
     """Count one object's files, given oldest first. Returns the fields that were lookups."""
     names = {key: field_name(header) for one in exports for key, header in one.fields.items()}
     database.run(query("sources/small_memory"))
+    database.run(query("staging/shared_rules"))
     database.run(query("staging/kinds"))
     database.run(
         query("sources/records", files=" union all ".join(_selects(exports, list(names)))),

@@ -7,6 +7,7 @@ Fay and Feuer (1997), and takes the beta distribution with the same mean and var
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import hypot
 
 # The chance of a wrong pass, and of a wrong breach, over all rounds of labelling together.
 ERROR_RATE = 0.05
@@ -54,6 +55,23 @@ def _estimate(strata: Sequence[Stratum], alpha: float) -> Estimate:
         lows.append(_quantile([*others, replace(one, wrong=(*one.wrong, heaviest))], alpha))
         highs.append(_quantile([*others, replace(one, right=(*one.right, heaviest))], 1 - alpha))
     return Estimate(value, min(lows), max(highs))
+
+
+def allow_for_sampled_sessions(found: Estimate, sessions: int, round_: int) -> Estimate:
+    """Widen the bounds where the responses are themselves those of a sample of sessions.
+
+    A session's responses may all be alike, so each session counts as one.
+    """
+    from scipy.special import betaincinv
+
+    right, wrong, alpha = found.value * sessions, (1 - found.value) * sessions, error_share(round_)
+    low = float(betaincinv(right, wrong + 1, alpha)) if right else 0
+    high = float(betaincinv(right + 1, wrong, 1 - alpha)) if wrong else 1
+    below, above = (
+        hypot(found.value - found.low, found.value - low),
+        hypot(found.high - found.value, high - found.value),
+    )
+    return Estimate(found.value, max(found.value - below, 0), min(found.value + above, 1))
 
 
 def labels_to_settle(accuracy: float, target: float, round_: int) -> int | None:

@@ -70,7 +70,7 @@ class Diagnosis:
 def diagnose(path: Path, settings: Settings, alias: str | None) -> Diagnosis:
     needed = required(path, settings)
     with closing(Client(find_login(alias), settings.sync)) as client:
-        org = Org(client, settings.skew)
+        org = Org(client, settings)
         identity = org.identify()
         with ThreadPoolExecutor(settings.sync.concurrency) as pool:
             found = list(

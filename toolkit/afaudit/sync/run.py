@@ -72,7 +72,7 @@ def sync(
 ) -> Synced:
     request, tables = _request(settings, since), sources(settings)
     with closing(Client(find_login(alias), settings.sync)) as client:
-        org = Org(client, settings.skew)
+        org = Org(client, settings)
         org_id = _begin(org, path, tables, request)
         needed = required(path, settings)
 
@@ -162,7 +162,7 @@ def _capture(
 def queries(path: Path, settings: Settings, since: datetime | None) -> dict[str, list[str]]:
     """What a sync would ask for, under the names that it last found. It asks the org nothing."""
     request, planned = _request(settings, since), {}
-    org = Org(Client(Login("none", "", lambda _: ""), settings.sync), settings.skew)
+    org = Org(Client(Login("none", "", lambda _: ""), settings.sync), settings)
     with reading(path, settings) if path.exists() else nullcontext() as database:
         origins = coverage.origins(database) if database else {}
         for table in sources(settings):

@@ -38,6 +38,8 @@ class Column:
     needed_for: str = ""
     # A staged fact that says which of two differing values to keep; else the greater is kept.
     ranked_by: str = ""
+    # No org has it. A lean sync has Data 360 compute it.
+    is_computed: bool = False
 
     def blind_spot(self, origin: str) -> str:
         return (

@@ -14,7 +14,14 @@ from afaudit.audits.result import Indicator, Verdict
 from afaudit.audits.scope import Scope
 from afaudit.audits.words import count, percent, target_percent
 from afaudit.database import Row
-from afaudit.stats.accuracy import MOST_LABELS, Estimate, Stratum, estimate, labels_to_settle
+from afaudit.stats.accuracy import (
+    MOST_LABELS,
+    Estimate,
+    Stratum,
+    allow_for_sampled_sessions,
+    estimate,
+    labels_to_settle,
+)
 
 ROLLING = timedelta(days=90)
 # Past this share of responses that came after the last draw, the sample no longer speaks for all.
@@ -78,13 +85,23 @@ class Accuracy:
                 if self.weights(cells=cells)
                 else 1
             )
-            strata.append(Stratum(sum(cell["factual"] for cell in cells) * judgeable, right, wrong))
-        return estimate(strata, self.rounds)
+            strata.append(
+                Stratum(sum(cell["stands_for"] for cell in cells) * judgeable, right, wrong)
+            )
+        found, sessions = estimate(strata, self.rounds), self.total("sampled_sessions")
+        return (
+            allow_for_sampled_sessions(found, sessions, self.rounds)
+            if found and sessions
+            else found
+        )
 
     @property
     def unverifiable(self) -> tuple[int, int]:
         """Responses whose sources were not recorded, by the trace or by the reviewers' account."""
-        by_reviewers = min(round(sum(self.weights("cannot_tell"))), self.total("factual"))
+        by_reviewers = round(
+            min(sum(self.weights("cannot_tell")) / (self.total("stands_for") or 1), 1)
+            * self.total("factual")
+        )
         return self.total("unverifiable") + by_reviewers, self.total("unverifiable") + self.total(
             "factual"
         )

@@ -120,6 +120,11 @@ def notes(state: Row, window: Sequence[Accuracy], scope: Scope) -> Iterator[str]
         )
     if whole.estimate and (unsampled := whole.total("unsampled")):
         yield f"{count(unsampled, 'factual response')} had no chance to be in a sample."
+    if sessions := whole.total("sampled_sessions"):
+        yield (
+            f"A lean sync brought the text of a sample of {sessions:,} conversations. The counts "
+            "are of that sample, and the interval allows for it."
+        )
     if foreign := whole.total("other_language"):
         yield (
             f"{count(foreign, 'response')} in a language that the detector was not fitted for got "

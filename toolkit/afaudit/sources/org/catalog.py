@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from afaudit.errors import OrgError, OrgHalt, Refused, Unavailable
-from afaudit.settings.audits import Skew
+from afaudit.settings import Settings
 from afaudit.sources.org import core
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.data360 import Data360, Data360Reader
+from afaudit.sources.org.lean import LeanRequests, LeanSteps
 from afaudit.sources.org.reader import Reader
 from afaudit.sources.org.skew import SkewReader
-from afaudit.tables import LOGS, Table, derived, platform
+from afaudit.tables import LOGS, Table, derived, platform, traces, trust
 from afaudit.tables.declaration import MODIFIED_AT
 
 # Without these there is nothing to audit, so their absence is a failure.
@@ -65,8 +66,8 @@ class Identity:
 
 
 class Org:
-    def __init__(self, client: Client, skew: Skew) -> None:
-        self.client, self.skew = client, skew
+    def __init__(self, client: Client, settings: Settings) -> None:
+        self.client, self.settings = client, settings
         self.data_360 = Data360(client)
 
     def identify(self) -> Identity:
@@ -83,7 +84,7 @@ class Org:
 
     def reader(self, table: Table) -> Reader:
         if table.is_data_360:
-            return self.data_360.reader(table)
+            return self._lean(self.data_360.reader(table), self.data_360.reader)
         return self._core_reader(table, partial(core.describe, self.client, table.salesforce_name))
 
     def assumed_reader(self, table: Table, origin: str = "", fields: Sequence[str] = ()) -> Reader:
@@ -93,18 +94,38 @@ class Org:
             platform.OBSERVED_AT,
             table is platform.ASYNC_JOBS and MODIFIED_AT,
         )
-        usual = [table.api_column(one) for one in table.columns if one not in absent]
+
+        def usual(table: Table) -> list[str]:
+            return [
+                table.api_column(one)
+                for one in table.columns
+                if one not in absent and not one.is_computed
+            ]
+
         if table.is_data_360:
             space, _, name = origin.rpartition("/")
             self.data_360.space = self.client.settings.data_space or space or "default"
-            return Data360Reader(self.data_360, table, name or table.api_name, fields or usual)
+            reader = Data360Reader(
+                self.data_360, table, name or table.api_name, fields or usual(table)
+            )
+            return self._lean(
+                reader, lambda one: Data360Reader(self.data_360, one, one.api_name, usual(one))
+            )
         return self._core_reader(
-            table, lambda: fields if origin == table.salesforce_name else usual
+            table, lambda: fields if origin == table.salesforce_name else usual(table)
         )
+
+    def _lean(self, reader: Data360Reader, reader_of: Callable[[Table], Data360Reader]) -> Reader:
+        share = self.settings.sync.text_share
+        if share < 1 and reader.table is traces.STEPS:
+            return LeanSteps(reader, reader_of(traces.INTERACTIONS), self.settings)
+        if share < 1 and reader.table is trust.GATEWAY_REQUESTS:
+            return LeanRequests(reader, share)
+        return reader
 
     def _core_reader(self, table: Table, describe: Callable[[], Sequence[str]]) -> Reader:
         if table is derived.PARENT_COUNTS:
-            return SkewReader(self.client, self.skew)
+            return SkewReader(self.client, self.settings.skew)
         if table is derived.LOG_LIMITS:
             return core.DebugLogReader(self.client, table)
         if table is platform.LIMITS:

@@ -173,14 +173,32 @@ class Data360Reader(Reader):
         super().__init__(table, name, available)
         self.data, self.origin = data, f"{data.space}/{name}"
 
-    def statement(self, window: Window) -> str:
+    @property
+    def headers(self) -> list[str]:
+        return self.fields
+
+    def column(self, name: str, type_: str = "text") -> str:
+        """SQL for a declared column, which is null where the org lacks it."""
+        found = self.find(self.table.column(name).spellings)
+        return quote(found) if found else f"cast(null as {type_})"
+
+    def selected(self, field: str) -> str:
+        return field
+
+    def condition(self, window: Window) -> str:
         cursor = quote(self.cursor or "")
         condition = window.condition(cursor, TIME_LITERAL) if self.cursor else ""
         if condition and window.end is None:
             condition += f" OR {cursor} IS NULL"
-        columns = ", ".join(map(quote, self.fields))
+        return condition or "true"
+
+    def statement(self, window: Window) -> str:
+        columns = ", ".join(self.selected(quote(field)) for field in self.fields)
         return query(
-            "data360/window", columns=columns, table=quote(self.name), condition=condition or "true"
+            "data360/window",
+            columns=columns,
+            table=quote(self.name),
+            condition=self.condition(window),
         )
 
     def oldest(self) -> datetime | None:
@@ -195,4 +213,4 @@ class Data360Reader(Reader):
         return Census(int(float(rows)), parse_time(newest))
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
-        return chunks(self.fields, self.data.pages(self.statement(window)), scratch)
+        return chunks(self.headers, self.data.pages(self.statement(window)), scratch)

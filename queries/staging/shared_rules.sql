@@ -1,0 +1,59 @@
+-- Rules that run in DuckDB and, for a lean sync, in Data 360, so they use only SQL on which
+-- the two agree. They match patterns instead of parsing, so that one rule reads JSON, JSON
+-- inside a string and Python literals.
+
+-- The entities that Salesforce's REST layer writes, decoded exactly once.
+create or replace temp macro unescaped(value) as
+    replace(replace(replace(replace(replace(replace(replace(
+        value, '&quot;', '"'), '&#39;', ''''), '&#x27;', ''''), '&#92;', '\'), '&lt;', '<'), '&gt;', '>'), '&amp;', '&');
+
+-- JSON and Python literals open with a quote. An entity in its place, or in place
+-- of every quote, means that the value was escaped on its way here.
+create or replace temp macro decoded_payload(value) as
+    case
+        when value in ('', 'NOT_SET', 'null', 'NULL') then null
+        when value ~ '^[\s\[{]*&(quot|#39|#x27);' then unescaped(value)
+        when position('"' in value) > 0 or position('''' in value) > 0 then value
+        when position('&quot;' in value) > 0 or position('&#39;' in value) > 0 then unescaped(value)
+        else value
+    end;
+
+create or replace temp macro is_error_text(error) as
+    case
+        when error is null or error = 'None' or error ~ '^\s*(None|NOT_SET)?\s*$' then false
+        when error ~ '["'']message["'']\s*:\s*["'']None["'']'
+            then not error ~ '["'']source["'']\s*:\s*["'']mgr\.step\.error["'']'
+        else true
+    end;
+
+-- A status of the step's own outranks one that is quoted inside its data.
+create or replace temp macro is_error_payload(output) as
+    case
+        when output is null then false
+        when output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)["'']\s*:'
+            then output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)["'']\s*:\s*["''](?i:(ACTION_)?(error|fail|exception|time))'
+        when output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)\\+["'']\s*:'
+            then output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)\\+["'']\s*:\s*\\+["''](?i:(ACTION_)?(error|fail|exception|time))'
+        else output ~ '["'']errors["'']\s*:\s*\[\s*\{[^\]]*["'']statusCode["'']'
+    end;
+
+create or replace temp macro calls_escalation_tool(output) as
+    case
+        when position('escalate_to_human' in output) > 0
+            then output ~ '(["'']name|tool_names|selected_target)\\*["'']\s*:[\w\s"''\[(\\,]*escalate_to_human'
+        else false
+    end;
+
+create or replace temp macro task_resolution(output) as
+    case
+        when output ~ '(?s)TaskResolution.{0,40}\bUNRESOLVED' then 'UNRESOLVED'
+        when output ~ '(?s)TaskResolution.{0,40}\bPARTIALLY_RESOLVED' then 'PARTIALLY_RESOLVED'
+        when output ~ '(?s)TaskResolution.{0,40}\bFULLY_RESOLVED' then 'FULLY_RESOLVED'
+    end;
+
+create or replace temp macro adherence(output) as
+    case
+        when output ~ '(?s)InstructionAdherence.{0,20}\bLOW' then 'LOW'
+        when output ~ '(?s)InstructionAdherence.{0,20}\bUNCERTAIN' then 'UNCERTAIN'
+        when output ~ '(?s)InstructionAdherence.{0,20}\bHIGH' then 'HIGH'
+    end;
