@@ -1,6 +1,6 @@
 """Print every figure in docs/detector.md.
 
-python -m benchmarks.detector_accuracy DATA_FOLDER [--nli MODEL]
+python -m benchmarks.detector_accuracy DATA_FOLDER [--nli MODEL] [--seed SEED]
 
 Each public row is judged by a model that was fitted without its source, vocabulary included.
 """
@@ -16,11 +16,12 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from afaudit.grounding import detector, model
 from afaudit.grounding.case import Assessment, Case
+from afaudit.grounding.claims import split_claims
 from afaudit.grounding.features import measure
 from afaudit.grounding.scorer import NliScorer, stack
 from afaudit.grounding.words import stem_set
 from benchmarks import fit_detector
-from benchmarks.detector_data import Row, labelled, plant, reference_org, tau_replies
+from benchmarks.detector_data import Row, invent, labelled, plant, reference_org, tau_replies
 
 REFERENCE = Path(__file__).parent.parent / "fixtures" / "reference-org"
 FOLDS = 5
@@ -30,17 +31,21 @@ AUROC_TARGETS = {"QA": 0.85, "Data2txt": 0.83, "Summary": 0.72, "mtrag": 0.85}
 
 
 class Folds:
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[Row], seed: str) -> None:
         vectors = fit_detector.word_vectors()
+        self._seed = seed
         self._models = []
         for fold in range(FOLDS):
-            seen = [row for row in rows if fit_detector.fold_of(row.group, FOLDS) != fold]
+            seen = [row for row in rows if self._fold_of(row) != fold]
             rarity = fit_detector.fit_rarity(seen)
             fitted = fit_detector.fit(fit_detector.measured(seen, rarity), rarity, vectors)
             self._models.append(model.Model.from_json(fitted.data))
 
+    def _fold_of(self, row: Row) -> int:
+        return fit_detector.fold_of(row.group, FOLDS, self._seed)
+
     def assess(self, rows: list[Row]) -> list[Assessment]:
-        unseen = [self._models[fit_detector.fold_of(row.group, FOLDS)] for row in rows]
+        unseen = [self._models[self._fold_of(row)] for row in rows]
         return [
             detector.judge(row.case, measure(row.case, fitted.rarity), fitted)
             for row, fitted in zip(rows, unseen, strict=True)
@@ -125,6 +130,9 @@ def print_planted(folder: Path, folds: Folds) -> None:
             f"the same untouched {flagged(folds.assess([row for row, _ in pairs]))}, "
             f"all untouched {flagged(folds.assess(rows))}"
         )
+    chance = random.Random(1)
+    invented = [invent(row, chance) for row in forms["file"]]
+    print(f"  file, with an invented sentence: {flagged(folds.assess(invented))}")
 
 
 def print_reference(rows: list[Row]) -> None:
@@ -153,18 +161,20 @@ def print_stacked(name: str, rows: list[Row], folds: Folds, scorer: NliScorer) -
     print(f"{name}, {len(rows)} rows: AUROC {before:.3f}, stacked {after:.3f}, {rate:.1f} a second")
 
 
-def main(folder: Path, nli: str | None) -> None:
+def main(folder: Path, nli: str | None, seed: str) -> None:
     ragtruth, reference = labelled(folder, "ragtruth"), reference_org(REFERENCE)
     print_speed("RAGTruth", ragtruth, 500)
     print_speed("RAGTruth, shuffled", random.Random(0).sample(ragtruth, len(ragtruth)), 500)
     print_speed("Reference org", reference, 2000)
     print_reference(reference)
-    folds = Folds(fit_detector.training_rows(folder))
+    folds = Folds(fit_detector.training_rows(folder), seed)
     print_f1(ragtruth, folds)
     for task in ("QA", "Data2txt", "Summary"):
         print_ranking(task, [row for row in ragtruth if row.task == task], folds)
     for name in ("mtrag", "quintd", "begin", "q2", "summedits"):
         print_ranking(name, labelled(folder, name), folds)
+    claiming = [row for row in labelled(folder, "mtrag") if split_claims(row.case.response)]
+    print_ranking("mtrag, replies with a claim", claiming, folds)
     print_planted(folder, folds)
     if nli:
         scorer, edits = NliScorer(nli), labelled(folder, "summedits")
@@ -177,4 +187,5 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--nli", help="also measure stacking with this NLI model")
+    parser.add_argument("--seed", default="", help="deal the sources into other folds")
     main(**vars(parser.parse_args()))

@@ -116,6 +116,25 @@ def plant(row: Row, chance: random.Random) -> Row | None:
     return replace(row, case=case, hallucinated=True, spans=(match.span(),))
 
 
+# Model-written, and in no source. They hold no value or name for a check to catch.
+INVENTIONS = (
+    "It comes with a lifetime warranty and free installation.",
+    "We will send a courier to collect it free of charge.",
+    "You also get lounge access and a complimentary meal.",
+    "Our store matches any competitor's price.",
+    "Pets travel at no extra cost.",
+    "The delay was caused by a strike at the warehouse.",
+    "You have earned double loyalty points on this purchase.",
+    "A manager will call you this afternoon.",
+)
+
+
+def invent(row: Row, chance: random.Random) -> Row:
+    """The reply with an invented sentence at its end."""
+    case = replace(row.case, response=f"{row.case.response}\n{chance.choice(INVENTIONS)}")
+    return replace(row, case=case, hallucinated=True)
+
+
 def reference_org(folder: Path) -> list[Row]:
     """Each labelled reply, with the evidence that the store gathers for it."""
     expected = dict(pl.read_csv(folder / "expected_grounding.csv").iter_rows())

@@ -26,12 +26,14 @@ from afaudit.grounding.words import stem, stem_set
 from benchmarks.detector_data import Row, labelled, tau_replies
 
 # How much a row of each data set counts.
-WEIGHTS = {"ragtruth": 1.0, "mtrag": 0.3, "tau": 0.4, "quintd": 0.02, "begin": 0.03, "q2": 0.05}
+WEIGHTS = {"ragtruth": 1.0, "mtrag": 0.3, "tau": 1.0, "quintd": 0.02, "begin": 0.03, "q2": 0.05}
 # Its embeddings let what is learnt of one word carry over to words like it.
 ENCODER, DIRECTIONS = "sentence-transformers/all-MiniLM-L6-v2", 128
 # scikit-learn's C. A larger scale loosens the penalty on that part of the table.
 LOOSENESS = 0.03
-NOVEL_SCALE, MEANING_SCALE = 3.0, 3.5
+FEATURE_SCALE, RECORD_SCALE, NOVEL_SCALE, MEANING_SCALE = 0.7, 0.4, 3.9, 3.5
+# How much an unmarked claim of a wrong response counts: it is less surely right than others.
+UNMARKED_WEIGHT = 0.2
 INNER_FOLDS = 4
 # A word is learnt only when this many unrelated sources have it, so no source is memorised.
 FEWEST_GROUPS = 5
@@ -103,7 +105,10 @@ def word_vectors() -> Vectors:
 
 
 class Design:
-    """The claims as a table: their features, their novel words, and what those words mean."""
+    """The claims as a table: their features, their novel words, and what those words mean.
+
+    The features come again for claims against records, to learn how those differ from the rest.
+    """
 
     def __init__(self, claims: list[Measured], groups: list[str], vectors: Vectors) -> None:
         self.names, self._vectors = list(claims[0].features), vectors
@@ -112,8 +117,11 @@ class Design:
         novel = [claim.novel for claim in claims]
         self._novel = _common(novel, groups)
         self._meanings = np.array(list(vectors.values())) * MEANING_SCALE
+        scaled = self._scaler.transform(features)
+        has_records = np.array([[claim.features["has_records"]] for claim in claims])
         parts = [
-            sparse.csr_matrix(self._scaler.transform(features)),
+            sparse.csr_matrix(scaled * FEATURE_SCALE),
+            sparse.csr_matrix(scaled * has_records * RECORD_SCALE),
             _bags(novel, self._novel) * NOVEL_SCALE,
             sparse.csr_matrix(_bags(novel, list(vectors)) @ self._meanings),
         ]
@@ -122,16 +130,16 @@ class Design:
 
     def export(self, fitted: LogisticRegression) -> dict:
         """Scales and vectors fold into one weight for each feature and word."""
-        features, novel, meaning = np.split(fitted.coef_[0], self._ends)
-        features = features / self._scaler.scale_
+        shared, extra, novel, meaning = np.split(fitted.coef_[0], self._ends)
         words = defaultdict(float, zip(self._vectors, self._meanings @ meaning, strict=True))
         for word, weight in zip(self._novel, novel, strict=True):
             words[word] += weight * NOVEL_SCALE
-        return {
-            "claim_weights": dict(zip(self.names, features.round(5).tolist(), strict=True)),
-            "claim_base": round(fitted.intercept_.item() - features @ self._scaler.mean_, 5),
-            "novel_weights": _rounded(words.items()),
-        }
+        data: dict = {}
+        for kind, scale in (("claim", 0.0), ("record", RECORD_SCALE)):
+            weights = (shared * FEATURE_SCALE + extra * scale) / self._scaler.scale_
+            data[f"{kind}_weights"] = dict(zip(self.names, weights.round(5).tolist(), strict=True))
+            data[f"{kind}_base"] = round(fitted.intercept_.item() - weights @ self._scaler.mean_, 5)
+        return {**data, "novel_weights": _rounded(words.items())}
 
 
 def _common(bags: list[list[str]], groups: list[str]) -> list[str]:
@@ -157,6 +165,7 @@ def fit(examples: list[Example], rarity: dict[str, int], vectors: Vectors) -> Fi
     marks = [mark for row, each in examples for mark in claim_labels(row, each.claims)]
     labels, is_known = np.array([bool(m) for m in marks]), np.array([m is not None for m in marks])
     weights = np.array([WEIGHTS[row.dataset] for row in owners])
+    weights[~labels & [row.hallucinated for row in owners]] *= UNMARKED_WEIGHT
     folds = np.array([fold_of(row.group, INNER_FOLDS, "inner") for row in owners])
     design = Design(claims, [row.group for row in owners], vectors)
 

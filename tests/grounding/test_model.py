@@ -17,7 +17,8 @@ def invented_rows(chance):
     for number in range(150):
         held, said = chance.sample(WORDS, 7), chance.sample(WORDS, chance.randint(1, 3))
         response = " ".join(f"We stock the {word} at ${chance.randint(1, 2)}." for word in said)
-        case = Case(response, (Source("source", f"We stock {', '.join(held)} at $1."),))
+        prose, record = f"We stock {', '.join(held)} at $1.", {"stock": held, "price": 1}
+        case = Case(response, (Source("source", json.dumps(record) if number % 2 else prose),))
         yield Row("ragtruth", "QA", str(number), case, not set(said) <= set(held))
 
 
@@ -41,7 +42,7 @@ def test_the_exported_json_predicts_what_scikit_learn_does():
 def test_the_shipped_model_was_fitted_on_the_present_features():
     shipped = model.shipped()
     (claim,) = measure(Case("It shipped.", ()), shipped.rarity).claims
-    assert list(shipped.claim_weights) == list(claim.features)
+    assert list(shipped.claim_weights) == list(shipped.record_weights) == list(claim.features)
 
 
 def test_a_riskier_claim_never_makes_its_response_safer():

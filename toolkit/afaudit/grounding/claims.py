@@ -18,13 +18,15 @@ _GERMAN_DAY = re.compile(r"\b(?:am|zum|den|vom|bis) \d\d?$")
 _LONGEST = 1200
 
 _CLAUSE_BREAK = re.compile(r"[,;:!.…]+\s*|\s[-–—]\s|—|\s(?=but |so (?!much))|\sand (?=i\b|please)")
-_HELP = r"(?:help|assist)(?: you)?(?: (?:with (?:that|this|it|anything else)|today|further))*"
+# Parts of a verbose pattern, which ignores bare spaces.
+_HELP = r"(?:help|assist)(?:\ you)?(?:\ (?:with\ (?:that|this|it|anything\ else)|today|further))*"
+_WITH = r"(?:\ with\ (?:the|your)(?:\ \w+){1,2})?"
 _COURTESY = re.compile(
     rf"""(?:(?:and|but|so|however|just|now|first|also|otherwise)\ )*(?:
     (?:hi|hello|hey|dear|welcome|good\ (?:morning|afternoon|evening|day))(?:\ there|\ back|\ again)?
     |(?:good)?bye|take\ care|cheers|best\ regards|ok(?:ay)?|alright|all\ right|sure(?:\ thing)?
     |great|perfect|certainly|of\ course|understood|got\ it|no\ problem|no\ worries|please|however
-    |unfortunately|additionally|alternatively|otherwise|first|now|great\ question|my\ pleasure
+    |unfortunately|additionally|alternatively|otherwise|first|now|great\ question|my\ pleasure|also
     |you(?:'re|\ are)\ (?:very\ |most\ )?welcome|safe\ travels|(?:many\ )?thanks|thank\ you
     |(?:thanks|thank\ you)(?:\ (?:so|very)\ much|\ again)?(?:\ for\ (?:\w+ing|your|the|that)\b.*)?
     |(?:have|enjoy)\ (?:a|an|your)\ (?:\w+\ ){{0,3}}(?:day|evening|weekend|trip|flight|one|journey)
@@ -33,7 +35,9 @@ _COURTESY = re.compile(
         \ (?:that|this|(?:about\ )?(?:the|any|your)\ \w+(?:\ this\ .*)?))?
     |(?:i\ |we\ |my\ )?(?:sincerely\ )?apologi[sz]e?s?(?:\ for\ (?:the|any|that)(?:\ \w+){{0,5}})?
     |i\ (?:completely\ )?(?:understand|see|appreciate)(?:\ (?:that|it|your\ \w+(?:\ and\ \w+)?))?
-    |(?:just\ )?(?:one|a)\ (?:moment|second|minute)(?:\ please)?(?:\ while\ i\ .*)?
+    |i\ understand\ (?:the\ importance\ of|how\ (?:important|frustrating))(?:\ \w+){{1,8}}
+    |(?:just\ |(?:please\ )?give\ me\ )?(?:one|a)\ (?:moment|second|minute)(?:\ please)?
+        (?:\ while\ i\ .*)?
     |(?:please\ )?(?:hold(?:\ on)?|wait|bear\ with\ me|stay\ on\ the\ line)
         (?:\ (?:for\ )?a\ moment)?(?:\ while\ i\ .*)?
     |something\ went\ wrong|an\ error\ occurred|(?:please\ )?try\ again(?:\ later)?
@@ -45,16 +49,18 @@ _COURTESY = re.compile(
         (?:\ of\ the\ (?:\w+\ )?(?:article|news|text))?
     |(?:(?:i|we)(?:'m|\ am|'d\ be|\ would\ be|'ll\ be|'re)\ )?(?:always\ )?(?:happy|glad|here)
         \ (?:to|i\ could)\ {_HELP}
-    |i\ can\ (?:help\ you\ )?(?:look\ up|check)\ (?:your|that)(?:\ \w+){{0,4}}
+    |i\ can\ (?:help\ you\ )?(?:look\ up|check|find)\ (?:your|that|the)(?:\ \w+){{0,4}}
     |(?:and\ )?let's\ (?:proceed|continue|get\ started)(?:\ with\ (?:the|your)(?:\ \w+){{1,3}})?
-    |i\ can\ (?:certainly\ )?{_HELP}|(?:i\ )?hope\ (?:this|that)\ helps
-    |(?:let\ me|i'll|i\ will)\ (?:now\ )?(?:check|look|see|take\ a\ look|find|pull\ up|retrieve)\b.*
+    |(?:i|we)\ can\ (?:certainly\ )?(?:proceed|{_HELP}){_WITH}|(?:i\ )?hope\ (?:this|that)\ helps
+    |(?:let\ me|let's|i'll|i\ will|i(?:'ll)?\ need\ to)\ (?:now\ |first\ )?
+        (?:check|look|see|take\ a\ look|find|pull\ up|retrieve|search|calculate)\b.*
     |(?:please\ )?(?:let\ (?:me|us)\ know|(?:feel\ free|don't\ hesitate|do\ not\ hesitate)\ to
         \ (?:ask|reach\ out|let\ me\ know|contact\ us|get\ in\ touch))\b.*
     |(?:please|i(?:'ll|\ will)?\ need\ you\ to)\ (?:provide|confirm|tell\ me|share|specify)\b.*
     |please\ (?:double-check|verify)\ (?:the|your)\ \w+
     |(?:if|should)\ (?:you\ (?:have|need|require)|there(?:'s|\ is)\ anything)\b.*
-    |to\ (?:proceed|begin|get\ started|{_HELP})
+    |if\ so|if\ you\ (?:(?:can|could)\ )?(?:provide|recall|remember)(?:\ \w+){{1,6}}
+    |(?:to|before(?:\ i|\ we)?)\ (?:proceed(?:ing)?|begin|get\ started|{_HELP}){_WITH}
     |hola|(?:muchas\ )?gracias|de\ nada|un\ momento|por\ favor|adiós|bonjour|merci(?:\ beaucoup)?
     |au\ revoir|un\ instant|hallo|guten\ tag|danke|vielen\ dank|einen\ moment(?:\ bitte)?|bitte
     |ciao|buongiorno|grazie|olá|obrigad[oa]|こんにちは|ありがとうございます|你好|您好|谢谢
@@ -65,6 +71,8 @@ _ASKING = re.compile(
     r"(?:(?:and|or|but|so) )?(?:how|what|which|when|where|who|can|could|may|would|will|shall|"
     r"should|do|does|is|are|have|anything|or)\b.*"
 )
+# A request for details goes on to list them, and to say what they are for.
+_LISTING = re.compile(r"please (?:provide|share|specify) [^,;:]*, (?:including|such as) [^;:]*")
 # What makes even a question or a request say something about the world.
 _ASSERTS = re.compile(
     r"\d|@|://|\b(?:(?:has|have|had) been|i(?:'ve| have) \w+ed|was(?! unable)|were|because|since|"
@@ -118,6 +126,8 @@ def is_small_talk(sentence: str) -> bool:
         return True
     if _ASSERTS.search(lower):
         return False
+    if _LISTING.fullmatch(lower) and " but " not in lower:
+        return True
     plain = _FIRST_NAME.sub("", sentence).lower().replace("\u2019", "'").strip("¡¿。！*_ ")  # noqa: RUF001
     is_question = plain.endswith(("?", "？", "؟"))  # noqa: RUF001
     clauses = [clause for clause in _CLAUSE_BREAK.split(plain.rstrip("?")) if clause]

@@ -10,8 +10,9 @@ from afaudit.grounding.reasons import REASONS
 
 __all__ = ["REASONS", "THRESHOLD", "VERSION", "assess"]
 
-# A response is grounded when its risk is below this.
-THRESHOLD = 0.4
+# A response is grounded when its risk is below this. For a calibrated risk, F1 peaks at a
+# threshold of half that F1.
+THRESHOLD = 0.35
 # The least risk of a claim that fails a check outright.
 _FIRM_RISK = 0.9
 # Without the model: the risk of a claim that passes the checks, and of one in some doubt.

@@ -146,6 +146,7 @@ def _wording(
 
 def _typed(statement: Statement, findings: Findings, evidence: Evidence) -> dict[str, float]:
     wrong = [m for m in findings.mentions if m.switch.state is not m.is_affirmed]
+    is_hearsay = fields.is_hearsay(statement)
     return {
         "missing_values": sum(fault in _COUNTED for fault in findings.faults),
         "missing_times": findings.faults.count(reasons.TIME),
@@ -154,8 +155,11 @@ def _typed(statement: Statement, findings: Findings, evidence: Evidence) -> dict
         "missing_names": findings.faults.count(reasons.NAME),
         "wrong_days": findings.wrong_days or 0,
         "right_days": findings.wrong_days == 0,
+        "has_wrong_day": bool(findings.wrong_days),
         "unclear_day": fields.names_unclear_day(statement, evidence.hours),
-        "is_hearsay": fields.is_hearsay(statement),
+        "is_hearsay": is_hearsay,
+        "asserts_wrong_switch": bool(wrong) and not is_hearsay,
+        "has_wrong_switch": bool(wrong),
         "switches_wrong": len(wrong),
         "whole_switches_wrong": sum(m.is_whole for m in wrong),
         "switches_agreed": len(findings.mentions) - len(wrong),
@@ -186,6 +190,9 @@ def measure(case: Case, rarity: Mapping[str, float]) -> Measurement:
         all_unknown |= unknown
         features, nearest = _wording(statement, unknown, findings.settled, evidence, rarity)
         features.update(_typed(statement, findings, evidence))
+        # What is put in somebody's mouth should be in their words.
+        features["novel_hearsay"] = features["is_hearsay"] * features["novel_weight"]
+        features["recombined_hearsay"] = features["is_hearsay"] * features["recombined_weight"]
         text, source = (nearest.text, evidence.source_of.get(nearest)) if nearest else ("", None)
         claims.append(Measured(start, end, findings, features, sorted(unknown), text, source))
     whole = {

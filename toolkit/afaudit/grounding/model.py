@@ -37,6 +37,9 @@ class Model:
     # Each applies to the logarithm of one plus its feature.
     claim_weights: dict[str, float]
     claim_base: float
+    # These take their place when a source is a record, whose words every reply must rephrase.
+    record_weights: dict[str, float]
+    record_base: float
     response_weights: list[float]
     response_base: float
 
@@ -46,12 +49,13 @@ class Model:
         return cls(**{**data, "rarity": rarity})
 
     def claim_risk(self, claim: Measured) -> float:
-        features = map(log1p, map(claim.features.__getitem__, self.claim_weights))
+        base, weights = self.claim_base, self.claim_weights
+        if claim.features["has_records"]:
+            base, weights = self.record_base, self.record_weights
+        features = map(log1p, map(claim.features.__getitem__, weights))
         words = sum(self.novel_weights.get(word, 0.0) for word in claim.novel)
         return sigmoid(
-            self.claim_base
-            + sum(map(mul, self.claim_weights.values(), features))
-            + words / sqrt(len(claim.novel) or 1)
+            base + sum(map(mul, weights.values(), features)) + words / sqrt(len(claim.novel) or 1)
         )
 
     def response_risk(self, risks: Sequence[float]) -> float:
