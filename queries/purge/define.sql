@@ -4,9 +4,23 @@ set variable purge_key = (select purge_key from afaudit_store);
 
 create or replace temp macro keyed(value) as sha256(getvariable('purge_key') || value);
 
+-- An address can run into the words around it, so it is also cut at each mark that might end one.
+create or replace temp macro address_forms(name, domain) as
+    flatten([
+        [name[start:] || '@' || domain[:stop] for stop in range(3, len(domain) + 1) if domain[stop + 1] in ('', '.', '-')]
+        for start in range(1, len(name) + 1)
+        if start = 1 or name[start - 1] = '-' or ends_with(name[:start - 1], '..')
+    ]);
+
 -- Email addresses, record ids, and every nine digits in a row of what may be a phone number.
 create or replace temp macro identifiers(text) as
-    regexp_extract_all(lower(regexp_replace(text, '\\[nrt]', ' ', 'g')), '[\pL\d_][\pL\d_.+''-]*@[\pL\d-]+(?:\.[\pL\d-]+)+')
+    flatten([
+        address_forms(split_part(address, '@', 1), split_part(address, '@', 2))
+        for address in regexp_extract_all(
+            lower(regexp_replace(text, '\\[nrt]', ' ', 'g')).replace('%40', '@'),
+            '[\pL\d_][\pL\d_.+''-]{0,80}@[\pL\d.-]{3,100}'
+        )
+    ])
     || regexp_extract_all(regexp_replace(text, '\\[nrt]', ' ', 'g'), '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1)
     || flatten([
         [digits[place:place + 8] for place in range(1, len(digits) - 7)]
@@ -19,7 +33,13 @@ create or replace temp macro identifiers(text) as
 create or replace temp view step_links as
 select steps.key, interactions.session_key, gateway_request_id, generation_id
 from sf_steps as steps
-inner join sf_interactions as interactions on steps.interaction_key = interactions.key;
+inner join sf_interactions as interactions on steps.interaction_key = interactions.key
+union all
+-- A turn whose id is NOT_SET can be tied to its steps only by time.
+select steps.key, turns.session_key, gateway_request_id, generation_id
+from (from sf_steps where interaction_key is null) as steps
+inner join (from sf_interactions where id is null) as turns
+    on steps.started_at between turns.started_at and coalesce(turns.ended_at, turns.started_at + interval 2 minutes);
 
 create or replace temp view request_links as
 select id, session_key from sf_gateway_requests

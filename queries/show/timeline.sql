@@ -1,9 +1,17 @@
 -- One row for each thing that happened in the conversation, in time order.
-with interactions as (
-    select key from sf_interactions where session_key = getvariable('session_key')
-),
+-- Finding the rows first, by their keys alone, spares reading anyone else's text.
+create or replace temp table interactions as
+select key from sf_interactions where session_key = getvariable('session_key');
 
-events as (
+create or replace temp table message_rows as
+select rowid as place from sf_messages where session_key = getvariable('session_key')
+union
+select rowid from sf_messages where session_key is null and interaction_key in (from interactions);
+
+create or replace temp table step_rows as
+select rowid as place from sf_steps where interaction_key in (from interactions);
+
+with events as (
     select
         asked_at as happened_at,
         0 as place,
@@ -28,7 +36,7 @@ events as (
         content as text,
         key
     from sf_messages
-    where session_key = getvariable('session_key') or interaction_key in (from interactions)
+    where rowid in (from message_rows)
 
     union all by name
 
@@ -43,7 +51,7 @@ events as (
         input,
         key
     from sf_steps
-    where interaction_key in (from interactions)
+    where rowid in (from step_rows)
 
     union all by name
 

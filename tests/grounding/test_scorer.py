@@ -68,7 +68,7 @@ def test_an_opinion_must_be_a_chance(opinion):
 
 def test_without_the_extra_the_error_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(AfauditError, match=r"needs torch.*afaudit\[nli\]"):
+    with pytest.raises(AfauditError, match=r"needs torch.*\[nli\]"):
         NliScorer(MODEL)
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -109,6 +110,9 @@ def test_edited_and_added_notebooks_run_and_one_that_fails_stops_no_other(traces
         'data-verdict="no_data"',
     ):
         assert words in html
+    shutil.copy("notebooks/tour.ipynb", "reports")
+    store.report("reliability", notebooks=None)
+    assert {file.stem for file in Path("reports").glob("*.ipynb")} == {"reliability", "tour"}
     with pytest.raises(ReportFailed, match="overwrite the notebooks"):
         store.report(out="notebooks")
 

@@ -88,6 +88,10 @@ def test_a_long_breach_does_not_hide_the_next_outage_and_each_recovers_once(trac
     assert {"breach", "burn ticket"} <= {alert.kind for alert in news.known}
     traces.many(3, at=2 * HOUR - 200, fails=True)
     assert news() == []
+    traces.many(3, at=2.5 * HOUR)
+    assert news() == ["Recovered: incident on Agent"]
+    traces.many(20, at=2.6 * HOUR, fails=True)
+    assert news() == ["New: incident on Agent"]
     traces.many(100, at=3 * HOUR)
     assert news() == ["Recovered: incident on Agent"]
     traces.many(20, at=DAY, fails=True)
@@ -100,8 +104,8 @@ def test_gaps_and_failed_syncs_are_announced_once_and_when_they_end(traces, news
     log(traces, NOW - 9 * HOUR, "Published", "first")
     deliver(traces, NOW - HOUR, "other")
     assert news(NAMED, {"Steps": "failed sync"}) == [
-        "New: Ship missed 1 event of Order__e",
         "New: failed sync",
+        "New: Ship missed 1 event of Order__e",
     ]
     log(traces, NOW - 5 * HOUR, "Published", "second")
     assert news(NAMED, {"Steps": "failed sync"}) == ["New: Ship missed 2 events of Order__e"]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.stats import chi2
 
 from afaudit.stats.intervals import mean_time_interval, wilson_interval
 
@@ -23,3 +24,9 @@ def test_mean_time_covers(mean_time):
     draws = np.random.default_rng(0).poisson(672 / mean_time, 4000)
     bounds = [mean_time_interval(672, int(draw)) for draw in draws]
     assert np.mean([low <= mean_time <= (high or np.inf) for low, high in bounds]) >= 0.945
+
+
+@pytest.mark.parametrize("events", [1, 2, 30, 200, 201, 202, 50_000])
+def test_the_interval_for_a_mean_time_is_the_chi_square_one(events):
+    expected = 2 / chi2.ppf([0.975, 0.025], [2 * events + 2, 2 * events])
+    assert mean_time_interval(1, events) == pytest.approx(tuple(expected), rel=1e-5)

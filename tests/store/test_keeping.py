@@ -129,6 +129,7 @@ def test_a_marker_reaches_no_output_and_a_purge_takes_it_from_the_bytes(
     [
         ("Write to\\nPat.Lee@Example.com.", "pat.lee@example.com"),
         ("Call (415) 555-0132 2 times", "+1 415 555 0132"),
+        ("It is...pat%40example.com-thanks", "pat@example.com"),
         ("Hello", PERSON[:15]),
     ],
 )
@@ -143,7 +144,7 @@ def test_a_person_loses_each_conversation_that_names_them_and_its_late_rows(
     assert store.purge(people=[person], dry_run=True).sessions == 1
     assert is_in_bytes(store, MARKER)
     assert store.purge(people=[person]).sessions == 1
-    session.turn(step(input=MARKER), text=MARKER)
+    session.turn(step(input=MARKER), text=MARKER).turn(step(input=MARKER), id="NOT_SET")
     for tables in (["steps"], traces.tables):
         store.import_files(
             traces.export(tmp_path / str(len(tables)), set(traces.tables) - set(tables))

@@ -5,7 +5,7 @@ takes longer than `show` or `sql` does.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import duckdb
 
-from afaudit.database import query
-from afaudit.errors import BadQuery, BadStore, NotFound, suggest
+from afaudit.database import Database, query
+from afaudit.errors import BadQuery, NotFound, suggest
 from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
@@ -35,8 +35,6 @@ if TYPE_CHECKING:
     from afaudit.sync.run import Progress, Synced
 
 DEFAULT_STORE = Path("afaudit.duckdb")
-# An audit scores up to this many new conversations itself. More is a job of its own.
-MOST_SCORED_ON_THE_WAY = 20_000
 
 
 class _Since(Section):
@@ -93,8 +91,7 @@ class Store:
         """Run the named audits, or all of them."""
         from afaudit.present.results import Result, Results
 
-        scope, selection = self._prepare(audits, options)
-        with reading(self.path, self.settings) as database:
+        with self._prepared(audits, options) as (database, scope, selection):
             results = selection.run(database, scope)
         behind = partial(self.conversations, **scope.window_options())
         return Results(
@@ -146,15 +143,18 @@ class Store:
         notebooks: str | Path | None = "notebooks",
     ) -> "Report":
         """Sync, write a dated report under `out`, and announce what is new or has recovered."""
-        from afaudit.schedule.run import run
+        from afaudit.schedule.run import alone, run
 
-        return run(
-            self.path,
-            self.settings,
-            partial(self.sync, org=org) if sync else None,
-            lambda folder, amend: self._report(*self._prepare((), {}), notebooks, folder, amend),
-            Path(out),
-        )
+        with alone(self.path, self.settings):
+            return run(
+                self.path,
+                self.settings,
+                partial(self.sync, org=org) if sync else None,
+                lambda folder, amend: self._report(
+                    *self._prepare((), {}), notebooks, folder, amend
+                ),
+                Path(out),
+            )
 
     def conversations(
         self,
@@ -278,20 +278,21 @@ class Store:
     def _prepare(
         self, audits: Sequence[str], options: Mapping[str, object]
     ) -> tuple["Scope", "Selection"]:
+        with self._prepared(audits, options) as (_, scope, selection):
+            return scope, selection
+
+    @contextmanager
+    def _prepared(
+        self, audits: Sequence[str], options: Mapping[str, object]
+    ) -> Iterator[tuple[Database, "Scope", "Selection"]]:
         from afaudit.audits import Selection
         from afaudit.audits.scope import resolve
 
+        if not audits or "grounding" in audits:
+            self.grounding.score_on_the_way(options)
         with reading(self.path, self.settings) as database:
             scope = resolve(database, self.settings, options)
-            selection = Selection(audits, database, scope)
-        if "grounding" in selection.names and scope.has_messages:
-            from afaudit.review.scoring import score_store
-
-            # A store that cannot be written is still audited, and the audit says what is unscored.
-            with suppress(BadStore):
-                window = (scope.since, scope.until)
-                score_store(self.path, self.settings, window, MOST_SCORED_ON_THE_WAY)
-        return scope, selection
+            yield database, scope, Selection(audits, database, scope)
 
 
 def open(path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> Store:

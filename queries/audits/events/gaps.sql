@@ -25,7 +25,7 @@ totals as (
 )
 
 select
-    totals.* exclude (first_replayable_at, example_events),
+    totals.* exclude (example_events),
     floor(seconds_between($now, replay_by) / 3600)::integer as hours_left,
     case when replayable > 0 then coalesce((
         select arg_max(replay_id, (published_at, replay_id))

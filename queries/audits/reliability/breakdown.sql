@@ -6,9 +6,9 @@ with totals as (
         coalesce(version, '(none)') as version,
         coalesce(topic, '(none)') as topic,
         coalesce(channel, '(none)') as channel,
-        count(*) filter (is_success) as successes,
-        count(*) as judged
-    from audited
+        coalesce(sum(tally) filter (is_success), 0) as successes,
+        sum(tally) as judged
+    from tallies
     where is_success is not null
     group by agent, version, topic, channel
 )

@@ -1,11 +1,17 @@
+-- Counted once, for this query and those that follow it.
+create or replace temp table tallies as
+select agent, version, topic, channel, outcome, is_success, is_doubtful, count(*) as tally
+from audited
+group by agent, version, topic, channel, outcome, is_success, is_doubtful;
+
 -- One row for each agent and outcome.
 select
     agent,
     outcome,
     case is_success when true then 'success' when false then 'failure' else 'left out' end
         as counts_as,
-    count(*) as conversations,
-    count(*) filter (is_doubtful) as doubtful
-from audited
+    sum(tally)::bigint as conversations,
+    coalesce(sum(tally) filter (is_doubtful), 0)::bigint as doubtful
+from tallies
 group by agent, outcome, is_success
 order by agent, is_success desc nulls last, outcome;

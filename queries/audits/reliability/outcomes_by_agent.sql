@@ -1,9 +1,9 @@
 -- One row for each agent: successes, then failures, then what is left out.
-pivot (select agent, outcome from audited)
+pivot (select agent, outcome, tally from tallies)
 on outcome in (
     'completed', 'handoff',
     'error', 'timeout', 'forced_handoff', 'failed_handoff',
     'pending', 'incomplete', 'unengaged', 'test'
 )
-using count(*)
+using coalesce(sum(tally), 0)::bigint
 order by agent;

@@ -1,5 +1,6 @@
 """The command line: a thin client of `afaudit.api`. Data goes to stdout, messages to stderr."""
 
+import gc
 import sys
 import traceback
 
@@ -42,4 +43,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
-    sys.exit(run())
+    # A command is short and makes few cycles, so the collector would only slow its start and exit.
+    gc.set_threshold(200_000)
+    code = run()
+    gc.freeze()
+    sys.exit(code)

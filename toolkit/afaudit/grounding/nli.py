@@ -50,7 +50,7 @@ def _load(name: str) -> tuple[Any, Any]:
         import transformers
     except ImportError as error:
         raise BadSetting(
-            f"An NLI model needs {error.name}. Install it with: pip install 'afaudit[nli]'"
+            f"An NLI model needs {error.name}. Install it with: pip install '.[nli]'"
         ) from None
     try:
         # Safetensors only, and no code from the model's repository: loading runs nothing.

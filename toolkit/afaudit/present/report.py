@@ -1,5 +1,6 @@
 """Runs the notebooks, and writes them out as one HTML file, with JSON and a Markdown summary."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
@@ -96,6 +97,7 @@ def write_report(
             ),
         }.items():
             (draft / file).write_text(text, encoding="utf-8")
+        _remove_last_notebooks(out)
         for written in list(draft.iterdir()):
             written.replace(out / written.name)
     return Report(
@@ -104,3 +106,10 @@ def write_report(
         overview,
         [f"{one.failure} {one.detail}".strip() for one in failed],
     )
+
+
+def _remove_last_notebooks(out: Path) -> None:
+    """One that this report does not replace would be taken for its own, and may hold raw text."""
+    for file in out.glob("*.ipynb"):
+        if re.search(rb'"output_path": "[^"]*\.draft-', file.read_bytes()):
+            file.unlink()

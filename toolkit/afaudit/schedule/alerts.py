@@ -10,6 +10,8 @@ from afaudit.present import measures
 from afaudit.present.overview import Overview
 from afaudit.stats.spans import Span, union
 
+WHOLE_ORG = "the whole org"
+
 
 @dataclass(frozen=True)
 class Alert:
@@ -25,7 +27,9 @@ class Alert:
         if (self.kind, self.subject) != (other.kind, other.subject):
             return False
         if self.started_at and self.seen_until and other.started_at and other.seen_until:
-            return self.started_at <= other.seen_until and other.started_at <= self.seen_until
+            return self.kind == "gap" or (
+                self.started_at <= other.seen_until and other.started_at <= self.seen_until
+            )
         return True
 
 
@@ -34,9 +38,12 @@ def review(
 ) -> tuple[list[str], list[Alert]]:
     """The lines to announce, and what is then known. `failed_syncs` is None with no sync."""
     lines, unmatched, kept = [], list(known), []
+    has_synced = failed_syncs is not None and WHOLE_ORG not in failed_syncs
     failures = [Alert("sync", *pair) for pair in (failed_syncs or {}).items()]
     failures += [Alert("notebook", line.partition(" ")[0], line) for line in overview.failures]
-    for alert in (*_spans(overview), *_gaps(overview), *_breaches(overview), *failures):
+    # The most pressing come first, since a message holds only so many.
+    spans = sorted(_spans(overview), key=lambda one: (not one.is_open, one.kind != "incident"))
+    for alert in (*failures, *_gaps(overview), *spans, *_breaches(overview)):
         same = [one for one in known if one.is_same(alert)]
         unmatched = [one for one in unmatched if one not in same]
         was_open = any(one.is_open for one in same)
@@ -46,16 +53,14 @@ def review(
                 alert.seen_until and alert.seen_until > mark for mark in marks
             )
         else:
-            is_new = not same if alert.started_at else not was_open
+            is_new = not same or (alert.is_open and not was_open)
         if is_new:
             lines.append(f"{'New' if alert.is_open else 'New, and already over'}: {alert.title}")
         elif was_open and not alert.is_open:
             lines.append(f"Recovered: {alert.title}")
         kept.append(alert)
     for alert in unmatched:
-        if alert.is_open and (
-            ending := _ending(alert, overview, has_synced=failed_syncs is not None)
-        ):
+        if alert.is_open and (ending := _ending(alert, overview, has_synced=has_synced)):
             lines.append(f"{ending}: {alert.title}")
             alert = replace(alert, is_open=False)
         kept.append(alert)
@@ -74,7 +79,7 @@ def _ending(alert: Alert, overview: Overview, *, has_synced: bool) -> str | None
         return None
     is_lost = any(
         _subscription(row) == alert.subject
-        and datetime.fromisoformat(row["last_at"]) == alert.seen_until
+        and datetime.fromisoformat(row["last_at"]) >= (alert.started_at or overview.scope.since)
         for row in overview.rows("events", "gaps")
     )
     return "Too late to replay" if is_lost else "Recovered"
@@ -119,9 +124,8 @@ def _gaps(overview: Overview) -> Iterator[Alert]:
                 f"{row['subscriber']} missed {count(row['replayable'], 'event')} of "
                 f"{row['event_type']}, to replay by {deadline}"
             )
-            yield Alert(
-                "gap", _subscription(row), title, seen_until=datetime.fromisoformat(row["last_at"])
-            )
+            span = (datetime.fromisoformat(row[end]) for end in ("first_replayable_at", "last_at"))
+            yield Alert("gap", _subscription(row), title, True, *span)
 
 
 def _breaches(overview: Overview) -> Iterator[Alert]:

@@ -1,5 +1,6 @@
 """Closing a month: what was reported is kept, so that later reports can say what has changed."""
 
+import shutil
 from hashlib import sha256
 from pathlib import Path
 
@@ -34,6 +35,10 @@ def close(path: Path, report: Report) -> None:
     if report.errors:
         raise ReportFailed(f"{report.errors[0]} The month was not closed.")
     scope, results = report.overview.scope, report.overview.results.values()
+    if all(result["verdict"] == "no_data" for result in results if result["monitored"]):
+        raise ReportFailed(f"{scope.options.month} has no data, so it was not closed.")
+    # The next report replaces index.html.
+    shutil.copy(report.path, report.path.with_name(f"{scope.options.month}-final.html"))
     with writing(path, scope.settings) as database:
         database.run(
             query("history/close_month"),

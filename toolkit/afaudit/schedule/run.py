@@ -1,14 +1,17 @@
 """`afaudit run`: sync, write a dated report, and say what changed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from filelock import FileLock, Timeout
+
 from afaudit.database import query
-from afaudit.errors import AfauditError, WebhookFailed
+from afaudit.errors import AfauditError, StoreBusy, WebhookFailed
 from afaudit.present import labels
 from afaudit.present.overview import Overview
 from afaudit.present.report import Report
@@ -18,6 +21,19 @@ from afaudit.store.access import reading, writing
 from afaudit.sync.run import Synced
 
 Reporter = Callable[[Path, Callable[[Overview], Overview]], Report]
+
+
+@contextmanager
+def alone(path: Path, settings: Settings) -> Iterator[None]:
+    """Two runs at once would each announce the same news."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path.with_name(f".{path.name}.run"), timeout=settings.lock_wait_seconds):
+            yield
+    except Timeout:
+        raise StoreBusy(
+            f"Another `afaudit run` is using {path}. Let it finish, or run less often."
+        ) from None
 
 
 def run(
@@ -80,7 +96,7 @@ def _sync(sync: Callable[[], Synced], path: Path) -> tuple[dict[str, str], list[
     except AfauditError as error:
         if not path.exists():
             raise
-        failed = {"the whole org": str(error)}
+        failed = {alerts.WHOLE_ORG: str(error)}
     return (
         {source: f"failed sync of {source}" for source in failed},
         [f"The sync of {source} failed. {detail}" for source, detail in failed.items()],

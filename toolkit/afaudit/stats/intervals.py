@@ -1,6 +1,7 @@
 """95% confidence intervals."""
 
-from math import log, sqrt
+from math import exp, lgamma, log, sqrt
+from statistics import NormalDist
 
 Z = 1.959963984540054
 
@@ -19,9 +20,17 @@ def mean_time_interval(exposure: float, events: int) -> tuple[float, float | Non
     """
     if events == 0:
         return exposure / -log(0.05), None
-    from scipy.special import gammaincinv
+    return exposure / _poisson_mean(events, 0.025), exposure / _poisson_mean(events - 1, 0.975)
 
-    return (
-        exposure / float(gammaincinv(events + 1, 0.975)),
-        exposure / float(gammaincinv(events, 0.025)),
-    )
+
+def _poisson_mean(events: int, chance: float) -> float:
+    """At which so few events have this chance. Loading SciPy for it takes a tenth of a `check`."""
+    if events > 200:  # Wilson and Hilferty (1931), good to five figures from here on.
+        shape, z = events + 1, NormalDist().inv_cdf(1 - chance)
+        return shape * (1 - 1 / (9 * shape) + z / (3 * sqrt(shape))) ** 3
+    low, high = 0.0, 2 * events + 10.0
+    for _ in range(50):
+        mean = (low + high) / 2
+        so_few = sum(exp(k * log(mean) - mean - lgamma(k + 1)) for k in range(events + 1))
+        low, high = (mean, high) if so_few > chance else (low, mean)
+    return mean

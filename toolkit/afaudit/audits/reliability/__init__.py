@@ -44,31 +44,27 @@ def audit(database: Database, scope: Scope) -> AuditResult:
 
     scope.apply(database)
     loaded = database.row(query("audits/reliability/prepare"))
-    tables = {"incidents": incidents.list_incidents(database, scope)}
-    tables |= {
+    found = incidents.search(database, scope)
+    tables = {
         name: table(name)
         for name in (
-            "outcomes",
-            "outcomes_by_agent",
-            "outcome_reasons",
-            "failure_modes",
-            "failing_topics",
-            "failing_actions",
-            "contradicted",
-            "unanswered",
+            *("outcomes", "outcomes_by_agent", "outcome_reasons", "failing_topics"),
+            *("failing_actions", "contradicted", "unanswered", "latency", "daily", "breakdown"),
         )
     }
+    failed, sessions = table("failed_conversations"), table("activity")
+    # Failure modes say how much of each fell outside the incidents.
+    tables = {"incidents": found(), "failure_modes": table("failure_modes")} | tables
     if not scope.options.include_text:
         tables["failure_modes"] = tables["failure_modes"].drop("example_error")
-    failed = table("failed_conversations")
-    traffic = activity.Traffic(table("activity"), unsynced(scope, SOURCES), scope)
+    agents = set(sessions["agent"].unique())
+    traffic = activity.Traffic(sessions, unsynced(scope, SOURCES), scope)
     tables |= {
-        "daily": success.with_rates(table("daily")),
-        "breakdown": success.with_rates(table("breakdown")),
-        "latency": table("latency"),
+        "daily": success.with_rates(tables["daily"]),
+        "breakdown": success.with_rates(tables["breakdown"]),
         "silences": traffic.silences,
         "holes": traffic.holes,
-        "declared": declared.windows(scope),
+        "declared": declared.windows(scope, agents),
         "burn_alerts": budget.alerts(traffic, failed, scope),
     }
     counts = success.count_conversations(tables["outcomes"], traffic, scope)
@@ -89,6 +85,6 @@ def audit(database: Database, scope: Scope) -> AuditResult:
         indicators=indicators,
         findings=by_severity(findings.find(indicators, tables, scope)),
         tables=tables,
-        notes=tuple(caveats.notes(counts)),
+        notes=(*caveats.notes(counts), *declared.notes(scope, agents)),
     )
     return mind_freshness(result, SOURCES)

@@ -1,6 +1,6 @@
 """The same figures without the windows that the settings declare. Verdicts stay with the whole."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import polars as pl
@@ -11,6 +11,7 @@ from afaudit.audits.reliability.incidents import mean_times, operating_hours
 from afaudit.audits.result import Indicator
 from afaudit.audits.scope import Scope
 from afaudit.database import Database, query
+from afaudit.errors import suggest
 
 WINDOWS = pl.Schema(
     {"agent": pl.String(), "started_at": MOMENT, "ended_at": MOMENT, "reason": pl.String()}
@@ -18,12 +19,13 @@ WINDOWS = pl.Schema(
 SUFFIX = "_undeclared"
 
 
-def windows(scope: Scope) -> pl.DataFrame:
+def windows(scope: Scope, agents: Collection[str]) -> pl.DataFrame:
     settings = scope.settings
     rows = [
         (one.agent, *settings.span("declared", one.since, one.until), one.reason)
         for one in settings.declared
     ]
+    rows = [row for row in rows if row[0] in (None, *agents)]
     return touching(pl.DataFrame(rows, schema=WINDOWS, orient="row"), scope)
 
 
@@ -56,3 +58,8 @@ def indicators(
             agent, hours[agent] if agent else sum(hours.values()), failures, 0
         )
         yield from (replace(one, name=one.name + SUFFIX) for one in (success, mtbf, mttr))
+
+
+def notes(scope: Scope, agents: Collection[str]) -> Iterator[str]:
+    for name in sorted({one.agent for one in scope.settings.declared if one.agent} - {*agents}):
+        yield f"A declared window names {name!r}, which has no traffic. {suggest(name, agents)}"

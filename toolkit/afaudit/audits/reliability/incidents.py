@@ -1,6 +1,7 @@
 """Incidents, and the mean times between them and to recover from them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 
@@ -27,11 +28,21 @@ SPANS = pl.Schema(
 )
 
 
-def list_incidents(database: Database, scope: Scope) -> pl.DataFrame:
+def search(database: Database, scope: Scope) -> Callable[[], pl.DataFrame]:
+    """Searches on a thread, so that the caller can query meanwhile. Call for the result."""
+    sequence = database.frame(query("audits/reliability/turn_sequence"))
+    pool = ThreadPoolExecutor(1)
+    spans = pool.submit(_find_spans, sequence, scope)
+    pool.shutdown(wait=False)
+    return lambda: database.frame(
+        query("audits/reliability/incidents"), spans=spans.result().to_dicts()
+    )
+
+
+def _find_spans(sequence: pl.DataFrame, scope: Scope) -> pl.DataFrame:
     """Found in each agent's whole history, so that they do not depend on the window."""
     rows = []
-    sequence = database.frame(query("audits/reliability/turn_sequence"))
-    for (agent,), turns in sequence.group_by("agent"):
+    for (agent,), turns in sequence.partition_by("agent", as_dict=True, include_key=False).items():
         at = turns["asked_at"]
         rows += [
             (
@@ -46,8 +57,7 @@ def list_incidents(database: Database, scope: Scope) -> pl.DataFrame:
                 turns["is_failed"].to_numpy(), turns["conversation"].to_numpy()
             )
         ]
-    spans = touching(pl.DataFrame(rows, schema=SPANS, orient="row"), scope)
-    return database.frame(query("audits/reliability/incidents"), spans=spans.to_dicts())
+    return touching(pl.DataFrame(rows, schema=SPANS, orient="row"), scope)
 
 
 def indicators(

@@ -3,7 +3,7 @@
 import polars as pl
 
 from afaudit.audits.parts import Inquiry, Outputs, examples, faults, worst_few
-from afaudit.audits.reliability.incidents import list_incidents
+from afaudit.audits.reliability.incidents import search
 from afaudit.audits.result import Finding, Indicator
 from afaudit.audits.words import count, when
 from afaudit.database import query
@@ -19,7 +19,7 @@ REPLAY = {"agent": pl.String, "setting": pl.String, "is_recommended": pl.Boolean
 
 def examine(ask: Inquiry) -> Outputs:
     ask.database.run(query("audits/reliability/prepare"))
-    ask.tables["incidents"] = incidents = list_incidents(ask.database, ask.scope)
+    ask.tables["incidents"] = incidents = search(ask.database, ask.scope)()
     ask.table("breaker_trips")
     breakers = ask.table("breakers")
     causes = incidents["agent", "started_at", "cause", "step"].to_dicts()
