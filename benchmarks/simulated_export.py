@@ -1,10 +1,16 @@
-"""Writes a large simulated export, a folder a day: simulated_export.py FOLDER CONVERSATIONS"""
+"""Writes a large simulated export, a folder a day.
+
+simulated_export.py FOLDER CONVERSATIONS
+simulated_export.py FOLDER SMALLER_FOLDER COPIES
+"""
 
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from datetime import timedelta
 from multiprocessing import get_context
 from pathlib import Path
+
+import polars as pl
 
 from afaudit.simulator import Agent, Fault, Scenario, simulate
 
@@ -40,5 +46,21 @@ def write_export(folder, conversations):
         list(pool.map(write_day, folders, range(DAYS + 1), [conversations // DAYS] * (DAYS + 1)))
 
 
+def multiply(source, target, copies):
+    """A larger export, far sooner than by simulating it: each copy gets ids of its own."""
+    for file in sorted(source.glob("*/day-*/*.parquet")):
+        frame, place = pl.read_parquet(file), target / file.relative_to(source)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        ids = pl.col(
+            r"^(ssot__)?(AiAgent(Session|Interaction)|RelatedMessagingSession|WorkItem)?Id(__c)?$"
+        )
+        for copy in range(copies):
+            changed = ids.str.replace(r"^(\w{5})[0-9a-z]", f"${{1}}{copy:x}")
+            frame.with_columns(changed).write_parquet(place.with_stem(f"{place.stem}-{copy}"))
+
+
 if __name__ == "__main__":
-    write_export(Path(sys.argv[1]), int(sys.argv[2]))
+    if sys.argv[2].isdecimal():
+        write_export(Path(sys.argv[1]), int(sys.argv[2]))
+    else:
+        multiply(Path(sys.argv[2]), Path(sys.argv[1]), int(sys.argv[3]))

@@ -18,8 +18,9 @@ create or replace temp macro identifiers(text) as
         address_forms(split_part(address, '@', 1), split_part(address, '@', 2))
         for address in regexp_extract_all(
             lower(regexp_replace(text, '\\[nrt]', ' ', 'g')).replace('%40', '@'),
-            '[\pL\d_][\pL\d_.+''-]{0,80}@[\pL\d.-]{3,100}'
+            '[\pL\d_][\pL\d_.+''-]*@[\pL\d.-]+'
         )
+        if len(address) < 320
     ])
     || regexp_extract_all(regexp_replace(text, '\\[nrt]', ' ', 'g'), '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1)
     || flatten([

@@ -35,10 +35,10 @@ def test_check_json_has_the_documented_shape(run, reference):
     ("arguments", "code"),
     [
         ([], 1),
-        (["--agent", "HR_Helper"], 0),
-        (["--agent", "HR_Helper", "--until", "2026-11-02T09:00"], 0),
-        (["--agent", "HR_Helper", "--until", "2026-11-02T09:00", "--strict"], 3),
-        (["--since", "2026-12-01"], 3),
+        (["reliability", "--agent", "HR_Helper"], 0),
+        (["reliability", "--agent", "HR_Helper", "--until", "2026-11-02T09:00"], 0),
+        (["reliability", "--agent", "HR_Helper", "--until", "2026-11-02T09:00", "--strict"], 3),
+        (["reliability", "capacity", "--since", "2026-12-01"], 3),
         (["reliability", "--until", "2026-01-01"], 3),
     ],
 )
@@ -57,7 +57,7 @@ def test_exit_codes(run, reference, arguments, code):
         (["check", "--since", "9999-12-31"], "year must be"),
         (["check", "--config", "absent.toml"], "absent.toml"),
         (["check", "--sinse", "2026-11-02"], "--since"),
-        (["show", "nothing"], "no session 'nothing'"),
+        (["show", "nothing"], "no session or correlation id 'nothing'"),
         (["sql", "from conversation"], "conversations"),
         (["sql", "select 1 as a, 2 as a", "--json"], "Rename"),
         (["import", "absent"], "no file or folder absent"),

@@ -21,6 +21,7 @@ class Request:
     query: str | None
     status: int | None = None  # stays None when the connection is dropped
     rows: int = 0
+    bytes: int = 0
 
 
 @dataclass
@@ -61,15 +62,15 @@ class Handler(BaseHTTPRequestHandler):
         url, body = urlsplit(self.path), self.read_body()
         params = dict(parse_qsl(url.query, keep_blank_values=True))
         query = body.get("sql", params.get("q"))
-        reply = self.server.answer(
-            Request(self.command, url.path, params, self.headers, body, len(self.path), query)
-        )
+        request = Request(self.command, url.path, params, self.headers, body, len(self.path), query)
+        reply = self.server.answer(request)
         if reply.drop:
             self.close_connection = True
         if reply.drop == "before":
             return
         is_json = reply.content_type.startswith("application/json")
         data = (json.dumps(reply.body, ensure_ascii=False) if is_json else reply.body).encode()
+        request.bytes = len(data)
         self.send_response(reply.status)
         headers = {"Content-Type": reply.content_type, "Content-Length": len(data)}
         for name, value in (headers | reply.headers).items():

@@ -39,7 +39,7 @@ def start_import(path, export, most_bytes=None):
         os._exit(0)
 
 
-def main(folder):
+def main(folder, kills):
     traces, first, path = Traces(), folder / "first.duckdb", folder / "store.duckdb"
     afaudit.open(first).import_files(traces.many(20).export(folder / "first"))
     later = traces.many(300, at=3600).export(folder / "later")
@@ -53,15 +53,14 @@ def main(folder):
     os.waitpid(start_import(path, later), 0)
     seconds, before, after = time.monotonic() - started, counts(first), counts(path)
     assert before != after
-    random, seen = Random(0), {"killed": 0, "whole": 0, "damaged": []}
+    random, seen = Random(0), {"killed": 0, "damaged": []}
     restore()
-    while seen["killed"] < 100:
+    while seen["killed"] < kills:
         pid = start_import(path, later)
         time.sleep(random.uniform(0, 1.1 * seconds))
         os.kill(pid, signal.SIGKILL)
         seen["killed"] += os.WIFSIGNALED(os.waitpid(pid, 0)[1])
         if (found := counts(path)) == after:
-            seen["whole"] += 1
             restore()
         elif found != before:
             seen["damaged"].append(found)
@@ -75,4 +74,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]))

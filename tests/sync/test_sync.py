@@ -12,7 +12,7 @@ import pytest
 import afaudit
 from afaudit.errors import WrongOrg
 from afaudit.tables import TABLES
-from tests.conftest import figures
+from tests.conftest import KILLS, figures
 from tests.fake_org import Fault
 from tests.sync.conftest import NOW, SESSIONS, STEPS, ago, count, jobs, only, sessions, simulated
 from tests.traces import Traces
@@ -24,7 +24,7 @@ def rows(store, sources=TABLES):
     return {
         name: store.sql_rows(f"select * exclude (row_hash, load_id) from sf_{name} order by key")
         for name in sources
-        if name != "limits"
+        if not TABLES[name].is_snapshot
     }
 
 
@@ -50,7 +50,7 @@ def test_through_random_failures_a_sync_gives_what_an_import_does(org, imported,
     assert len(figures(store)[0]["audits"]["reliability"]["tables"]["incidents"]) == 1
     assert "API calls made" in ran.out
     assert {429, 503, 502, 401, None} <= {request.status for request in org.requests}
-    assert 1 < org.max_concurrent <= 4
+    assert 1 < org.max_concurrent <= 5
     assert {
         request.path.rpartition("/")[2] for request in org.requests if request.method != "GET"
     } == {
@@ -75,20 +75,22 @@ for _ in range(200):
     status = os.waitpid(child, 0)[1]
     assert status in (0, signal.SIGKILL), status
     kills += status == signal.SIGKILL
-    if kills == 50:
+    if kills == int(sys.argv[1]):
         sys.exit(0)
 sys.exit("The syncs finished before they could be killed.")
 """
 
 
-def test_after_fifty_kills_the_next_sync_ends_with_exactly_the_orgs_rows(org, imported, tmp_path):
+def test_after_many_kills_the_next_sync_ends_with_exactly_the_orgs_rows(org, imported, tmp_path):
     org.reset(simulated())
     org.page_bytes, org.page_rows = 150_000, 200
     org.fail_at_random(0.2, seed=2)
     sources = (*TRACES, "messaging_sessions", "async_jobs")
     store = only(*sources)
     subprocess.run(
-        [sys.executable, "-c", KILLER], check=True, env=os.environ | {"TMPDIR": str(tmp_path)}
+        [sys.executable, "-c", KILLER, KILLS],
+        check=True,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
     )
     assert any(count(store, name) for name in sources)
     assert store.sync().failed == []
@@ -341,7 +343,7 @@ def test_doctor_counts_each_source_and_says_what_would_fix_it(org, run):
         "unavailable",
     ]
     assert "without BotId" in found["AgentWork"]["remedy"]
-    assert "Audit and Feedback" in found["GenAIContentQuality"]["remedy"]
+    assert "Audit and Feedback" in found["GenAIFeedbackDetail"]["remedy"]
     for private in (org.org_id[:15], "127.0.0.1", simulated()[SESSIONS][0, 0]):
         assert private not in ran.out
     org.drop(STEPS)

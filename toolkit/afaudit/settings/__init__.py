@@ -28,7 +28,7 @@ class Sync(Section):
     api_reserve: Annotated[float, Field(ge=0, lt=1, strict=True)] = 0.2
     api_version: Annotated[str, Field(pattern=r"^\d\d\.0$")] = "66.0"
     # Developer and trial orgs allow five long-running requests at once.
-    concurrency: Annotated[int, Field(ge=1, le=20, strict=True)] = 4
+    concurrency: Annotated[int, Field(ge=1, le=20, strict=True)] = 5
     timeout_seconds: Positive = 160
     retry_seconds: Positive = 0.25
 

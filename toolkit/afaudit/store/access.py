@@ -17,7 +17,7 @@ from afaudit.errors import BadStore, StoreBusy
 from afaudit.settings import Settings
 from afaudit.store import migrations
 from afaudit.store.copies import draft_copy, migration_backups
-from afaudit.store.sweep import sweep
+from afaudit.store.sweep import define, sweep
 from afaudit.store.views import define_views
 
 if sys.platform != "win32":
@@ -64,7 +64,7 @@ def settle(path: Path, settings: Settings) -> None:
         with writing(real, settings, create=False) as database:
             if database.row(query("purge/state"))["is_unswept"]:
                 with database.transaction():
-                    database.run(query("purge/define"))
+                    define(database)
                     sweep(database)
             if not database.row(query("purge/state"))["has_residue"]:
                 return

@@ -13,7 +13,7 @@ from afaudit.settings.fields import Count, Moment, Section
 from afaudit.stats.spans import Span
 from afaudit.store.access import settle, writing
 from afaudit.store.copies import draft_copy, migration_backups
-from afaudit.store.sweep import find, sweep
+from afaudit.store.sweep import define, find, sweep
 from afaudit.tables import TABLES
 
 PHONE_DIGITS = 9
@@ -56,12 +56,12 @@ def backup(path: Path, settings: Settings, target: Path) -> None:
 def purge(path: Path, settings: Settings, request: Purge, *, is_dry: bool) -> Receipt:
     purges = _purges(request, settings)
     with writing(path, settings, create=False) as database:
+        define(database)
         for (unknown,) in database.tuples(
             query("purge/unknown_sessions"), sessions=[*request.sessions]
         ):
             raise NotFound(f"The store has no session {unknown!r}. Nothing was purged.")
         database.connection.begin()
-        database.run(query("purge/define"))
         database.run(query("purge/add"), purges=purges)
         rows = find(database) if is_dry else sweep(database)
         affected = database.row(query("purge/sessions"))

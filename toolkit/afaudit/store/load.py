@@ -11,7 +11,7 @@ from afaudit.database import Database, query, quote
 from afaudit.errors import WrongOrg
 from afaudit.sources.batch import Batch
 from afaudit.store import models
-from afaudit.store.staging import stage
+from afaudit.store.staging import define_kinds, stage
 from afaudit.store.unreadable import explain
 from afaudit.tables import SIMULATED_ORG_ID, Table
 from afaudit.tables.declaration import MODIFIED_AT
@@ -46,6 +46,7 @@ def load(
     changes: dict[str, list[tuple[int, int]]] = defaultdict(list)
     tables = {batch.table.name: batch.table for batch in batches}
     group: list[Batch] = []
+    define_kinds(database)
     try:
         with database.transaction():
             database.run(query("store/begin_load"))

@@ -34,10 +34,10 @@ def pending(database: Database, path: Path) -> list[str]:
 
 def migrate(database: Database, path: Path) -> None:
     """Bring the store up to date in one transaction, after copying it aside."""
-    define_kinds(database)
     names = pending(database, path)
     if not names:
         return
+    define_kinds(database)
     version = len(MIGRATIONS) - len(names)
     if version:
         database.connection.checkpoint()

@@ -17,6 +17,11 @@ TEXT_COLUMNS = {
 }
 
 
+def define(database: Database) -> None:
+    database.run(query("keys"))
+    database.run(query("purge/define"))
+
+
 def find(database: Database) -> dict[str, int]:
     """How many rows of each table would lose their text."""
     texts = " union all ".join(

@@ -24,6 +24,7 @@ from afaudit.sync.pull import Pull, Request, make_plan
 from afaudit.tables import LOGS, Table
 from afaudit.tables.derived import BUS_EVENTS
 
+LARGEST = ("steps", "gateway_requests", "messages", "content_categories", "interactions")
 # The source's name, the share of it that is done, and its rows so far.
 Progress = Callable[[str, float, int], None]
 
@@ -97,7 +98,10 @@ def sync(
 
         pool = ThreadPoolExecutor(settings.sync.concurrency)
         try:
-            pulled = list(pool.map(pull, tables))
+            # The largest start first, so that none is left to run alone at the end.
+            in_turn = sorted(tables, key=lambda table: table.name not in LARGEST)
+            started = {table.name: pool.submit(pull, table) for table in in_turn}
+            pulled = [started[table.name].result() for table in tables]
         finally:
             # On Ctrl-C, closing the client is what stops the threads that are running.
             pool.shutdown(wait=False, cancel_futures=True)
