@@ -19,7 +19,11 @@ def write_audit_trail(rows: Rows, trace: Trace) -> None:
     answers = {made.at for made in trace.generations}
     # Planning and checking call the model too, and their steps carry no request id.
     for at in (at for at, is_failed in trace.model_calls if not is_failed and at not in answers):
-        tokens = {"prompt": "Check the step.", "prompt_tokens": "4", "completion_tokens": "2"}
+        tokens = {
+            "prompt": trace.prompt,
+            "prompt_tokens": str(len(trace.prompt) // 4),
+            "completion_tokens": "2",
+        }
         rows.add(
             "gateway_requests",
             id=rows.uuid(),

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import RLock
+from threading import Lock
 
 import duckdb
 
@@ -24,7 +24,7 @@ if sys.platform != "win32":
     import fcntl
 
 # DuckDB refuses two connections with different options in one process, and the umask is shared.
-_IN_PROCESS = RLock()
+_IN_PROCESS = Lock()
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from afaudit.store.access import reading, writing
 from afaudit.store.load import load
 from afaudit.sync import capture, windows
 from afaudit.sync.pull import Pull, Request, make_plan
+from afaudit.sync.writer import SharedWriter
 from afaudit.tables import LOGS, Table
 from afaudit.tables.derived import BUS_EVENTS
 
@@ -75,16 +76,16 @@ def sync(
     with closing(Client(find_login(alias), settings.sync)) as client:
         org = Org(client, settings)
         org_id = _begin(org, path, tables, request)
-        needed = required(path, settings)
+        needed, store = required(path, settings), SharedWriter(partial(writing, path, settings))
 
         def pull(table: Table) -> Pulled:
-            pulled = _pull(org, table, path, request, progress)
+            pulled = _pull(org, table, store, request, progress)
             if pulled.status == "unavailable" and (pulled.rows_read or table.name in needed):
                 pulled = replace(pulled, status="failed")
             return record(table, pulled)
 
         def record(table: Table, pulled: Pulled) -> Pulled:
-            with writing(path, settings) as database, database.transaction():
+            with store() as database, database.transaction():
                 coverage.record_run(
                     database,
                     [table.name],
@@ -96,7 +97,8 @@ def sync(
             progress(table.salesforce_name, 1, pulled.rows_read)
             return pulled
 
-        pool = ThreadPoolExecutor(settings.sync.concurrency)
+        # The client caps the requests. The spare threads download while others wait to commit.
+        pool = ThreadPoolExecutor(2 * settings.sync.concurrency - 1)
         try:
             # The largest start first, so that none is left to run alone at the end.
             in_turn = sorted(tables, key=lambda table: table.name not in LARGEST)
@@ -131,12 +133,14 @@ def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> str |
     return identity.org_id
 
 
-def _pull(org: Org, table: Table, path: Path, request: Request, progress: Progress) -> Pulled:
+def _pull(
+    org: Org, table: Table, store: SharedWriter, request: Request, progress: Progress
+) -> Pulled:
     name, pull = table.salesforce_name, None
     status: coverage.Status
     try:
         with TemporaryDirectory(prefix="afaudit-") as scratch, expecting_replies():
-            reader, store = org.reader(table), partial(writing, path, request.settings)
+            reader = org.reader(table)
             pull = Pull(reader, request, store, Path(scratch), partial(progress, name))
             pull.run()
         status, detail = "ok", " ".join(table.blind_spots(reader.fields, name))

@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from threading import Event, Lock
+from threading import Event, Lock, Semaphore
 from typing import Any, TypeVar
 
 import requests
@@ -64,6 +64,7 @@ class Client:
         self._session = _Session(settings)
         self._tokens: list[str] = []
         self._lock = Lock()
+        self._slots = Semaphore(settings.concurrency)
         self._halted = Event()
         self._halt = OrgHalt("The run was stopped.")
 
@@ -126,9 +127,12 @@ class Client:
             try:
                 token = self._token(rejected)
                 headers = {"Authorization": f"Bearer {token}"}
-                with self._session.request(
-                    method, self.login.url + path, headers=headers, **options
-                ) as response:
+                with (
+                    self._slots,
+                    self._session.request(
+                        method, self.login.url + path, headers=headers, **options
+                    ) as response,
+                ):
                     self._count(response)
                     if 200 <= response.status_code < 300:
                         return read(response)
