@@ -117,3 +117,6 @@ create table final_months (
     indicators json not null,
     report_sha256 varchar not null
 );
+
+-- The tables and counted objects whose newest export was cut short.
+create table cut_exports (name varchar not null, imported_at timestamptz not null);

@@ -1,6 +1,7 @@
 import json
 from datetime import date
 
+import afaudit
 from tests.traces import DAY, action, step
 
 BIG, OTHER = "001Da00000xnAkBIAU", "001000000000002AAA"
@@ -54,3 +55,13 @@ def test_parents_are_ranked_by_what_agents_touch_and_growth_gives_a_date(traces,
         100,
         date(2026, 11, 16),
     )
+
+
+def test_counts_from_an_export_that_was_cut_short_cannot_pass(tmp_path):
+    records = [{"Id": f"50000000000000{digit}", "AccountId": BIG} for digit in range(3)]
+    store, verdicts = afaudit.open(), []
+    for total in (20_000, 3):
+        (tmp_path / "cases.json").write_text(json.dumps({"totalSize": total, "records": records}))
+        store.import_files("cases.json")
+        verdicts.append(store.audit("skew", until="2999-01-01").verdict)
+    assert verdicts == ["inconclusive", "pass"]

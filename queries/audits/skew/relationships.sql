@@ -1,11 +1,11 @@
 -- One row for each lookup, as of its newest count up to the window's end, or else its first after.
 create or replace temp table snapshots as
 with nearest as (
-    select distinct on (object, field) object, field, observed_at, records, parents, kept_above
+    select distinct on (lower(object), lower(field)) object, field, observed_at, records, parents, kept_above
     from sf_parent_counts
     where parent_id is null
     order by
-        object, field, observed_at >= getvariable('until'),
+        lower(object), lower(field), observed_at >= getvariable('until'),
         abs(seconds_between(observed_at, getvariable('until')))
 )
 

@@ -42,6 +42,14 @@ def mind_freshness(result: AuditResult, sources: Sequence[str]) -> AuditResult:
     ]
     findings = list(_holes(scope, sources))
     notes = [f"The last sync of {', '.join(failed)} failed or did not finish."] if failed else []
+    cut = [
+        TABLES[name].salesforce_name if name in TABLES else name
+        for name in scope.cut_short
+        if (name if name in TABLES else "parent_counts") in sources
+    ]
+    if cut:
+        notes.append(f"The last export of {', '.join(cut)} was cut short. Import the rest.")
+        result = _overrule(result, ["pass"], "inconclusive", "an export was cut short")
     if stale and scope.options.until is None:
         good = [states[name].last_good_at for name in stale]
         last = "never" if None in good else when(min(filter(None, good)), scope.zone)

@@ -1,7 +1,7 @@
 """What an audit is asked to look at, and what the store can say about it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, TypedDict
@@ -74,6 +74,8 @@ class Scope:
     newest_at: datetime | None
     has_traces: bool
     has_messages: bool
+    # Sources, and objects that were counted, whose newest export lacks rows.
+    cut_short: Sequence[str]
     # The time of the newest row of each source that has rows, other than the traces.
     loaded: Mapping[str, datetime | None]
 

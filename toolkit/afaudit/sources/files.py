@@ -115,8 +115,9 @@ class _Reader:
             else:
                 for export in exports:
                     self.remarks.skip(export.origin, "none of its columns is a lookup")
-        for (_, total), pages in self.pages.items():
+        for (name, total), pages in self.pages.items():
             if pages.total() < total:
+                self.remarks.is_cut[name] = True
                 self.remarks.warnings.append(
                     f"{', '.join(pages)} was cut short: it has {pages.total():,} of the query's "
                     f"{total:,} rows. Export the rest too."
@@ -140,6 +141,7 @@ class _Reader:
                 saved_at, rows.origin, rows.parquet, found.prefix, name, found.id_header, headers
             )
             self.objects[found.prefix].append(export)
+        self.remarks.is_cut.setdefault(name, False)
         if rows.parquet != path:
             self._remark_on(rows, name)
 
@@ -168,6 +170,7 @@ class _Reader:
         if rows.total is not None:
             self.pages[name, rows.total][rows.origin] = read["row_count"]
         elif read["row_count"] == CLI_ROW_LIMIT:
+            self.remarks.is_cut[name] = True
             self.remarks.warnings.append(
                 f"{rows.origin} has exactly {CLI_ROW_LIMIT:,} rows, where `sf data query` stops, "
                 "so it was probably cut short. Export it with `sf data export bulk`."

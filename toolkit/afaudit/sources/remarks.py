@@ -16,6 +16,8 @@ class Remarks:
     # What may make a figure wrong.
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The tables and objects that were read, and whether each was cut short.
+    is_cut: dict[str, bool] = field(default_factory=dict)
 
     def skip(self, file: Path | str, reason: str) -> None:
         self.skipped.append(Skipped(str(file), reason))

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import TypedDict
 from zoneinfo import available_timezones
 
+from afaudit.database import query
 from afaudit.errors import BadFile, BadSetting, suggest
 from afaudit.settings import Settings
 from afaudit.settings.fields import Moment, Section, validate
@@ -65,6 +66,8 @@ def import_files(
         with writing(store, settings) as database:
             tables = load(database, batches)
             record_import(database, {batch.table for batch in batches})
+            cut = [name for name, is_cut in remarks.is_cut.items() if is_cut]
+            database.run(query("coverage/record_cuts"), read=list(remarks.is_cut), cut=cut)
     gaps = [gap for one in batches for gap in one.table.blind_spots(one.headers, one.origin)]
     return Imported(tables, remarks.skipped, remarks.warnings + gaps, remarks.notes)
 

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime, time
 
 import altair as alt
-import polars as pl
 
 from afaudit.audits.result import AuditResult
 from afaudit.audits.words import percent, target_percent
+from afaudit.present.charts.bars import Bars
 from afaudit.present.charts.svg import (
     BLUE,
     INK,
@@ -14,7 +14,6 @@ from afaudit.present.charts.svg import (
     WIDTH,
     Chart,
     Drawing,
-    bars,
     marks,
     shown,
 )
@@ -82,19 +81,10 @@ def flagged(result: AuditResult) -> tuple[Chart, str] | None:
     return chart.properties(width=WIDTH, height=130), caption
 
 
-def reasons(result: AuditResult) -> tuple[Chart, str] | None:
-    totals = (
-        result.tables["reasons"]
-        .group_by("reason")
-        .agg(pl.col("responses").sum())
-        .sort("responses", "reason", descending=[True, False])
-    )
-    rows = [(reason, number, f"{number:,}") for reason, number in totals.iter_rows()]
-    if not rows:
-        return None
-    return bars(rows, "Responses", ",d"), "Suspect responses by reason." + shown(
-        MAX_BARS, len(rows), "reasons"
-    )
-
-
-CHARTS: dict[str, Drawing] = {drawing.__name__: drawing for drawing in (accuracy, flagged, reasons)}
+CHARTS: dict[str, Drawing] = {
+    "accuracy": accuracy,
+    "flagged": flagged,
+    "reasons": Bars(
+        "reasons", ("reason",), "responses", "Responses", "Suspect responses by reason."
+    ),
+}

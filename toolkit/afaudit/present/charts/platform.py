@@ -1,7 +1,5 @@
-"""The charts of the audits of the platform. Each draws one column of a table."""
+"""The charts of the audits of the platform."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC
 
 import altair as alt
@@ -9,41 +7,10 @@ import polars as pl
 
 from afaudit.audits.result import AuditResult
 from afaudit.audits.words import duration, when
-from afaudit.present.charts.svg import BLUE, MAX_BARS, WIDTH, Chart, Drawing, bars, marks, shown
-from afaudit.present.labels import cell
+from afaudit.present.charts.bars import Bars
+from afaudit.present.charts.svg import BLUE, WIDTH, Chart, Drawing, marks
 
 MAX_POINTS = 200
-
-
-@dataclass(frozen=True)
-class Bars:
-    table: str
-    names: Sequence[str]
-    size: str
-    title: str
-    caption: str
-    is_ranked: bool = True
-
-    def __call__(self, result: AuditResult) -> tuple[Chart, str] | None:
-        table = result.tables[self.table].drop_nulls(self.size)
-        if not table[self.size].sum():
-            return None
-        if self.is_ranked:
-            table = table.filter(pl.col(self.size) > 0).sort(
-                self.size, descending=True, maintain_order=True
-            )
-        rows = [
-            (
-                ", ".join(str(row[name]) for name in self.names),
-                row[self.size],
-                cell(self.size, row[self.size], result.scope.zone),
-            )
-            for row in table.unique(self.names, keep="first", maintain_order=True).to_dicts()
-        ]
-        is_share = self.size.endswith("_share")
-        limit = result.scope.settings.capacity.breach_at if self.size == "peak_share" else None
-        chart = bars(rows, self.title, "%" if is_share else ",d", limit)
-        return chart, self.caption + shown(MAX_BARS, len(rows), "rows")
 
 
 def async_use(result: AuditResult) -> tuple[Chart, str] | None:

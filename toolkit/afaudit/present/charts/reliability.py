@@ -7,6 +7,7 @@ import polars as pl
 
 from afaudit.audits.result import AuditResult
 from afaudit.audits.words import duration, percent, target_percent, when
+from afaudit.present.charts.bars import Bars, bars
 from afaudit.present.charts.svg import (
     BLUE,
     GREY,
@@ -16,7 +17,6 @@ from afaudit.present.charts.svg import (
     WIDTH,
     Chart,
     Drawing,
-    bars,
     marks,
     shown,
 )
@@ -114,20 +114,6 @@ def error_budget(result: AuditResult) -> tuple[Chart, str] | None:
     return chart, caption + shown(MAX_BARS, len(rows), "agents")
 
 
-def failure_modes(result: AuditResult) -> tuple[Chart, str] | None:
-    reasons = (
-        result.tables["failure_modes"]
-        .group_by("reason")
-        .agg(pl.col("failed_turns").sum())
-        .sort("failed_turns", "reason", descending=[True, False])
-    )
-    rows = [(reason, turns, f"{turns:,}") for reason, turns in reasons.iter_rows()]
-    if not rows:
-        return None
-    caption = "Failed turns by reason." + shown(MAX_BARS, len(rows), "reasons")
-    return bars(rows, "Failed turns", ",d"), caption
-
-
 def latency(result: AuditResult) -> tuple[Chart, str] | None:
     agents = result.tables["latency"].sort("p95_seconds", descending=True)
     points = [
@@ -154,5 +140,10 @@ def latency(result: AuditResult) -> tuple[Chart, str] | None:
 
 
 CHARTS: dict[str, Drawing] = {
-    drawing.__name__: drawing for drawing in (daily_success, error_budget, failure_modes, latency)
+    "daily_success": daily_success,
+    "error_budget": error_budget,
+    "failure_modes": Bars(
+        "failure_modes", ("reason",), "failed_turns", "Failed turns", "Failed turns by reason."
+    ),
+    "latency": latency,
 }

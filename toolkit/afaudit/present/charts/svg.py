@@ -45,31 +45,6 @@ def marks(rows: Sequence[dict[str, Any]]) -> alt.Chart:
     return alt.Chart({"values": jsonable(rows)}).encode(description="tip:N")
 
 
-def bars(
-    values: list[tuple[str, float, str]], title: str, format_: str, limit: float | None = None
-) -> alt.LayerChart | alt.FacetChart:
-    """Labelled horizontal bars, red past the limit."""
-    rows = [
-        {
-            "name": name,
-            "size": size,
-            "label": label,
-            "label_at": max(size, limit or 0),
-            "colour": RED if limit and size > limit else BLUE,
-            "tip": f"{name}: {label}",
-        }
-        for name, size, label in values[:MAX_BARS]
-    ]
-    base = marks(rows).encode(alt.Y("name:N", title=None, sort=None))
-    axis = alt.Axis(format=format_, tickCount=5, tickMinStep=0.01 if format_ == "%" else 1)
-    return alt.layer(
-        base.mark_bar().encode(
-            alt.X("size:Q", title=title, axis=axis), alt.Color("colour:N", scale=None)
-        ),
-        base.mark_text(align="left", dx=6, aria=False).encode(x="label_at:Q", text="label:N"),
-    ).properties(width=WIDTH - 220, height=alt.Step(26))
-
-
 def shown(limit: int, total: int, things: str) -> str:
     return f" The worst {limit} of {total} {things} are drawn." if total > limit else ""
 
