@@ -6,6 +6,16 @@ select key as interaction_key, session_key, topic, started_at
 from sf_interactions
 where session_key in (from chosen) and type = 'TURN';
 
+-- Finding the rows first, by their keys alone, spares reading other sessions' text.
+create or replace temp table step_rows as
+select rowid as place from sf_steps where interaction_key in (select interaction_key from chosen_turns);
+
+create or replace temp table message_rows as
+select rowid as place from sf_messages where session_key in (from chosen)
+union all
+select rowid from sf_messages
+where session_key is null and interaction_key in (select interaction_key from chosen_turns);
+
 create or replace temp table chosen_steps as
 select
     chosen_turns.session_key,
@@ -29,7 +39,7 @@ select
         when 'other' then null
         else if(steps.has_error_text, steps.error, steps.output)
     end as text
-from sf_steps as steps
+from (from sf_steps where rowid in (from step_rows)) as steps
 inner join chosen_turns using (interaction_key);
 
 with last_prompts as (
@@ -56,17 +66,10 @@ events as (
         chosen_turns.topic as name,
         content as text,
         scored_responses.evidence_hash
-    from sf_messages as messages
+    from (from sf_messages where rowid in (from message_rows)) as messages
     left join chosen_turns using (interaction_key)
     left join scored_responses on messages.key = scored_responses.response_key
-    where
-        type in ('INPUT', 'OUTPUT')
-        and messages.key in (
-            select key from sf_messages where session_key in (from chosen)
-            union all
-            select key from sf_messages
-            where session_key is null and interaction_key in (select interaction_key from chosen_turns)
-        )
+    where type in ('INPUT', 'OUTPUT')
 
     union all by name
 
@@ -89,7 +92,7 @@ events as (
         coalesce(prompt, masked_prompt) as text
     from sf_gateway_requests
     where
-        session_key in (select session_key from promptless)
+        rowid in (select rowid from sf_gateway_requests where session_key in (select session_key from promptless))
         and (
             id in (select gateway_request_id from promptless)
             -- Other features check or format the reply, and so are given it.
