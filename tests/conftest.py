@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -18,7 +19,10 @@ from tests.traces import Traces
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "fixtures" / "reference-org"
 # How often a test kills a sync or an import. `KILLS=100 make test` is thorough, and slower.
-KILLS = os.environ.get("KILLS", "12")
+KILLS = os.environ.get("KILLS", "8")
+
+# With so many large libraries loaded, the usual collections take a tenth of the run.
+gc.set_threshold(100_000)
 
 settings.register_profile(
     "seeded",

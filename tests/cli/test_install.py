@@ -51,5 +51,5 @@ def test_from_a_git_url_an_export_becomes_a_report(source):
         call(*git, *arguments)
     afaudit = install(f"git+{source.as_uri()}")
     call(afaudit, "import", REFERENCE / "export")
-    assert call(afaudit, "report", check=False).returncode == 1
+    assert call(afaudit, "report", "reliability", check=False).returncode == 1
     assert "957 of 1,050" in Path("reports/index.html").read_text()

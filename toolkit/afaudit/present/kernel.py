@@ -12,8 +12,9 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 SECRETS = ("SF_", "AFAUDIT_WEBHOOK")
-# A user's own Altair charts become SVG too, since the report runs no script.
-STARTUP = "__import__('altair').renderers.enable('svg'); __import__('afaudit.present.charts')"
+# A user's own Altair charts become SVG too, since the report runs no script. Collecting less
+# often makes the imports quicker.
+STARTUP = "__import__('gc').set_threshold(200_000); __import__('altair').renderers.enable('svg'); __import__('afaudit.present.charts')"
 
 
 class _ThisInterpreter(KernelSpecManager):

@@ -128,6 +128,7 @@ def demo_scenario(seed: int = 0) -> Scenario:
             Fault("failed_handoff", "Service_Agent", at(18, 0), timedelta(days=2), rate=0.8),
             Fault("malformed", "Billing_Agent", at(14, 11), timedelta(hours=3), rate=0.9),
         ),
+        prompt_characters=200,
         has_fallbacks=True,
         has_release=True,
         defects=(
