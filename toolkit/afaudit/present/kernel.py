@@ -14,7 +14,10 @@ from jupyter_client.manager import KernelManager
 SECRETS = ("SF_", "AFAUDIT_WEBHOOK")
 # A user's own Altair charts become SVG too, since the report runs no script. Collecting less
 # often makes the imports quicker.
-STARTUP = "__import__('gc').set_threshold(200_000); __import__('altair').renderers.enable('svg'); __import__('afaudit.present.charts')"
+STARTUP = (
+    "__import__('gc').set_threshold(200_000); __import__('altair').renderers.enable('svg'); "
+    "__import__('afaudit.present.charts')"
+)
 
 
 class _ThisInterpreter(KernelSpecManager):
