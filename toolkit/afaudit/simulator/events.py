@@ -76,7 +76,7 @@ class _Bus:
         self.replay_id += self.random.randint(1, 40)
         is_last = subscriber == "Fulfilment"
         is_down = self.scenario.progress(self.clock) > 0.7 and self.meets("stalled_subscriber", 1)
-        if is_last and (is_down or self.meets("missed_events", 0.04)):
+        if is_last and (is_down or self.meets("missed_events")):
             return False
         self.clock += self.random.uniform(0.2, 4) + 1200 * (is_last and self.meets("late_events"))
         event |= {"role": "Received", "subscriber": subscriber, "replay_id": str(self.replay_id)}

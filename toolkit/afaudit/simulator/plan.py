@@ -114,7 +114,7 @@ def _converse(
             turn.failure = random.choice(failures) if is_settled else failures[0]
         elif is_stuck:
             turn.failure = "action_error"
-        elif random.random() < scenario.background_failure_rate + 0.08 * is_worse:
+        elif random.random() < scenario.background_failure_rate + 0.15 * is_worse:
             turn.failure = random.choice(BACKGROUND)
         else:
             turn.is_retried = random.random() < 0.02
