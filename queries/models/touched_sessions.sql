@@ -1,6 +1,6 @@
 -- One row for each session that a row of this load belongs to. A child whose
 -- parent has not arrived touches nothing yet; the parent will, when it comes.
-create or replace temp table all_touched as
+create or replace temp table touched as
 with touched_interactions as (
     select interaction_key from sf_steps where load_id >= getvariable('load_id')
     union all
@@ -37,4 +37,4 @@ session_keys as (
 
 select distinct session_key from session_keys where session_key is not null;
 
-select count(*) as session_count from all_touched;
+select count(*) as session_count from touched;

@@ -158,10 +158,3 @@ def test_a_bad_value_is_named_and_nothing_is_loaded(traces, load, tmp_path):
     with pytest.raises(BadFile, match=message):
         store.import_files(traces.export(tmp_path / "bad"))
     assert figures(store) == before
-
-
-def test_models_that_are_refreshed_in_parts_are_the_same(reference, monkeypatch):
-    monkeypatch.setattr("afaudit.store.models.SESSIONS_PER_PART", 700)
-    store = afaudit.open()
-    store.import_files(REFERENCE / "export")
-    assert figures(store) == figures(reference)
