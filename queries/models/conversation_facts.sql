@@ -1,20 +1,19 @@
--- One row for each touched session that has a session row, an interaction or a
+-- One row for each session of the part that has a session row, an interaction or a
 -- message. One that is known only from its children is kept, as incomplete.
-create or replace temp table new_conversation_facts as
 with sessions as (
     select key as session_key, id, started_at, channel, is_test
     from sf_sessions
-    where key in (from touched)
+    where key in (from part)
 ),
 
 agent_rows as (
     select session_key, agent, version, is_test, 1 as preference, started_at
     from sf_participants
-    where role = 'AGENT' and session_key in (from touched)
+    where role = 'AGENT' and session_key in (from part)
     union all
     select session_key, agent, version, coalesce(version = 'v0', false), 2, started_at
     from sf_moments
-    where session_key in (from touched)
+    where session_key in (from part)
 ),
 
 agents as (
@@ -32,8 +31,8 @@ agents as (
 orphan_messages as (
     select session_key, min(session_id) as session_id, min(sent_at) as first_at, max(sent_at) as last_at
     from sf_messages
-    anti join touched_messages using (key)
-    where session_key in (from touched)
+    anti join part_messages using (key)
+    where session_key in (from part)
     group by session_key
 ),
 
@@ -97,10 +96,10 @@ select
     task_resolution,
     coalesce(text_share, 1) as text_share,
     (select last_load_id + 1 from afaudit_store) as load_id
-from touched
+from part
 left join sessions using (session_key)
 left join totals using (session_key)
 left join orphan_messages using (session_key)
 left join agents using (session_key)
 left join handoff_facts using (session_key)
-where coalesce(sessions.session_key, totals.session_key, orphan_messages.session_key) is not null;
+where coalesce(sessions.session_key, totals.session_key, orphan_messages.session_key) is not null

@@ -1,8 +1,7 @@
--- One row for each touched session that has a work item, with what Omni-Channel
+-- One row for each session of the part that has a work item, with what Omni-Channel
 -- recorded from the session's start until the next session on the same item.
-create or replace temp table handoff_facts as
 with work_items as (
-    select work_item_id from sf_sessions where key in (from touched)
+    select work_item_id from sf_sessions where key in (from part)
 ),
 
 spans as (
@@ -50,4 +49,4 @@ from spans
 left join offers_to_people using (session_key)
 left join sf_messaging_sessions as messaging_sessions
     on spans.work_item_id = messaging_sessions.id
-where session_key in (from touched);
+where session_key in (from part)

@@ -1,1 +1,1 @@
-create or replace table {model} as from new_{model};
+create or replace table {model} as {rows} limit 0;

@@ -1,3 +1,7 @@
+-- Orders verdicts by time and then by their initial, so that the gravest wins a tie.
+create or replace temp macro last_wins(given_at, verdict) as
+    epoch_ms(given_at) * 256 + ascii(verdict);
+
 -- One row for each session that a row of this load belongs to. A child whose
 -- parent has not arrived touches nothing yet; the parent will, when it comes.
 create or replace temp table touched as
@@ -17,24 +21,29 @@ touched_work_items as (
 ),
 
 session_keys as (
-    select key as session_key from sf_sessions where load_id >= getvariable('load_id')
+    select key as session_key, started_at from sf_sessions where load_id >= getvariable('load_id')
     union all
-    select key from sf_sessions where work_item_id in (from touched_work_items)
+    select key, started_at from sf_sessions where work_item_id in (from touched_work_items)
     union all
-    select session_key from sf_interactions where load_id >= getvariable('load_id')
+    select session_key, started_at from sf_interactions where load_id >= getvariable('load_id')
     union all
-    select session_key from sf_interactions
+    select session_key, started_at from sf_interactions
     where load_id < getvariable('load_id') and key in (from touched_interactions)
     union all
-    select session_key from sf_messages where load_id >= getvariable('load_id')
+    select session_key, sent_at from sf_messages where load_id >= getvariable('load_id')
     union all
-    select session_key from sf_participants where load_id >= getvariable('load_id')
+    select session_key, started_at from sf_participants where load_id >= getvariable('load_id')
     union all
-    select session_key from sf_moments where load_id >= getvariable('load_id')
+    select session_key, started_at from sf_moments where load_id >= getvariable('load_id')
     union all
-    select to_key(session_id) from sf_fallback_log where load_id >= getvariable('load_id')
+    select to_key(session_id), occurred_at from sf_fallback_log
+    where load_id >= getvariable('load_id')
 )
 
-select distinct session_key from session_keys where session_key is not null;
+-- Rows are stored roughly in the order of time, so such a part reads few blocks of each table.
+select session_key, (row_number() over (order by min(started_at)) - 1) // $sessions_per_part as part
+from session_keys
+where session_key is not null
+group by session_key;
 
-select count(*) as session_count from touched;
+select coalesce(max(part) + 1, 0) as parts from touched;

@@ -1,5 +1,4 @@
--- One row for each turn of a touched session that has a user's message or steps.
-create or replace temp table new_turn_facts as
+-- One row for each turn of the part that has a user's message or steps.
 with turns as not materialized (
     select * from interaction_facts where type = 'TURN' and (has_input or step_count > 0)
 ),
@@ -41,4 +40,4 @@ select
     served.interaction_key is not null as is_served_by_fallback
 from turns
 inner join new_conversation_facts as conversations using (session_key)
-left join served using (interaction_key);
+left join served using (interaction_key)

@@ -30,6 +30,8 @@ create or replace temp macro is_error_text(error) as
 create or replace temp macro is_error_payload(output) as
     case
         when output is null then false
+        -- Each pattern holds one of these words, which are far quicker to look for.
+        when position('status' in output) + position('historyEntryType' in output) = 0 then false
         when output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)["'']\s*:'
             then output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)["'']\s*:\s*["''](?i:(ACTION_)?(error|fail|exception|time))'
         when output ~ '(__action_execution_status__|mgr\.tool\.status|historyEntryType)\\+["'']\s*:'

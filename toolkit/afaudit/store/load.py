@@ -62,7 +62,7 @@ def load(
             for group in alike.values():
                 stage(database, group[0].table, group)
                 _admit_staged(database, group, org_ids, has_rows=before["has_rows"])
-                changes[group[0].table.name].append(_merge(database, group[0].table))
+                changes[group[0].table.name].append(_merge(database, group))
             group = []
             if batches:
                 models.refresh(database)
@@ -103,15 +103,17 @@ def _admit(org_id: str, origin: str, known: set[str], *, has_rows: bool) -> None
     known.add(org_id)
 
 
-def _merge(database: Database, table: Table) -> tuple[int, int]:
+def _merge(database: Database, group: list[Batch]) -> tuple[int, int]:
     """Append rows with new keys, and fold the rest column by column. Counts added and updated.
 
     Every fold is a maximum, so neither order nor repetition can change the result, and a null
     never replaces a value.
     """
+    table = group[0].table
     name = quote(table.stored_as)
     plan = database.row(query("store/plan_merge", table=name))
-    added, updated = plan["fresh_keys"], 0
+    fresh = sum(batch.row_count for batch in group) - plan["held_back"]
+    added, updated = fresh, 0
     if plan["contested_keys"]:
         described = database.rows(query("store/collect_contested", table=name))
         columns = [column["column_name"] for column in described if column["column_name"] != "key"]
@@ -122,7 +124,7 @@ def _merge(database: Database, table: Table) -> tuple[int, int]:
             database.run(fold, part=part, parts=parts)
         counts = database.row(query("store/replace_contested", table=name))
         added, updated = added + counts["added"], counts["updated"]
-    if plan["fresh_keys"]:
+    if fresh:
         database.run(query("store/append_fresh", table=name))
     return added, updated
 
