@@ -3,11 +3,16 @@ set variable since = $since;
 set variable until = $until;
 set variable agent = $agent::varchar;
 set variable include_test = $include_test;
+set variable is_current = $is_current;
 
 create or replace temp macro is_audited(agent) as agent = coalesce(getvariable('agent'), agent);
 
 create or replace temp macro in_window(moment) as
     moment >= getvariable('since') and moment < getvariable('until');
+
+-- With no end given, what was observed after the newest data counts too.
+create or replace temp macro is_snapshot_in_scope(moment) as
+    moment >= getvariable('since') and (getvariable('is_current') or moment < getvariable('until'));
 
 -- Ids are random, so the lowest few are as good as a sample and never change.
 create or replace temp macro examples(session_id) as
@@ -21,3 +26,10 @@ select steps.*, agent, session_key, session_id
 from sf_steps as steps
 inner join turn_facts using (interaction_key)
 where in_window(conversation_started_at) and is_wanted(agent, is_test);
+
+create or replace temp macro floor_to_minutes(moment, minutes) as
+    make_timestamptz(epoch_us(moment) // (minutes * 60_000_000) * (minutes * 60_000_000));
+
+-- A batch job's workers are parts of it, and tests are nobody's work.
+create or replace temp view counted_jobs as
+from sf_async_jobs where type not in ('BatchApexWorker', 'TestRequest', 'TestWorker');

@@ -8,7 +8,9 @@ where session_key in (from chosen) and type = 'TURN';
 
 -- Finding the rows first, by their keys alone, spares reading other sessions' text.
 create or replace temp table step_rows as
-select rowid as place from sf_steps where interaction_key in (select interaction_key from chosen_turns);
+select rowid as place
+from sf_steps
+where interaction_key in (select interaction_key from chosen_turns);
 
 create or replace temp table message_rows as
 select rowid as place from sf_messages where session_key in (from chosen)
@@ -27,9 +29,7 @@ select
     steps.failure_reason is not null as is_failed,
     case
         when steps.type = 'ACTION_STEP' then 'action'
-        when steps.api_name in (
-            'Atlas__GroundednessValidationPrompt', 'AiCopilot__ReactValidationPrompt'
-        ) then 'check'
+        when is_groundedness_check(steps.api_name) then 'check'
         -- The prompt that formats a reply is given the reply.
         when steps.type = 'LLM_STEP' and steps.api_name not like '%FormatSurface%' then 'llm'
         else 'other'
@@ -92,7 +92,11 @@ events as (
         coalesce(prompt, masked_prompt) as text
     from sf_gateway_requests
     where
-        rowid in (select rowid from sf_gateway_requests where session_key in (select session_key from promptless))
+        rowid in (
+            select rowid
+            from sf_gateway_requests
+            where session_key in (select session_key from promptless)
+        )
         and (
             id in (select gateway_request_id from promptless)
             -- Other features check or format the reply, and so are given it.

@@ -10,13 +10,7 @@ select
     coalesce(is_drawn, false) as is_drawn
 from judged_responses
 left join sampled using (response_key)
-where
-    kind = 'factual'
-    and not is_purged
-    and started_at >= $since
-    and started_at < $until
-    and agent = coalesce($agent, agent)
-    and ($include_test or not is_test);
+where kind = 'factual' and not is_purged and in_window(started_at) and is_wanted(agent, is_test);
 
 select
     agent,

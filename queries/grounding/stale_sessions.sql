@@ -23,6 +23,10 @@ stale as (
 
 select session_key::varchar as session_key, (select last_load_id from afaudit_store) as load_id
 from conversation_facts
-where session_key in (from stale) and text_share > 0 and started_at >= $since and started_at < $until
+where
+    session_key in (from stale)
+    and text_share > 0
+    and started_at >= $since
+    and started_at < $until
 order by started_at, session_key
 limit $most;

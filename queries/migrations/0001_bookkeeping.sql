@@ -27,7 +27,8 @@ create table source_runs (
     detail varchar
 );
 
--- The spans of time that each source is wanted for, has been read or imported for, or is settled for.
+-- The spans of time that each source is wanted for, has been read or imported for, or is settled
+-- for.
 create table source_spans (
     source varchar not null,
     kind varchar not null,
@@ -77,7 +78,8 @@ create table labels (
 
 create table draws (draw integer not null, seed bigint not null, drawn_at timestamptz not null);
 
--- Each response that a draw could have taken, and its chance of being in this draw or an earlier one.
+-- Each response that a draw could have taken, and its chance of being in this draw or an earlier
+-- one.
 create table draw_frames (
     draw integer not null,
     response_key uuid not null,
@@ -89,16 +91,23 @@ create table draw_frames (
 create table calibration as select 1::double as slope, 0::double as intercept;
 
 -- Where in the org each source has been read from. Its spans hold for that origin alone.
-create table source_origins (source varchar not null, name varchar not null, fields varchar[] not null);
+create table source_origins (
+    source varchar not null, name varchar not null, fields varchar[] not null
+);
 
--- Text from before `before_at` stays out: all of it, or that of the session or person with this keyed hash.
-create table purges (kind varchar not null, hash varchar, before_at timestamptz not null, load_id bigint);
+-- Text from before `before_at` stays out: all of it, or that of the session or person with this
+-- keyed hash.
+create table purges (
+    kind varchar not null, hash varchar, before_at timestamptz not null, load_id bigint
+);
 
 -- Files outside the store that afaudit wrote customers' text to.
 create table copies (path varchar not null, made_at timestamptz not null);
 
 -- Each scheduled run's verdicts.
-create table past_verdicts (ran_at timestamptz not null, audit varchar not null, verdict varchar not null);
+create table past_verdicts (
+    ran_at timestamptz not null, audit varchar not null, verdict varchar not null
+);
 
 -- What has been announced, so that nothing is announced twice.
 create table alerts (
@@ -110,7 +119,8 @@ create table alerts (
     seen_until timestamptz
 );
 
--- Months that were closed: their indicators, with targets, and the hash of the report that was sent.
+-- Months that were closed: their indicators, with targets, and the hash of the report that was
+-- sent.
 create table final_months (
     month varchar not null,
     closed_at timestamptz not null,

@@ -3,13 +3,13 @@
 with sessions as (
     select key as session_key, id, started_at, channel, is_test
     from sf_sessions
-    where key in (from part)
+    where may_be_in_part(started_at) and key in (from part)
 ),
 
 agent_rows as (
     select session_key, agent, version, is_test, 1 as preference, started_at
     from sf_participants
-    where role = 'AGENT' and session_key in (from part)
+    where role = 'AGENT' and may_be_in_part(started_at) and session_key in (from part)
     union all
     select session_key, agent, version, coalesce(version = 'v0', false), 2, started_at
     from sf_moments
@@ -29,10 +29,14 @@ agents as (
 ),
 
 orphan_messages as (
-    select session_key, min(session_id) as session_id, min(sent_at) as first_at, max(sent_at) as last_at
+    select
+        session_key,
+        min(session_id) as session_id,
+        min(sent_at) as first_at,
+        max(sent_at) as last_at
     from sf_messages
     anti join part_messages using (key)
-    where session_key in (from part)
+    where may_be_in_part(sent_at) and session_key in (from part)
     group by session_key
 ),
 
@@ -54,7 +58,11 @@ totals as (
         ) as lacks_steps,
         bool_or(type = 'TURN' and step_count > 0 and not has_messages) as lacks_messages,
         max(started_at) filter (
-            type = 'TURN' and step_count > 0 and has_messages and not has_input and topic is not null
+            type = 'TURN'
+            and step_count > 0
+            and has_messages
+            and not has_input
+            and topic is not null
         ) > min(started_at) as has_unasked_turn,
         bool_or(type = 'TURN' and has_blind_step) as lacks_step_columns,
         max(asked_at) filter (type = 'TURN' and has_input and reply_seconds is null)

@@ -1,7 +1,8 @@
--- One row for each session of the part that has a work item, with what Omni-Channel
--- recorded from the session's start until the next session on the same item.
+-- One row for each touched session that Omni-Channel has news of, with what it
+-- recorded from the session's start until the next session on the same work item.
+create or replace temp table handoff_facts as
 with work_items as (
-    select work_item_id from sf_sessions where key in (from part)
+    select work_item_id from sf_sessions where key in (select session_key from touched)
 ),
 
 spans as (
@@ -49,4 +50,6 @@ from spans
 left join offers_to_people using (session_key)
 left join sf_messaging_sessions as messaging_sessions
     on spans.work_item_id = messaging_sessions.id
-where session_key in (from part)
+where
+    session_key in (select session_key from touched)
+    and (offered_at is not null or messaging_sessions.id is not null);

@@ -2,7 +2,9 @@
 with troubled_steps as materialized (
     select key, interaction_key, type, api_name, name, started_at, arguments_hash, failure_reason
     from sf_steps
-    where interaction_key in (select interaction_key from step_totals where has_failed_step)
+    where
+        may_be_in_part(started_at)
+        and interaction_key in (select interaction_key from step_totals where has_failed_step)
 ),
 
 unrecovered_steps as (

@@ -3,7 +3,7 @@
 with linked as (
     select key, interaction_key, type, sent_at
     from sf_messages
-    where interaction_key in (select key from part_interactions)
+    where may_be_in_part(sent_at) and interaction_key in (select key from part_interactions)
 ),
 
 unlinked as (
@@ -23,7 +23,7 @@ unlinked as (
         messages.sent_at
     from sf_messages as messages
     inner join part_interactions as turns using (session_key)
-    where messages.interaction_key is null and turns.type = 'TURN'
+    where may_be_in_part(sent_at) and messages.interaction_key is null and turns.type = 'TURN'
     group by messages.key, messages.type, messages.sent_at
 )
 

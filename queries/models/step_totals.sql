@@ -7,12 +7,7 @@ select
         as has_blind_step,
     -- Checks run after the reply, and keep nobody waiting.
     max(coalesce(ended_at, started_at)) filter (
-        (
-            type = 'TRUST_GUARDRAILS_STEP'
-            or api_name in (
-                'Atlas__GroundednessValidationPrompt', 'AiCopilot__ReactValidationPrompt'
-            )
-        ) is not true
+        (type = 'TRUST_GUARDRAILS_STEP' or is_groundedness_check(api_name)) is not true
     ) as worked_until,
     max(started_at) as last_step_at,
     bool_or(is_escalation_attempt) as calls_escalation_tool,
@@ -26,5 +21,5 @@ select
     list(name) filter (type = 'ACTION_STEP' and failure_reason is null) as succeeded_actions,
     bool_or(failure_reason is not null) as has_failed_step
 from sf_steps
-where interaction_key in (select key from part_interactions)
+where may_be_in_part(started_at) and interaction_key in (select key from part_interactions)
 group by interaction_key

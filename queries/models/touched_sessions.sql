@@ -1,7 +1,3 @@
--- Orders verdicts by time and then by their initial, so that the gravest wins a tie.
-create or replace temp macro last_wins(given_at, verdict) as
-    epoch_ms(given_at) * 256 + ascii(verdict);
-
 -- One row for each session that a row of this load belongs to. A child whose
 -- parent has not arrived touches nothing yet; the parent will, when it comes.
 create or replace temp table touched as
@@ -40,10 +36,9 @@ session_keys as (
     where load_id >= getvariable('load_id')
 )
 
--- Rows are stored roughly in the order of time, so such a part reads few blocks of each table.
 select session_key, (row_number() over (order by min(started_at)) - 1) // $sessions_per_part as part
 from session_keys
 where session_key is not null
 group by session_key;
 
-select coalesce(max(part) + 1, 0) as parts from touched;
+select count(*) as sessions from touched;

@@ -7,7 +7,10 @@ create or replace temp macro keyed(value) as sha256(getvariable('purge_key') || 
 -- An address can run into the words around it, so it is also cut at each mark that might end one.
 create or replace temp macro address_forms(name, domain) as
     flatten([
-        [name[start:] || '@' || domain[:stop] for stop in range(3, len(domain) + 1) if domain[stop + 1] in ('', '.', '-')]
+        [
+            name[start:] || '@' || domain[:stop]
+            for stop in range(3, len(domain) + 1) if domain[stop + 1] in ('', '.', '-')
+        ]
         for start in range(1, len(name) + 1)
         if start = 1 or name[start - 1] = '-' or ends_with(name[:start - 1], '..')
     ]);
@@ -22,7 +25,9 @@ create or replace temp macro identifiers(text) as
         )
         if len(address) < 320
     ])
-    || regexp_extract_all(regexp_replace(text, '\\[nrt]', ' ', 'g'), '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1)
+    || regexp_extract_all(
+        regexp_replace(text, '\\[nrt]', ' ', 'g'), '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1
+    )
     || flatten([
         [digits[place:place + 8] for place in range(1, len(digits) - 7)]
         for digits in [
@@ -40,7 +45,8 @@ union all
 select steps.key, turns.session_key, gateway_request_id, generation_id
 from (from sf_steps where interaction_key is null) as steps
 inner join (from sf_interactions where id is null) as turns
-    on steps.started_at between turns.started_at and coalesce(turns.ended_at, turns.started_at + interval 2 minutes);
+    on steps.started_at between turns.started_at
+    and coalesce(turns.ended_at, turns.started_at + interval 2 minutes);
 
 create or replace temp view request_links as
 select id, session_key from sf_gateway_requests
@@ -69,7 +75,8 @@ scored as (
 
 feedback as (
     select feedback.id, session_key
-    from sf_feedback as feedback inner join generation_links on feedback.generation_id = generation_links.id
+    from sf_feedback as feedback
+    inner join generation_links on feedback.generation_id = generation_links.id
     union all
     select feedback.id, session_key
     from sf_feedback as feedback inner join sf_gateway_requests using (generation_group_id)
@@ -82,11 +89,15 @@ feedback as (
 records as (
     select records.key, records.id, session_key
     from sf_grounding_records as records
-    inner join (from request_links union all from feedback) as parents on records.request_id = parents.id
+    inner join (from request_links union all from feedback) as parents
+        on records.request_id = parents.id
 ),
 
 retrievals as (
-    select requests.key, requests.id, coalesce(to_key(requests.session_id), session_key) as session_key
+    select
+        requests.key,
+        requests.id,
+        coalesce(to_key(requests.session_id), session_key) as session_key
     from sf_retriever_requests as requests
     left join sf_interactions using (trace_id)
 )
@@ -99,13 +110,19 @@ left join sf_interactions as interactions on messages.interaction_key = interact
 union all
 select 'steps', key, session_key from step_links
 union all
-select 'gateway_requests', key, request_links.session_key from sf_gateway_requests inner join request_links using (id)
+select 'gateway_requests', key, request_links.session_key
+from sf_gateway_requests
+inner join request_links using (id)
 union all
 select 'generations', key, session_key from sf_generations inner join generation_links using (id)
 union all
-select 'content_categories', key, session_key from sf_content_categories inner join scored on parent_id = scored.id
+select 'content_categories', key, session_key
+from sf_content_categories
+inner join scored on parent_id = scored.id
 union all
-select 'feedback_details', key, session_key from sf_feedback_details inner join feedback on feedback_id = feedback.id
+select 'feedback_details', key, session_key
+from sf_feedback_details
+inner join feedback on feedback_id = feedback.id
 union all
 select 'grounding_records', key, session_key from records
 union all

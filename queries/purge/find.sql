@@ -22,7 +22,13 @@ where coalesce(written_at < before_at or candidates.load_id <= purges.load_id, t
 
 create or replace temp table doomed_sessions as
 select session_key
-from (select session_key, started_at from conversation_facts union select distinct session_key, null from sf_gateway_requests)
+from (
+    select session_key, started_at
+    from conversation_facts
+    union
+    select distinct session_key, null
+    from sf_gateway_requests
+)
 where
     started_at < getvariable('purged_before')
     or keyed(session_key::varchar) in (select hash from purges where kind = 'session')
@@ -37,7 +43,8 @@ with chosen as (
     union all
     select source, key from texts
     where coalesce(written_at, '-infinity') < getvariable('purged_before') and (
-        written_at is not null or (source, key) not in (select (source, key) from links where session_key is not null)
+        written_at is not null
+        or (source, key) not in (select (source, key) from links where session_key is not null)
     )
 )
 

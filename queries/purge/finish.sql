@@ -1,17 +1,26 @@
 -- A person's conversations are listed too, since the text that tied them to the person is gone.
 insert into purges
 select 'session', keyed(session_key::varchar) as hash, now(), null
-from (select distinct session_key from links semi join mentions using (source, key) where session_key is not null)
+from (
+    select distinct session_key
+    from links
+    semi join mentions using (source, key)
+    where session_key is not null
+)
 where hash not in (select hash from purges where kind = 'session');
 
 update labels set note = null where response_key in (from doomed_responses) and note is not null;
-update scored_responses set is_purged = true where response_key in (from doomed_responses) and not is_purged;
+update scored_responses set is_purged = true
+where response_key in (from doomed_responses) and not is_purged;
 
 -- Nobody can judge these now, and their round could otherwise never finish.
 insert into labels
 select distinct response_key, 'afaudit purge', 'cannot_tell', null, now()
 from draw_frames
-where is_drawn and response_key in (from doomed_responses) and response_key not in (select response_key from labels);
+where
+    is_drawn
+    and response_key in (from doomed_responses)
+    and response_key not in (select response_key from labels);
 
 -- An error from a sync can quote a value.
 update source_runs set detail = null where $has_cleared;

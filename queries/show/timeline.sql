@@ -67,7 +67,9 @@ with events as (
     where
         bot_id is null
         and has_bot_id
-        and work_item_id in (select work_item_id from sf_sessions where key = getvariable('session_key'))
+        and work_item_id in (
+            select work_item_id from sf_sessions where key = getvariable('session_key')
+        )
 
     union all by name
 

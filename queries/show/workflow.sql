@@ -2,7 +2,8 @@
 select
     occurred_at as happened_at,
     lower(role) as kind,
-    concat_ws(' ', event_type, 'by ' || subscriber, 'step ' || step, 'attempt ' || attempt::integer) as name,
+    concat_ws(' ', event_type, 'by ' || subscriber, 'step ' || step, 'attempt ' || attempt::integer)
+        as name,
     status,
     event_uuid as id
 from sf_event_log

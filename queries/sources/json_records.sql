@@ -15,7 +15,9 @@ select
         ]
         else [json]
     end) as record
-from read_json_objects($path, format = $format, maximum_object_size = $max_bytes, hive_partitioning = false);
+from read_json_objects(
+    $path, format = $format, maximum_object_size = $max_bytes, hive_partitioning = false
+);
 
 select
     (

@@ -31,6 +31,10 @@ create or replace temp macro from_comma(value) as
 
 create or replace temp macro api_choice(value, choices) as
     coalesce(
-        choices[list_position([lower(one) for one in choices], lower(regexp_replace(value, '[ -]', '', 'g')))],
+        choices[
+            list_position(
+                [lower(one) for one in choices], lower(regexp_replace(value, '[ -]', '', 'g'))
+            )
+        ],
         value
     );

@@ -2,7 +2,8 @@
 with cells as (
     select
         {{'row': file_row_number + 1, 'header': header, 'value': left(value, 60)}} as cell,
-        regexp_extract(value, '^\s*(\d\d?)[./-] ?(\d\d?)[./-] ?(\d+)', ['first', 'second', 'year']) as parts,
+        regexp_extract(value, '^\s*(\d\d?)[./-] ?(\d\d?)[./-] ?(\d+)', ['first', 'second', 'year'])
+            as parts,
         try_cast(parts['first'] as int) as first,
         try_cast(parts['second'] as int) as second,
         len(parts['year']) = 4 as has_year,

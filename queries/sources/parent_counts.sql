@@ -10,7 +10,10 @@ with parents as materialized (
 kept as (
     from parents where Children > $kept_above
     union all by name
-    select (select sum(children) from children) as Records, count(*) as Parents, $kept_above as KeptAbove
+    select
+        (select sum(children) from children) as Records,
+        count(*) as Parents,
+        $kept_above as KeptAbove
     from parents
 )
 

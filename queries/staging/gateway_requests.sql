@@ -33,7 +33,8 @@ select
     *,
     to_key(session_id) as session_key,
     case
-        when masked_prompt is not null and is_masking_on is not false then personal_data(masked_prompt)
+        when masked_prompt is not null and is_masking_on is not false
+            then personal_data(masked_prompt)
         when prompt is not null and is_masking_on is not true then personal_data(prompt)
     end as unmasked_kinds
 from typed;

@@ -2,6 +2,7 @@ create or replace temp view staged as
 select
     *,
     to_key(session_id) as session_key,
+    coalesce(starts_with(id, session_id || ':'), false) as is_from_trace_file,
     topic_name(topic_api_name) as topic,
     coalesce(contains(topic_api_name, 'PlannerPreview-'), false) as is_test
 from typed;

@@ -83,7 +83,8 @@ create or replace temp macro as_text(value) as
     end;
 
 -- Text that a program wrote, where `null` is never a word that someone typed.
-create or replace temp macro without_null(value) as case when value not in ('null', 'NULL') then value end;
+create or replace temp macro without_null(value) as
+    case when value not in ('null', 'NULL') then value end;
 
 create or replace temp macro as_payload(value) as
     case when is_too_long(value) then too_long(value) else decoded_payload(value) end;

@@ -52,7 +52,9 @@ create or replace temp macro action_arguments(input) as
 create or replace temp macro record_hashes(payload) as
     [
         md5_number_lower(id)
-        for id in list_distinct(regexp_extract_all(payload, '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1))
+        for id in list_distinct(
+            regexp_extract_all(payload, '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1)
+        )
     ];
 
 -- The longest list in an output, or its number of Id keys where the list is inside a string.

@@ -17,7 +17,8 @@ judged as (
         *,
         is_error_text(error) as has_error_text,
         -- A model's output may quote an earlier failure without being one.
-        case when type = 'LLM_STEP' then false else is_error_payload(output) end as has_error_payload
+        case when type = 'LLM_STEP' then false else is_error_payload(output) end
+            as has_error_payload
     from classified
 )
 
@@ -32,10 +33,15 @@ select
         when has_error_text then failure_reason(error)
         when has_error_payload then failure_reason(output)
     end as failure_reason,
-    case when type = 'ACTION_STEP' then md5_number_lower(action_arguments(input)) end as arguments_hash,
-    case when type = 'TRUST_GUARDRAILS_STEP' then coalesce(sent_resolution, task_resolution(output)) end as task_resolution,
-    case when type = 'TRUST_GUARDRAILS_STEP' then coalesce(sent_adherence, adherence(output)) end as adherence,
-    case when type = 'ACTION_STEP' then record_hashes(concat(input, ' ', output)) end as record_hashes,
+    case when type = 'ACTION_STEP' then md5_number_lower(action_arguments(input)) end
+        as arguments_hash,
+    case
+        when type = 'TRUST_GUARDRAILS_STEP' then coalesce(sent_resolution, task_resolution(output))
+    end as task_resolution,
+    case when type = 'TRUST_GUARDRAILS_STEP' then coalesce(sent_adherence, adherence(output)) end
+        as adherence,
+    case when type = 'ACTION_STEP' then record_hashes(concat(input, ' ', output)) end
+        as record_hashes,
     case when type = 'ACTION_STEP' then records_returned(output) end as records_returned,
     case
         when api_name = 'escalate_to_human' then true

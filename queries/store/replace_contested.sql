@@ -4,7 +4,9 @@ select key, key in (select key from versions where is_stored) as is_stored
 from (
     select key, hash(*columns(* exclude (row_hash, load_id))) from folded
     except
-    select key, hash(*columns(* exclude (row_hash, load_id, is_stored))) from versions where is_stored
+    select key, hash(*columns(* exclude (row_hash, load_id, is_stored)))
+    from versions
+    where is_stored
 );
 
 delete from {table} where key in (select key from changed where is_stored);
@@ -14,4 +16,5 @@ insert into {table} by name from folded where key in (select key from changed);
 drop table versions;
 drop table folded;
 
-select count(*) filter (not is_stored) as added, count(*) filter (is_stored) as updated from changed;
+select count(*) filter (not is_stored) as added, count(*) filter (is_stored) as updated
+from changed;

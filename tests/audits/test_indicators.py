@@ -24,8 +24,8 @@ def scattered(good, bad):
         (38, 2, "pass", None),
         (37, 3, "breach", "within noise"),
         (33, 7, "breach", None),
-        (29, 0, "inconclusive", "fewer than 30 conversations"),
-        (18, 2, "inconclusive", "fewer than 30 conversations"),
+        (29, 0, "inconclusive", "fewer than 30 to go on"),
+        (18, 2, "inconclusive", "fewer than 30 to go on"),
         (6, 4, "breach", None),
     ],
 )

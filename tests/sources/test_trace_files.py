@@ -151,6 +151,31 @@ def test_previews_are_test_traffic(clean, run):
     assert (ran.code, "--include-test" in ran.out) == (3, True)
 
 
+@pytest.mark.parametrize("order", [("files", "tables"), ("tables", "files")])
+def test_a_session_in_both_a_trace_file_and_data_360_counts_once(order):
+    traces = Traces()
+    for at, error in PLOTS.values():
+        traces.session(at).turn(action(fails=error, n=1), step(), text=ASKED)
+    traces.export(Path("tables"))
+    alone = afaudit.open("alone.duckdb")
+    alone.import_files("tables")
+    first, second, _ = alone.sql("select session_id from conversations order by started_at")[:, 0]
+    preview(second, 100, None)[0].rename("files")
+    for name in (first, "only-here"):
+        exported = otel(otel_spans(0, None), **{"session.id": name})
+        Path("files", f"{name}.json").write_text(json.dumps(exported))
+    store = afaudit.open()
+    for folder in order:
+        store.import_files(folder)
+        store.grounding.score()
+    alone.grounding.score()
+    for view in ("turns", "steps", "messages", "grounding_scores"):
+        each = f"select session_id, count(*) from {view} group by all order by all"
+        (name, number), *others = store.sql(each).rows()
+        assert name == "only-here" and number
+        assert others == alone.sql(each).rows()
+
+
 def test_a_trace_that_comes_without_its_transcript_is_not_counted_twice():
     folder, _ = preview("a", 0, None)
     (alone, _), (whole, _) = staged(folder / "traces"), staged(folder)

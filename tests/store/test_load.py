@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import afaudit
 from afaudit.errors import BadFile, WrongOrg
 from afaudit.simulator import Scenario, simulate
+from afaudit.store import models
 from tests.conftest import REFERENCE, figures
 from tests.traces import HOUR, LLM_503, Traces, action, stamp, step
 
@@ -63,6 +64,23 @@ def test_order_duplicates_and_splitting_change_no_result(clean, seed, parts):
 @pytest.mark.parametrize("order", [1, -1])
 def test_one_table_at_a_time_in_either_order(clean, order):
     assert figures(imported(*[[frame] for frame in eventful()[::order]])) == clean
+
+
+def test_computing_the_models_in_parts_changes_no_result(monkeypatch):
+    traces = Traces().many(9, fails=True).settle()
+    session = traces.session(HOUR).turn(step(error=LLM_503), step())
+    traces.session(9 * HOUR, work_item=session.work_item).escalate().end().work("Declined")
+    # Rows with no time, or with one far from their session's, still belong to it.
+    for table, column in (("steps", "Start"), ("messages", "MessageSent"), ("sessions", "Start")):
+        for row, at in zip(traces.tables[table][::3], (None, -HOUR, 99 * HOUR), strict=False):
+            row[f"ssot__{column}Timestamp__c"] = stamp(at)
+    frames = list(traces.frames().values())
+    whole = imported(frames)
+    monkeypatch.setattr(models, "SESSIONS_PER_PART", 2)
+    in_parts = imported(frames)
+    assert figures(in_parts) == figures(whole)
+    seen = "select sum(step_count)::int, count(error_reason) from turn_facts"
+    assert in_parts.sql(seen).row(0) == (len(traces.tables["steps"]) - 1, 9)
 
 
 def test_loading_twice_changes_nothing(reference):

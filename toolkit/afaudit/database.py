@@ -66,14 +66,14 @@ class Database:
         return pl.DataFrame(self.connection.sql(statement, params=bound))
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def transaction(self, *, is_kept: bool = True) -> Iterator[None]:
         self.connection.begin()
         try:
             yield
         except BaseException:
             self.connection.rollback()
             raise
-        self.connection.commit()
+        (self.connection.commit if is_kept else self.connection.rollback)()
 
     def _run_up_to_last(
         self, script: str, values: dict[str, object]

@@ -1,7 +1,13 @@
 -- One row for each daily or hourly allowance. It runs out when a line through its last six hours,
 -- or else its last week, says so; a line must explain four fifths of the variance.
 with reported as (
-    select name, 'the org' as measured_by, observed_at, maximum, maximum - remaining as used, true as is_steady
+    select
+        name,
+        'the org' as measured_by,
+        observed_at,
+        maximum,
+        maximum - remaining as used,
+        true as is_steady
     from sf_limits
     where
         name in (
@@ -20,7 +26,7 @@ ceiling as (
 
 readings as (
     from reported
-    where observed_at >= getvariable('since') and ($is_current or observed_at < getvariable('until'))
+    where is_snapshot_in_scope(observed_at)
     union all
     select
         'DailyAsyncApexExecutions', if(maximum is null, 'jobs, assumed ceiling', 'jobs'), ended_at,
@@ -31,7 +37,8 @@ readings as (
 aged as (
     select
         *,
-        seconds_between(max(observed_at) over (partition by name, measured_by), observed_at) / 3600 as hour,
+        seconds_between(max(observed_at) over (partition by name, measured_by), observed_at) / 3600
+            as hour,
         is_steady and hour >= -6 as is_recent,
         is_steady and hour >= -168 as is_this_week
     from readings
@@ -47,9 +54,11 @@ fitted as (
         max(used / maximum) as peak_share,
         arg_max(observed_at, (used / maximum, observed_at)) as peak_at,
         greatest(
-            case when count(*) filter (is_recent) >= 3 and regr_r2(used, hour) filter (is_recent) >= 0.8
+            case when count(*) filter (is_recent) >= 3
+                and regr_r2(used, hour) filter (is_recent) >= 0.8
                 then regr_slope(used, hour) filter (is_recent) end,
-            case when count(*) filter (is_this_week) >= 3 and regr_r2(used, hour) filter (is_this_week) >= 0.8
+            case when count(*) filter (is_this_week) >= 3
+                and regr_r2(used, hour) filter (is_this_week) >= 0.8
                 then regr_slope(used, hour) filter (is_this_week) end
         ) as growth_an_hour
     from aged
@@ -59,7 +68,9 @@ fitted as (
 select
     * exclude (growth_an_hour),
     case when growth_an_hour > 0 and growth_an_hour * 24 * 90 > allowed - last_used
-        then last_at + to_minutes(round(60 * greatest(allowed - last_used, 0) / growth_an_hour)::bigint)
+        then last_at + to_minutes(
+            round(60 * greatest(allowed - last_used, 0) / growth_an_hour)::bigint
+        )
     end as runs_out_at
 from fitted
 order by peak_share desc, name, measured_by;

@@ -20,6 +20,8 @@ select
     bool_or(is_truncated) as is_log_cut,
     timezone($zone, max(observed_at))::date as logged_on
 from logged
-where (in_window(observed_at) or $is_current or not has_log_in_window) and (used > 0 or name = 'CPU time')
+where
+    (in_window(observed_at) or getvariable('is_current') or not has_log_in_window)
+    and (used > 0 or name = 'CPU time')
 group by entry_point, limit_name, is_synchronous
 order by peak_share desc, entry_point, limit_name, is_synchronous;

@@ -18,7 +18,7 @@ open_jobs as (
 depths as (
     select observed_at as happened_at, count(*) as depth
     from sf_flex_queue
-    where observed_at >= getvariable('since') and ($is_current or observed_at < getvariable('until'))
+    where is_snapshot_in_scope(observed_at)
     group by observed_at
     union all
     select happened_at, open - 5 from open_jobs where in_window(happened_at)
@@ -30,10 +30,13 @@ select
     (select count(*) from jobs) as jobs,
     (select min(created_at) from jobs) as first_at,
     (select count(*) from jobs where not has_error_column and type = 'BatchApex') as blind_batches,
-    exists (from jobs where type = 'BatchApex' and status = 'Completed' and completed_at is null) as lacks_ends,
-    exists (from jobs where type = 'BatchApex' and status = 'Completed' and batches_processed is null)
-        as lacks_batches,
-    (select coalesce(max(open), 0)::bigint from open_jobs where in_window(happened_at)) as open_batches,
+    exists (from jobs where type = 'BatchApex' and status = 'Completed' and completed_at is null)
+        as lacks_ends,
+    exists (
+        from jobs where type = 'BatchApex' and status = 'Completed' and batches_processed is null
+    ) as lacks_batches,
+    (select coalesce(max(open), 0)::bigint from open_jobs where in_window(happened_at))
+        as open_batches,
     greatest(max(depth), 0)::bigint as depth,
     arg_max(happened_at, (depth, happened_at)) as deepest_at
 from depths;

@@ -1,6 +1,12 @@
--- One row for each entry point and limit. An action's breach can be in both sources, so they are not added.
+-- One row for each entry point and limit. An action's breach can be in both sources, so they are
+-- not added.
 with breaches as (
-    select name as entry_point, 'agent actions' as seen_in, failure_reason, started_at as happened_at, session_id
+    select
+        name as entry_point,
+        'agent actions' as seen_in,
+        failure_reason,
+        started_at as happened_at,
+        session_id
     from audited_steps
     where type = 'ACTION_STEP' and failure_reason like '% limit'
     union all

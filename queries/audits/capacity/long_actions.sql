@@ -1,5 +1,10 @@
--- One row for each invocable action that ran past five seconds, which the org allows only a few at once.
-select entry_point, count(*) as runs, count(*) filter (is_long_running) as long_runs, max(run_ms) / 1000 as longest_seconds
+-- One row for each invocable action that ran past five seconds, which the org allows only a few at
+-- once.
+select
+    entry_point,
+    count(*) as runs,
+    count(*) filter (is_long_running) as long_runs,
+    max(run_ms) / 1000 as longest_seconds
 from sf_apex_executions
 where in_window(occurred_at) and quiddity = 'I'
 group by entry_point

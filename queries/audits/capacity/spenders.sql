@@ -13,8 +13,9 @@ with paced as (
 chained as (
     select
         *,
-        count(*) filter (is_link is not true) over (partition by class_name, type order by created_at, id)
-            as chain
+        count(*) filter (is_link is not true) over (
+            partition by class_name, type order by created_at, id
+        ) as chain
     from paced
 ),
 

@@ -19,11 +19,18 @@ missing as (
 lost as (
     select event_type, min(lost_since) as unverified_since, max(lost_until) as unverified_until
     from captures
-    where lost_until > getvariable('since') and coalesce(lost_since, '-infinity') < getvariable('until')
+    where
+        lost_until > getvariable('since')
+        and coalesce(lost_since, '-infinity') < getvariable('until')
     group by event_type
 )
 
-select event_type, coalesce(never_on_bus, 0) as never_on_bus, unverified_since, unverified_until, example_events
+select
+    event_type,
+    coalesce(never_on_bus, 0) as never_on_bus,
+    unverified_since,
+    unverified_until,
+    example_events
 from (select distinct event_type from captures)
 left join missing using (event_type)
 left join lost using (event_type)

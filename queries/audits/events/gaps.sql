@@ -3,7 +3,7 @@
 with gaps as (
     select
         *,
-        published_at + to_hours(if(list_contains($standard_volume::varchar[], event_type), 24, 72)) as expires_at,
+        published_at + to_hours(hours_kept(event_type)) as expires_at,
         expires_at > $now as is_replayable
     from deliveries
     where is_gap and in_window(published_at)

@@ -1,5 +1,7 @@
 -- One row for each step that succeeded more than once in a workflow.
 select step, count(*) as workflows, min(correlation_id, 2) as example_workflows
-from (select unnest(repeated_steps) as step, correlation_id from workflows where in_window(started_at))
+from (
+    select unnest(repeated_steps) as step, correlation_id from workflows where in_window(started_at)
+)
 group by step
 order by workflows desc, step;

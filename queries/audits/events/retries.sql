@@ -1,25 +1,5 @@
 -- One row for each event type and subscriber that logs outcomes. A retry is a new event of the same
 -- type and correlation id, and may come at half to twice its time, to allow for jitter and queues.
-create or replace temp table outcomes as
-select
-    *,
-    case
-        when status ~ '(?i)^dead' then 'dead'
-        when status ~ '(?i)^(fail|error|retry|time|exception|reject)' then 'failed'
-        when status ~ '(?i)^complete' then 'completed'
-        when status ~ '(?i)^(succe|ok$|done$|processed$)' then 'succeeded'
-        when status ~ '(?i)^resume' then 'resumed'
-        when status ~ '(?i)^(skip|duplicate|start|receive|processing)' then 'neutral'
-        when status is not null then 'unknown'
-    end as outcome,
-    -- Where attempts are not numbered, each failure starts the next.
-    coalesce(attempt::integer, 1 + count(*) filter (outcome = 'failed') over (
-        partition by event_type, subscriber, coalesce(correlation_id, event_uuid), step
-        order by occurred_at, key rows between unbounded preceding and 1 preceding
-    )) as try
-from sf_event_log
-where role = 'RECEIVED' and (status is not null or attempt is not null or step is not null);
-
 with attempts as (
     select
         event_type,
@@ -43,11 +23,13 @@ with attempts as (
 paced as (
     select
         *,
-        attempt - least(min(attempt) over (partition by event_type, subscriber, request, step), 1) as retry,
+        attempt - least(min(attempt) over (partition by event_type, subscriber, request, step), 1)
+            as retry,
         case when lag(attempt) over in_order = attempt - 1 and is_only_dead is not true then
             seconds_between(lag(tried_at) over in_order, tried_at)
         end as waited,
-        ($backoff_seconds::double[])[least(greatest(retry, 1), len($backoff_seconds::double[]))] as due
+        ($backoff_seconds::double[])[least(greatest(retry, 1), len($backoff_seconds::double[]))]
+            as due
     from attempts
     window in_order as (partition by event_type, subscriber, request, step order by attempt)
 ),
@@ -65,8 +47,8 @@ requests as (
         bool_or(is_dead) is true and bool_or(is_success) is not true as is_dead_letter,
         bool_or(is_unknown) as is_unknown,
         max(failed_at) > coalesce(max(ended_at), '-infinity')
-        and seconds_between(max(failed_at), getvariable('log_ended_at')) > 2 * list_max($backoff_seconds::double[]) + 60
-            as has_vanished
+        and seconds_between(max(failed_at), getvariable('log_ended_at'))
+            > 2 * list_max($backoff_seconds::double[]) + 60 as has_vanished
     from paced
     group by event_type, subscriber, request, step
 )
@@ -83,8 +65,17 @@ select
     count(*) filter (requests.retries > $most_retries) as over_retry_limit,
     count(*) filter (is_dead_letter) as dead_letters,
     count(*) filter (has_vanished) as vanished,
-    arg_max(request, (has_vanished is true, requests.retries > $most_retries, early + late, is_dead_letter, request), 2)
-        as example_requests
+    arg_max(
+        request,
+        (
+            has_vanished is true,
+            requests.retries > $most_retries,
+            early + late,
+            is_dead_letter,
+            request
+        ),
+        2
+    ) as example_requests
 from requests
 where in_window(started_at)
 group by event_type, subscriber

@@ -13,6 +13,6 @@ with spans as (
 select *, seconds_between(started_at, ended_at) as silent_seconds
 from spans
 where
-    silent_seconds > 3600 * if(list_contains($standard_volume::varchar[], event_type), 24, 72)
+    silent_seconds > 3600 * hours_kept(event_type)
     and ended_at > getvariable('since') and started_at < getvariable('until')
 order by started_at, event_type, subscriber;

@@ -1,6 +1,10 @@
 -- One row for each subscriber that missed the last five or more of its events.
 with last_receipts as (
-    select *, max(published_at) filter (received_at is not null) over (partition by event_type, subscriber) as last_at
+    select
+        *,
+        max(published_at) filter (received_at is not null) over (
+            partition by event_type, subscriber
+        ) as last_at
     from deliveries
     where published_at < getvariable('until')
 )

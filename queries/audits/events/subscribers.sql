@@ -2,7 +2,7 @@
 -- has not moved for an hour or more, though events of its type were published meanwhile.
 with seen as (
     from sf_subscribers
-    where observed_at >= getvariable('since') and ($is_current or observed_at < getvariable('until'))
+    where is_snapshot_in_scope(observed_at)
 ),
 
 latest as (
@@ -18,7 +18,8 @@ select
         from seen
         inner join published on seen.topic = published.event_type
         where
-            (seen.name, seen.topic, seen.last_processed) = (latest.name, latest.topic, latest.last_processed)
+            (seen.name, seen.topic, seen.last_processed)
+            = (latest.name, latest.topic, latest.last_processed)
             and seen.last_processed is not null
             and seen.external_id is not distinct from latest.external_id
             and published_at between seen.observed_at and latest.observed_at - interval 1 hour

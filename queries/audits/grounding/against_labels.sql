@@ -21,10 +21,13 @@ select
     count(*) filter (is_wrong) as ungrounded,
     count(*) filter (is_wrong and is_flagged) as caught,
     count(*) filter (not is_wrong and is_flagged) as false_alarms,
-    (coalesce(sum(weight) filter (is_wrong and is_flagged), 0) / sum(weight) filter (is_wrong))::double
-        as caught_share,
-    (coalesce(sum(weight) filter (not is_wrong and is_flagged), 0) / sum(weight) filter (not is_wrong))::double
-        as false_alarm_share
+    (
+        coalesce(sum(weight) filter (is_wrong and is_flagged), 0) / sum(weight) filter (is_wrong)
+    )::double as caught_share,
+    (
+        coalesce(sum(weight) filter (not is_wrong and is_flagged), 0)
+        / sum(weight) filter (not is_wrong)
+    )::double as false_alarm_share
 from weighted
 group by judge
 order by judge desc;

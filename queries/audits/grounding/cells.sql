@@ -12,7 +12,8 @@ select
     count(*) filter (kind = 'small_talk') as small_talk,
     count(*) filter (kind = 'unverifiable') as unverifiable,
     count(*) filter (kind = 'factual') as factual,
-    coalesce(sum((1 / text_share)::decimal(18, 6)) filter (kind = 'factual'), 0)::double as stands_for,
+    coalesce(sum((1 / text_share)::decimal(18, 6)) filter (kind = 'factual'), 0)::double
+        as stands_for,
     count(*) filter (kind = 'factual' and probability = 0) as unsampled,
     count(*) filter (not grounded) as flagged,
     count(*) filter (kind = 'factual' and not is_modelled) as other_language,

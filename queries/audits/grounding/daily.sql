@@ -1,7 +1,7 @@
 -- One row for each local day with a factual response.
 with quarters as (
     select
-        make_timestamptz(epoch_us(started_at) // 900_000_000 * 900_000_000) as quarter_at,
+        floor_to_minutes(started_at, 15) as quarter_at,
         count(*) as responses,
         count(*) filter (not grounded) as flagged
     from factual

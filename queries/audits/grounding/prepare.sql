@@ -12,9 +12,12 @@ select
     risk_band(detector_risk, $edges) as band,
     started_at,
     response_key in (
-        select min(response_key) from judged_responses where kind = 'factual' and text_share < 1 group by session_key
+        select min(response_key)
+        from judged_responses
+        where kind = 'factual' and text_share < 1
+        group by session_key
     ) as is_first_of_sampled_session,
-    started_at >= $since as is_in_window,
+    in_window(started_at) as is_in_window,
     started_at >= $rolling_since as is_in_rolling,
     coalesce(probability, 0) as probability,
     coalesce(is_drawn, false) as is_sampled,
@@ -22,10 +25,9 @@ select
 from judged_responses
 left join sampled using (response_key)
 where
-    started_at >= least($since, $rolling_since)
-    and started_at < $until
-    and agent = coalesce($agent, agent)
-    and ($include_test or not is_test);
+    started_at >= least(getvariable('since'), $rolling_since)
+    and started_at < getvariable('until')
+    and is_wanted(agent, is_test);
 
 create or replace temp view factual as from responses where is_in_window and kind = 'factual';
 
@@ -37,7 +39,5 @@ from conversation_facts
 where
     session_key not in (select session_key from scored_sessions)
     and text_share > 0
-    and started_at >= $since
-    and started_at < $until
-    and agent = coalesce($agent, agent)
-    and ($include_test or not is_test);
+    and in_window(started_at)
+    and is_wanted(agent, is_test);

@@ -31,7 +31,11 @@ select
     step,
     count(*) as failed_turns,
     count(*) filter (
-        asked_at >= (select max(asked_at) - (max(asked_at) - min(asked_at)) / 4 from turn_facts where in_window(conversation_started_at))
+        asked_at >= (
+            select max(asked_at) - (max(asked_at) - min(asked_at)) / 4
+            from turn_facts
+            where in_window(conversation_started_at)
+        )
     ) as recent,
     list(distinct agent) as agents,
     max(asked_at) as last_at,

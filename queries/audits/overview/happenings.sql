@@ -5,14 +5,16 @@ with happenings as (
         'Async failures' as lane,
         coalesce(class_name, '(unknown)') as name,
         null as agent
-    from sf_async_jobs
-    where
-        type not in ('BatchApexWorker', 'TestRequest', 'TestWorker')
-        and (status in ('Failed', 'Aborted') or errors > 0)
+    from counted_jobs
+    where status in ('Failed', 'Aborted') or errors > 0
     union all
-    select occurred_at, 'Limit breaches', failure_reason, null from sf_apex_exceptions where failure_reason like '% limit'
+    select occurred_at, 'Limit breaches', failure_reason, null
+    from sf_apex_exceptions
+    where failure_reason like '% limit'
     union all
-    select occurred_at, 'Breaker changes', service || ' ' || lower(state), null from sf_breaker_log where state in ('OPEN', 'CLOSED')
+    select occurred_at, 'Breaker changes', service || ' ' || lower(state), null
+    from sf_breaker_log
+    where state in ('OPEN', 'CLOSED')
     union all
     select published_at, 'Event gaps', event_type, null from deliveries where is_gap
     union all

@@ -1,1 +1,2 @@
-select '{source}' as source, count(*) as rows, min({time}) as first_at, max({time}) as newest_at from {table}
+select '{source}' as source, count(*) as rows, min({time}) as first_at, max({time}) as newest_at
+from {table}

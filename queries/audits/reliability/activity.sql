@@ -1,7 +1,7 @@
 -- One row for each agent and five minutes in which a session of it started.
 select
     agent,
-    make_timestamptz(epoch_us(started_at) // 300_000_000 * 300_000_000) as step_at,
+    floor_to_minutes(started_at, 5) as step_at,
     min(started_at) as first_at,
     max(started_at) as last_at,
     count(*) as sessions,

@@ -17,6 +17,8 @@ from (
     ('agent_work', 'bot_id', true,
         exists (from sf_agent_work where not has_bot_id and in_window(requested_at) is not false)),
     ('agent_work', 'accepted_at', true,
-        exists (from sf_agent_work where not has_accepted_at and in_window(requested_at) is not false))
+        exists (
+            from sf_agent_work where not has_accepted_at and in_window(requested_at) is not false
+        ))
 ) as checks (source, column_name, is_grave, is_lacking)
 where is_lacking;

@@ -3,7 +3,7 @@
 with quarters as (
     select
         agent,
-        make_timestamptz(epoch_us(started_at) // 900_000_000 * 900_000_000) as quarter_at,
+        floor_to_minutes(started_at, 15) as quarter_at,
         count(*) filter (is_success) as successes,
         count(*) as judged,
         max(started_at) as last_at

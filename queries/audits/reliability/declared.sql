@@ -2,8 +2,12 @@
 select agent, count(*) filter (is_success) as successes, count(is_success) as judged
 from audited
 where not exists (
-    from (select unnest($declared::struct(agent varchar, started_at timestamptz, ended_at timestamptz)[], max_depth := 2))
-        as declared
+    from (
+        select unnest(
+            $declared::struct(agent varchar, started_at timestamptz, ended_at timestamptz)[],
+            max_depth := 2
+        )
+    ) as declared
     where
         coalesce(declared.agent, audited.agent) = audited.agent
         and audited.started_at >= declared.started_at and audited.started_at < declared.ended_at

@@ -1,9 +1,3 @@
--- Counted once, for this query and those that follow it.
-create or replace temp table tallies as
-select agent, version, topic, channel, outcome, is_success, is_doubtful, count(*) as tally
-from audited
-group by agent, version, topic, channel, outcome, is_success, is_doubtful;
-
 -- One row for each agent and outcome.
 select
     agent,

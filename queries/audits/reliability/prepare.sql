@@ -21,6 +21,11 @@ from judged_conversations;
 create or replace temp view audited as
 from history where is_audited(agent) and in_window(started_at);
 
+create or replace temp table tallies as
+select agent, version, topic, channel, outcome, is_success, is_doubtful, count(*) as tally
+from audited
+group by agent, version, topic, channel, outcome, is_success, is_doubtful;
+
 create or replace temp view turn_history as
 from judged_turns where is_wanted(agent, is_test);
 
@@ -36,7 +41,7 @@ where is_failed;
 
 select
     *,
-    exists (from audited where outcome = 'test') as has_test_traffic,
+    exists (from tallies where outcome = 'test') as has_test_traffic,
     (
         select count(*) from history
         where
@@ -51,5 +56,5 @@ select
             and in_window(started_at)
             and interaction_key not in (select key from sf_interactions)
     ) as strays,
-    (select count(*) from audited where is_doubtful) as unasked
+    (select coalesce(sum(tally), 0)::bigint from tallies where is_doubtful) as unasked
 from trace_summary;

@@ -9,11 +9,16 @@ moments as (
     union all
     select last_row_at + interval 1 microsecond, -1, null from conversations
     union all
-    select asked_at, 0, wait_seconds from judged_turns where in_window(asked_at) and is_audited(agent)
+    select asked_at, 0, wait_seconds
+    from judged_turns
+    where in_window(asked_at) and is_audited(agent)
 ),
 
 counted as (
-    select wait_seconds, (2 ** ceil(log2(greatest(sum(change) over (order by happened_at), 1))))::bigint as concurrent_up_to
+    select
+        wait_seconds,
+        (2 ** ceil(log2(greatest(sum(change) over (order by happened_at), 1))))::bigint
+            as concurrent_up_to
     from moments
 )
 

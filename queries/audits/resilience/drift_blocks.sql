@@ -11,8 +11,10 @@ with samples as (
 blocks as (
     select
         measure,
-        floor(12 * seconds_between(getvariable('since'), happened_at) / seconds_between(getvariable('since'), getvariable('until')))
-            as block,
+        floor(
+            12 * seconds_between(getvariable('since'), happened_at)
+            / seconds_between(getvariable('since'), getvariable('until'))
+        ) as block,
         if(measure = 'failed turns', avg(value), median(value)) as value
     from samples
     where in_window(happened_at) and samples.value is not null

@@ -1,5 +1,9 @@
 -- One row for each agent and last tier of the chains that no tier served.
-select agent, lower(last_tier) as last_tier, count(*) as chains, examples(session_id) as example_sessions
+select
+    agent,
+    lower(last_tier) as last_tier,
+    count(*) as chains,
+    examples(session_id) as example_sessions
 from chains
 where not is_served
 group by agent, last_tier

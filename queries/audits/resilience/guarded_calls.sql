@@ -7,4 +7,6 @@ with kinds as (
 
 select coalesce(sum(calls), 0)::bigint as calls
 from kinds
-where exists (from (select distinct service from breaker_states) where guards(service, agent, type, name));
+where exists (
+    from (select distinct service from breaker_states) where guards(service, agent, type, name)
+);

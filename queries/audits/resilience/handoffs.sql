@@ -1,8 +1,13 @@
 -- One row for each agent: context by the fallback log, and waits by Omni-Channel.
 with handoffs as (
-    select agent, session_id, is_context_passed from tier_attempts where tier = 'HUMAN' and is_success
+    select agent, session_id, is_context_passed
+    from tier_attempts
+    where tier = 'HUMAN' and is_success
     union all by name
-    select agent, session_id, seconds_between(least(offered_at, transferred_at), accepted_at) as wait_seconds
+    select
+        agent,
+        session_id,
+        seconds_between(least(offered_at, transferred_at), accepted_at) as wait_seconds
     from conversation_facts
     where accepted_at is not null and in_window(started_at) and is_wanted(agent, is_test)
 )

@@ -3,7 +3,10 @@ with outages as (
     select *, if(cause = 'llm_unavailable', 'LLM_STEP', 'ACTION_STEP') as step_type
     from incident_spans
     inner join (
-        select unnest($causes::struct(agent varchar, started_at timestamptz, cause varchar, step varchar)[], max_depth := 2)
+        select unnest(
+            $causes::struct(agent varchar, started_at timestamptz, cause varchar, step varchar)[],
+            max_depth := 2
+        )
     ) using (agent, started_at)
     where
         cause in ('llm_unavailable', 'action_error', 'timeout')
@@ -15,7 +18,8 @@ select
     agent,
     started_at,
     cause,
-    greatest(seconds_between(started_at, min(opened_at)), if(min(opened_at) is null, null, 0)) as time_to_trip_seconds
+    greatest(seconds_between(started_at, min(opened_at)), if(min(opened_at) is null, null, 0))
+        as time_to_trip_seconds
 from outages
 inner join (select distinct service from breaker_states) as breakers
     on guards(breakers.service, agent, step_type, step)

@@ -7,7 +7,8 @@ after_fault as (
     select
         agent,
         asked_at,
-        count(*) filter (status = 'ok') over (in_order rows between current row and 4 following) = 5 as is_well,
+        count(*) filter (status = 'ok') over (in_order rows between current row and 4 following) = 5
+            as is_well,
         max(asked_at) filter (is_failed) over in_order as last_failed_at
     from test_turns
     where asked_at >= $fault_ended_at

@@ -1,10 +1,12 @@
--- One row, about a test's window or its baseline. Test traffic counts. A turn that was never answered
--- is slower than any that was, and one that is unsettled may yet turn out so.
+-- One row, about a test's window or its baseline. Test traffic counts. A turn that was never
+-- answered is slower than any that was, and one that is unsettled may yet turn out so.
 with turns as (
     select
         count(*) as turns,
         count(wait_seconds) as answered,
-        quantile_disc(coalesce(wait_seconds, if(status = 'timeout', 'infinity'::double, null)), 0.95) as p95_seconds,
+        quantile_disc(
+            coalesce(wait_seconds, if(status = 'timeout', 'infinity'::double, null)), 0.95
+        ) as p95_seconds,
         quantile_disc(coalesce(wait_seconds, 'infinity'::double), 0.95) as worst_p95_seconds
     from judged_turns
     where in_window(asked_at) and is_audited(agent)

@@ -16,6 +16,13 @@ where
     and is_success is not null
     and started_at < getvariable('until')
     and not exists (
-        from (select unnest($outages::struct(started_at timestamptz, last_failed_at timestamptz)[], max_depth := 2)) as outage
-        where history.started_at between outage.started_at - interval 5 minutes and outage.last_failed_at
+        from (
+            select unnest(
+                $outages::struct(started_at timestamptz, last_failed_at timestamptz)[],
+                max_depth := 2
+            )
+        ) as outage
+        where
+            history.started_at
+            between outage.started_at - interval 5 minutes and outage.last_failed_at
     );

@@ -1,6 +1,11 @@
--- One row for each agent version with production traffic in the window, in the order that they came.
+-- One row for each agent version with production traffic in the window, in the order that they
+-- came.
 with releases as (
-    select agent, version, min(started_at) as released_at, count(*) filter (in_window(started_at)) as conversations
+    select
+        agent,
+        version,
+        min(started_at) as released_at,
+        count(*) filter (in_window(started_at)) as conversations
     from conversation_facts
     where version is not null and is_wanted(agent, is_test) and started_at < getvariable('until')
     group by agent, version

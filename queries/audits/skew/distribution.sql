@@ -6,11 +6,15 @@ with bands as (
 )
 
 select
-    if(upper_edge is null, format('over {:,}', lower_edge), format('{:,} to {:,}', lower_edge + 1, upper_edge))
-        as children,
+    if(
+        upper_edge is null,
+        format('over {:,}', lower_edge),
+        format('{:,} to {:,}', lower_edge + 1, upper_edge)
+    ) as children,
     count(parent_id) as parents
 from bands
-left join heavy_parents on heavy_parents.children between lower_edge + 1 and coalesce(upper_edge, 1e18)
+left join heavy_parents
+    on heavy_parents.children between lower_edge + 1 and coalesce(upper_edge, 1e18)
 where exists (from snapshots)
 group by lower_edge, upper_edge
 order by lower_edge;

@@ -1,4 +1,5 @@
--- One row for each parent that will be skewed within ten years, by a line through 90 days of counts.
+-- One row for each parent that will be skewed within ten years, by a line through 90 days of
+-- counts.
 with growth as (
     select
         object,
@@ -6,8 +7,9 @@ with growth as (
         parent_id,
         latest.children,
         latest.observed_at,
-        regr_slope(earlier.children, seconds_between(latest.observed_at, earlier.observed_at) / 86400)
-            as children_a_day
+        regr_slope(
+            earlier.children, seconds_between(latest.observed_at, earlier.observed_at) / 86400
+        ) as children_a_day
     from heavy_parents as latest
     inner join sf_parent_counts as earlier using (object, field, parent_id)
     where

@@ -20,8 +20,10 @@ select
         else 'lookup'
     end as kind,
     coalesce(agent_calls, 0) as agent_calls,
-    coalesce(relative_cost <= 1, children <= selective_up_to(records, ends_with(lower(field), '__c')) + 1e-6)
-        as is_selective,
+    coalesce(
+        relative_cost <= 1,
+        children <= selective_up_to(records, ends_with(lower(field), '__c')) + 1e-6
+    ) as is_selective,
     if(relative_cost is null, 'thresholds', 'query plan') as selectivity_from,
     timezone($zone, observed_at)::date as counted_on,
     coalesce(example_sessions, []) as example_sessions

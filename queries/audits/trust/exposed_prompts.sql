@@ -1,1 +1,2 @@
-select count(distinct id) as personal, count(distinct id) filter (is_sensitive) as sensitive from exposures;
+select count(distinct id) as personal, count(distinct id) filter (is_sensitive) as sensitive
+from exposures;

@@ -1,6 +1,14 @@
--- One row for each agent. Where the audit trail has no verdict on a conversation, its trace's is taken.
+-- One row for each agent. Where the audit trail has no verdict on a conversation, its trace's is
+-- taken.
 with trail as (
-    select agent, session_key, session_id, subject_id, detector, upper(category) as verdict, created_at
+    select
+        agent,
+        session_key,
+        session_id,
+        subject_id,
+        detector,
+        upper(category) as verdict,
+        created_at
     from scores
     where detector in ('INSTRUCTIONADHERENCE', 'TASKRESOLUTION')
 ),
@@ -35,7 +43,9 @@ groups as (
 ),
 
 ratings as (
-    select coalesce(agent, '(no agent)') as rated_agent, arg_max(rating, (created_at, rating = 'BAD')) as rating
+    select
+        coalesce(agent, '(no agent)') as rated_agent,
+        arg_max(rating, (created_at, rating = 'BAD')) as rating
     from sf_feedback as feedback
     left join subjects on feedback.generation_id = subjects.subject_id
     left join groups using (generation_group_id)

@@ -1,4 +1,7 @@
 -- One row for each step that has a schema and ran to its end.
 select key::varchar as key, name, output
 from audited_steps
-where name in (select unnest($names::varchar[])) and type in ('LLM_STEP', 'ACTION_STEP') and failure_reason is null;
+where
+    name in (select unnest($names::varchar[]))
+    and type in ('LLM_STEP', 'ACTION_STEP')
+    and failure_reason is null;

@@ -9,9 +9,5 @@ select
             left join owners using (session_key)
             where in_window(created_at) and is_wanted(coalesce(agent, '(no agent)'), is_test)
         ),
-        (
-            select count(*) from sf_gateway_requests
-            left join owners using (session_key)
-            where in_window(created_at) and is_wanted(coalesce(agent, '(no agent)'), is_test)
-        )
+        (select count(*) from requests)
     ) as responses;

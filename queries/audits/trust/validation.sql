@@ -19,8 +19,9 @@ attempts as (
         seconds_between(started_at, ended_at) as seconds,
         if(failure_reason = 'Malformed response', 'malformed', problem) as problem,
         name in (select unnest($names::varchar[])) as has_schema,
-        lead(key) over (partition by interaction_key, type, name order by started_at, key) is not null
-            as has_next
+        lead(key) over (
+            partition by interaction_key, type, name order by started_at, key
+        ) is not null as has_next
     from audited_steps
     left join checked using (key)
     where
@@ -51,7 +52,10 @@ select
     agent,
     name as step,
     has_schema,
-    sum(columns(['responses', 'invalid', 'malformed', 'missing_fields', 'wrong_types', 'other_faults', 'unseen', 'retries']))::bigint,
+    sum(columns([
+        'responses', 'invalid', 'malformed', 'missing_fields', 'wrong_types', 'other_faults',
+        'unseen', 'retries'
+    ]))::bigint,
     coalesce(sum(seconds), 0)::double as retry_seconds,
     count(*) filter (retries > $most_retries) as loops,
     examples(if(invalid > 0, session_id, null)) as example_sessions

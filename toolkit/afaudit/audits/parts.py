@@ -1,7 +1,7 @@
 """An audit in parts, each with sources of its own. A part yields indicators, findings and notes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -9,12 +9,7 @@ from afaudit.audits.freshness import mind_freshness
 from afaudit.audits.result import AuditResult, Finding, Indicator, PartResult, by_severity, worst
 from afaudit.audits.scope import Scope
 from afaudit.database import Database, Row, query
-from afaudit.stats.intervals import wilson_interval
 
-# The tables have the rest.
-MOST_OF_A_KIND = 5
-# With a greater share of something unrecorded, finding no fault in the rest is no pass.
-MOST_UNSEEN = 0.1
 EMPTY_WHEN_WELL = ("apex_exceptions", "flex_queue")
 
 Outputs = Iterator[Indicator | Finding | str]
@@ -28,14 +23,19 @@ class Inquiry:
     database: Database
     scope: Scope
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
+    _rows: dict[str, Row] = field(default_factory=dict, init=False)
+
+    def run(self, name: str, /, **values: object) -> None:
+        self.database.run(query(f"audits/{self.audit}/{name}"), **self._bound(values))
 
     def frame(self, name: str, /, **values: object) -> pl.DataFrame:
-        section = getattr(self.scope.settings, self.audit).model_dump()
-        bound = section | {"zone": self.scope.zone.key} | values
-        return self.database.frame(query(f"audits/{self.audit}/{name}"), **bound)
+        return self.database.frame(query(f"audits/{self.audit}/{name}"), **self._bound(values))
 
     def row(self, name: str, /, **values: object) -> Row:
-        return self.frame(name, **values).row(0, named=True)
+        """Several parts may ask for it, and it is read once."""
+        if (key := f"{name} {values}") not in self._rows:
+            self._rows[key] = self.frame(name, **values).row(0, named=True)
+        return self._rows[key]
 
     def table(self, name: str, /, **values: object) -> list[Row]:
         """The query's rows, which also become the result's table of that name."""
@@ -50,6 +50,10 @@ class Inquiry:
         state = self.scope.synced.get(source)
         is_due = state is not None and (state.status != "ok" or source in EMPTY_WHEN_WELL)
         return is_due or source in self.scope.loaded
+
+    def _bound(self, values: Row) -> Row:
+        section: Row = getattr(self.scope.settings, self.audit).model_dump()
+        return section | {"zone": self.scope.zone.key} | values
 
 
 @dataclass(frozen=True)
@@ -89,16 +93,25 @@ class Part:
 
 
 class AuditInParts:
-    def __init__(self, name: str, *parts: Part) -> None:
-        self.name, self.parts = name, parts
+    """`prepare` makes the temporary tables that the parts' queries share."""
+
+    def __init__(
+        self,
+        name: str,
+        *parts: Part,
+        prepare: Callable[[Inquiry], None] = lambda ask: ask.run("prepare"),
+    ) -> None:
+        self.name, self.parts, self.prepare = name, parts, prepare
 
     def is_loaded(self, database: Database, scope: Scope) -> bool:
         scope.apply(database)
-        return any(part.is_monitored(Inquiry(self.name, database, scope)) for part in self.parts)
+        ask = Inquiry(self.name, database, scope)
+        return any(part.is_monitored(ask) for part in self.parts)
 
     def audit(self, database: Database, scope: Scope) -> AuditResult:
         scope.apply(database)
         ask = Inquiry(self.name, database, scope)
+        self.prepare(ask)
         results = [part.run(ask) for part in self.parts]
         parts = tuple(map(_summary, self.parts, results))
         lacking = [f"{part.name}: no data. {part.remedy}" for part in parts if part.remedy]
@@ -120,51 +133,3 @@ def _summary(part: Part, result: AuditResult) -> PartResult:
     verdict = result.verdict if has_verdict else None
     remedy = part.how if verdict == "no_data" else None
     return PartResult(part.name, verdict, result.is_monitored, remedy)
-
-
-def rate(
-    name: str,
-    part: int,
-    whole: int,
-    target: float | None = None,
-    *,
-    least: int = 30,
-    agent: str | None = None,
-) -> Indicator:
-    """A share that should reach its target. Fewer than `least` cannot pass."""
-    if not whole:
-        return Indicator(name, agent, None, target=target, verdict="no_data" if target else None)
-    low, high = wilson_interval(part, whole)
-    measured = Indicator(name, agent, part / whole, part, whole, low, high, target)
-    if target is None:
-        return measured
-    if high < target:
-        return replace(measured, verdict="breach")
-    if whole < least:
-        return replace(measured, verdict="inconclusive", note=f"fewer than {least:,}")
-    if part / whole < target:
-        return replace(measured, verdict="breach", note="within noise")
-    return replace(measured, verdict="pass")
-
-
-def faults(name: str, number: int, among: int, *, doubt: str | None = None) -> Indicator:
-    """A count whose target is zero. With a `doubt`, finding none is no pass."""
-    if not number and not among:
-        return Indicator(name, None, None, target=0, verdict="no_data")
-    measured = Indicator(name, None, number, number, among or None, target=0, verdict="breach")
-    return measured if number else doubted(replace(measured, verdict="pass"), doubt)
-
-
-def doubted(indicator: Indicator, doubt: str | None, applies: object = True) -> Indicator:
-    is_undone = doubt and applies and indicator.verdict == "pass"
-    return replace(indicator, verdict="inconclusive", note=doubt) if is_undone else indicator
-
-
-def worst_few(rows: list[Row], column: str) -> list[Row]:
-    """The rows with the most in this column, of those that have any."""
-    ranked = sorted((row for row in rows if row[column]), key=lambda row: -row[column])
-    return ranked[:MOST_OF_A_KIND]
-
-
-def examples(row: Row) -> tuple[str, ...]:
-    return tuple(row["example_sessions"])

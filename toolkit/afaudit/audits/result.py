@@ -7,12 +7,16 @@ from typing import Literal
 import polars as pl
 
 from afaudit.audits.scope import Scope
+from afaudit.database import Row
 
 Verdict = Literal["breach", "no_data", "inconclusive", "pass"]
 Severity = Literal["high", "medium", "low"]
 
 VERDICTS: tuple[Verdict, ...] = ("breach", "no_data", "inconclusive", "pass")
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
+# Findings. The tables have the rest.
+MOST_OF_A_KIND = 5
+MOMENT = pl.Datetime("us", "UTC")
 
 
 def worst(verdicts: Iterable[Verdict | None]) -> Verdict:
@@ -77,3 +81,13 @@ class AuditResult:
 
 def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)))
+
+
+def worst_few(rows: list[Row], column: str) -> list[Row]:
+    """The rows with the most in this column, of those that have any."""
+    ranked = sorted((row for row in rows if row[column]), key=lambda row: -row[column])
+    return ranked[:MOST_OF_A_KIND]
+
+
+def examples(row: Row) -> tuple[str, ...]:
+    return tuple(row["example_sessions"])

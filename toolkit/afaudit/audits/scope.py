@@ -86,6 +86,7 @@ class Scope:
             until=self.until,
             agent=self.options.agent,
             include_test=self.options.include_test,
+            is_current=self.is_current,
         )
 
     def window_options(self) -> OptionValues:

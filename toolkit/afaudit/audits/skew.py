@@ -2,19 +2,9 @@
 
 import polars as pl
 
-from afaudit.audits.parts import (
-    MOST_OF_A_KIND,
-    MOST_UNSEEN,
-    AuditInParts,
-    Inquiry,
-    Outputs,
-    Part,
-    doubted,
-    examples,
-    faults,
-    worst_few,
-)
-from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.parts import AuditInParts, Inquiry, Outputs, Part
+from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, examples, worst_few
+from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults
 from afaudit.audits.words import count, duration, percent
 from afaudit.database import Row
 from afaudit.tables.derived import ANY_FIELD
@@ -43,7 +33,7 @@ def _parents(ask: Inquiry) -> Outputs:
     actions, skewed = ask.table("exposed_actions"), ask.table("skewed_parents")
     is_coarse = any(row["counted_above"] > settings.most_children for row in lookups)
     doubt = "counted with a higher threshold than today's" if is_coarse else None
-    yield faults("skewed_parents", len(skewed), len(lookups), doubt=doubt)
+    yield doubted(faults("skewed_parents", len(skewed), len(lookups)), doubt)
     yield Indicator(
         "parents_over_context_cap", None, ask.total("relationships", "over_context_cap")
     )

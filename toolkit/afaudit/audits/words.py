@@ -26,7 +26,7 @@ def duration(seconds: float) -> str:
         return f"{seconds / 60:.0f} min"
     if seconds < 72 * 3600:
         return f"{seconds / 3600:.1f} h"
-    return f"{seconds / 86400:.1f} days"
+    return f"{round(seconds / 86400, 1):g} days"
 
 
 def between(start: datetime, end: datetime) -> str:

@@ -1,6 +1,5 @@
 """What the agent had when it wrote each response. Its own words are never evidence."""
 
-import ast
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -8,9 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from afaudit.grounding.case import Case, Source
+from afaudit.grounding.payloads import parse
 
 # Messages and steps are stamped by different clocks.
 CLOCK_SKEW_MS = 1000
@@ -150,13 +150,13 @@ def _prompt(text: str, replies: tuple[str, ...]) -> tuple[str, bool]:
 
 @lru_cache(maxsize=64)
 def _without_agent_turns(text: str) -> tuple[str, bool]:
-    messages = parsed(text)
+    messages = parse(text)
     if isinstance(messages, dict):
         # A payload with no messages holds only the runtime's own keys.
         is_runtime = any(str(key).startswith(("gen_ai.", "mgr.", "af.")) for key in messages)
         listed = messages.get("gen_ai.input.messages") or messages.get("messages")
         messages = (
-            parsed(listed) if isinstance(listed, str) else listed or ([] if is_runtime else None)
+            parse(listed) if isinstance(listed, str) else listed or ([] if is_runtime else None)
         )
     if not isinstance(messages, list) or not all(isinstance(one, dict) for one in messages):
         return _AGENT_LINES.sub(" ", text), False
@@ -169,14 +169,3 @@ def _without_agent_turns(text: str) -> tuple[str, bool]:
     return "\n\n".join(_AGENT_LINES.sub(" ", part) for part in kept), bool(
         {"tool", "function"} & {*roles}
     )
-
-
-def parsed(text: str) -> Any:
-    """A payload that is JSON or a Python literal, or else None."""
-    if text.lstrip()[:1] in ("{", "["):
-        for parse in (json.loads, ast.literal_eval):
-            try:
-                return parse(text)
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-    return None

@@ -1,10 +1,8 @@
 """Read one source, whether prose, JSON or a Python literal, into passages that can be searched."""
 
-import ast
 import html
 import json
 import re
-import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from afaudit.grounding.claims import sentences
+from afaudit.grounding.payloads import parse
 from afaudit.grounding.values import Value, find_values
 from afaudit.grounding.words import NEGATIONS, REGIONS, key_words, stem, stem_set, tokens, word_set
 
@@ -115,21 +114,9 @@ def _name(key: object) -> str:
     return str(key)[:80] if is_plain else ""
 
 
-def parse(text: str) -> object:
-    """The dict or list that the text spells, or None."""
-    text = text.strip()
-    if text[:1] not in ("{", "[") or text[-1] not in "}]":
-        return None
-    for decode in (str, _unescape):
-        try:
-            return json.loads(decode(text), strict=False)
-        except (ValueError, RecursionError):
-            continue
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
-        return None
+def _record(text: str) -> object:
+    found = parse(text, strict=False)
+    return parse(_unescape(text), strict=False) if found is None and "&" in text else found
 
 
 @lru_cache(maxsize=2048)
@@ -223,7 +210,7 @@ def _add_record(document: Document, record: object) -> None:
             if not name.isalpha() and any(map(str.isdigit, name)):
                 _add_text(document, passage, name)
             if isinstance(value, str) and value[:1] in "{[":
-                value = parse(value) or value
+                value = _record(value) or value
             if isinstance(value, dict | list | tuple):
                 passage.values.add(float(len(value)))
                 children.append((name, value, holder, depth + 1))
@@ -240,7 +227,7 @@ def _read(text: str) -> Document:
     document = Document()
     # A record may follow a label, such as the name of the tool that gave it.
     opening = re.search(r"[{\[]", text[:80])
-    record = parse(text[opening.start() :]) if opening else None
+    record = _record(text[opening.start() :]) if opening else None
     if opening and isinstance(record, dict | list | tuple):
         document.is_record = True
         _add_prose(document, text[: opening.start()])

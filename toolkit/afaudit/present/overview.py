@@ -11,7 +11,7 @@ import polars as pl
 
 from afaudit.audits.overview import Background
 from afaudit.audits.overview.periods import HEADLINES, previous_span
-from afaudit.audits.result import SEVERITIES, Verdict
+from afaudit.audits.result import MOMENT, SEVERITIES, Verdict
 from afaudit.audits.scope import Scope
 from afaudit.audits.words import between, when
 from afaudit.present import labels, measures
@@ -22,6 +22,10 @@ from afaudit.present.tiles import Tile, figure_in, tile
 # How long before an incident something still came with it.
 LEAD, RELEASE_LEAD = timedelta(hours=1), timedelta(days=1)
 MOST_NAMED = 2
+INCIDENTS = pl.Schema(
+    {"agent": pl.String(), "started_at": MOMENT, "until": MOMENT}
+    | dict.fromkeys(("lasted", "reason", "came_with"), pl.String())
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,16 +95,7 @@ class Overview:
                     self._came_with(one["agent"], start, end),
                 )
             )
-        moment, text = pl.Datetime("us", "UTC"), pl.String()
-        columns = {
-            "agent": text,
-            "started_at": moment,
-            "until": moment,
-            "lasted": text,
-            "reason": text,
-            "came_with": text,
-        }
-        return pl.DataFrame(rows, schema=columns, orient="row")
+        return pl.DataFrame(rows, schema=INCIDENTS, orient="row")
 
     @property
     def tables(self) -> dict[str, pl.DataFrame]:

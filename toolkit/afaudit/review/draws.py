@@ -37,14 +37,8 @@ def draw(
             f"This store's samples use seed {last['seed']}. Rounds build on each other, so the "
             "seed cannot change. Leave out --seed."
         )
-    rows = database.rows(
-        query("grounding/frame"),
-        edges=list(BAND_EDGES),
-        since=scope.since,
-        until=scope.until,
-        agent=scope.options.agent,
-        include_test=scope.options.include_test,
-    )
+    scope.apply(database)
+    rows = database.rows(query("grounding/frame"), edges=list(BAND_EDGES))
     size = size or min(max(needed or LARGEST_ROUND, SMALLEST_ROUND), LARGEST_ROUND)
     counts = allocate([_cell(row) for row in rows], size)
     if not any(counts):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from afaudit.audits.result import Indicator
+from afaudit.audits.verdicts import WITHIN_NOISE
 from afaudit.audits.words import count, when
 from afaudit.present import measures
 from afaudit.present.overview import Overview
@@ -130,7 +131,7 @@ def _gaps(overview: Overview) -> Iterator[Alert]:
 
 def _breaches(overview: Overview) -> Iterator[Alert]:
     for subject, one in _indicators(overview):
-        if one.verdict == "breach" and "within noise" not in (one.note or ""):
+        if one.verdict == "breach" and one.note != WITHIN_NOISE:
             reading = measures.read(one)
             target = f" against a target of {reading.target}" if reading.target else ""
             yield Alert(

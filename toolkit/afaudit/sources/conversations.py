@@ -43,6 +43,8 @@ class Turn:
 
 @dataclass
 class Conversation:
+    """Every id in it starts with its own and a colon, by which the store knows where it is from."""
+
     id: str
     agent: str | None
     channel: str | None

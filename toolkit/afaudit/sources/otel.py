@@ -85,7 +85,8 @@ def _turns(session_id: str, spans: list[_Span]) -> tuple[list[Turn], int]:
         elif span.is_step and not (turn := turn or latest):
             turn = turns[id] = Turn(id, None, span.started_at, span.ended_at)
         if turn and span.is_step:
-            turn.steps.append(_step(id, span))
+            step_id = span.attributes.get("step.id") or span.id
+            turn.steps.append(_step(f"{session_id}:{step_id}", span))
             owners[span.id or id] = turn
         elif turn and span.name in VERDICTS:
             turn.steps.append(_verdict(turn, span))
@@ -110,7 +111,7 @@ def _turn(id: str, span: _Span) -> Turn:
 def _step(id: str, span: _Span) -> Step:
     values = span.attributes
     return Step(
-        values.get("step.id") or id,
+        id,
         values.get("step.type", "SESSION_END"),
         span.name,
         span.started_at,

@@ -42,7 +42,8 @@ class Previews:
         session.agent = document.get("agentId") or session.agent
         self.has_mocks |= document.get("mockMode") == "Mock"
         if "plan" in document:
-            session.traces[document["planId"]] = _turn(document, saved_at)
+            id = f"{session_id}:{document['planId']}"
+            session.traces[id] = _turn(id, document, saved_at)
         elif "role" in document:
             sent_at = datetime.fromisoformat(document["timestamp"])
             if not sent_at.tzinfo:
@@ -51,7 +52,7 @@ class Previews:
             id = f"{session_id}:{type_}:{sent_at.timestamp()}"
             plans = [one["planId"] for one in document.get("raw") or () if one.get("planId")]
             message = Message(id, type_, sent_at, document.get("text"))
-            session.lines[id] = (message, plans[0] if plans else None)
+            session.lines[id] = (message, f"{session_id}:{plans[0]}" if plans else None)
 
     def conversations(self) -> Iterator[Conversation]:
         for id, session in self.sessions.items():
@@ -92,8 +93,8 @@ def _numbered(turn_id: str, messages: list[Message]) -> list[Message]:
     return [replace(one, id=f"{turn_id}:message-{place}") for place, one in enumerate(messages)]
 
 
-def _turn(trace: Json, saved_at: datetime) -> Turn:
-    items, id = trace["plan"], trace["planId"]
+def _turn(id: str, trace: Json, saved_at: datetime) -> Turn:
+    items = trace["plan"]
     starts = [_instant(item["startExecutionTime"]) for item in items if _is_timed(item)]
     clock = min(starts, default=saved_at)
     turn = Turn(id, trace.get("topic") or trace.get("intent"), clock, clock)

@@ -61,12 +61,11 @@ def purge(path: Path, settings: Settings, request: Purge, *, is_dry: bool) -> Re
             query("purge/unknown_sessions"), sessions=[*request.sessions]
         ):
             raise NotFound(f"The store has no session {unknown!r}. Nothing was purged.")
-        database.connection.begin()
-        database.run(query("purge/add"), purges=purges)
-        rows = find(database) if is_dry else sweep(database)
-        affected = database.row(query("purge/sessions"))
+        with database.transaction(is_kept=not is_dry):
+            database.run(query("purge/add"), purges=purges)
+            rows = find(database) if is_dry else sweep(database)
+            affected = database.row(query("purge/sessions"))
         copies = [copy for (copy,) in database.tuples(query("purge/copies"))]
-        (database.connection.rollback if is_dry else database.connection.commit)()
     backups = migration_backups(path.resolve()) if rows else []
     if not is_dry:
         settle(path, settings)

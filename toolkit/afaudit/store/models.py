@@ -3,36 +3,44 @@
 from afaudit.database import Database, query
 
 MODELS = ("conversation_facts", "turn_facts")
-STAGES = ("part_messages", "step_totals", "interaction_facts", "handoff_facts", *MODELS)
+STAGES = ("part_messages", "step_totals", "interaction_facts", *MODELS)
 # As many as are computed within DuckDB's memory.
-SESSIONS_PER_PART = 500_000
+SESSIONS_PER_PART = 250_000
 
 
 def refresh(database: Database) -> None:
     """Recompute the sessions that the current load touched."""
-    if parts := _find_touched(database):
+    if _find_touched(database):
         database.run(query("models/forget"))
-        _compute(database, parts)
+        _compute(database, _plan(database))
 
 
 def rebuild(database: Database) -> None:
     """Recompute every session, into tables of the models' present shape."""
     database.run(query("store/include_all_loads"))
-    parts = _find_touched(database)
+    _find_touched(database)
+    parts = _plan(database)
+    database.run(query("models/choose_part"), part=0)
     for model in MODELS:
-        rows = _part(f"from new_{model}")
-        database.run(query("models/recreate", model=model, rows=rows), part=0)
+        database.run(query("models/recreate", model=model, rows=_part(f"from new_{model}")))
     _compute(database, parts)
 
 
 def _find_touched(database: Database) -> int:
     found = database.row(query("models/touched_sessions"), sessions_per_part=SESSIONS_PER_PART)
-    return int(found["parts"])
+    return int(found["sessions"])
 
 
-def _compute(database: Database, parts: int) -> None:
-    for part in range(parts):
-        database.run(_part(query("models/save")), part=part)
+def _plan(database: Database) -> range:
+    # Work items cut across parts, and few sessions have a handoff, so those are found in one go.
+    database.run(query("models/handoff_facts"))
+    return range(database.row(query("models/parts"))["parts"])
+
+
+def _compute(database: Database, parts: range) -> None:
+    for part in parts:
+        database.run(query("models/choose_part"), part=part)
+        database.run(_part(query("models/save")))
     database.run(query("models/summarise"))
 
 

@@ -16,7 +16,7 @@ TYPES = {"time": "timestamptz", "flag": "boolean", "number": "double"}
 
 
 def define_kinds(database: Database) -> None:
-    database.run(query("keys"))
+    database.run(query("macros"))
     database.run(query("staging/shared_rules"))
     database.run(query("staging/kinds"))
     database.run(query("staging/step_rules"))

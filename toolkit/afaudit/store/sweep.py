@@ -18,7 +18,7 @@ TEXT_COLUMNS = {
 
 
 def define(database: Database) -> None:
-    database.run(query("keys"))
+    database.run(query("macros"))
     database.run(query("purge/define"))
 
 

@@ -8,7 +8,7 @@ def define_views(database: Database, settings: Settings) -> None:
     scopes = [(agent, None) for agent in settings.agents] + [
         (agent, topic) for agent, own in settings.agents.items() for topic in own.topics
     ]
-    database.run(query("keys"))
+    database.run(query("macros"))
     database.run(
         query("views/settings"),
         reply_timeout_seconds=settings.reliability.reply_timeout_seconds,

@@ -35,4 +35,5 @@ AUDIT = AuditInParts(
         # A sync finds no log unless someone set a trace flag, and that is no failure.
         applies=lambda ask: ask.row("logged")["has_debug_logs"],
     ),
+    prepare=jobs.prepare,
 )

@@ -3,8 +3,9 @@
 from datetime import timedelta
 
 from afaudit.audits.capacity.pressure import severity, use
-from afaudit.audits.parts import Inquiry, Outputs, doubted, worst_few
-from afaudit.audits.result import Finding
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import Finding, worst_few
+from afaudit.audits.verdicts import doubted
 from afaudit.audits.words import between, count, duration, percent, when
 from afaudit.database import Row
 
@@ -16,14 +17,14 @@ FEWER_CALLS = "Find the busiest client in Setup's usage reports, and have it bat
 
 def examine(ask: Inquiry) -> Outputs:
     ask.table("async_use")
-    rows = ask.table("allowances", is_current=ask.scope.is_current)
+    rows = ask.table("allowances")
     spenders = ask.table("spenders")
     # Jobs can be missing and snapshots can miss the peak, so the higher of the two is nearer.
     peaks = {row["name"]: row for row in reversed(rows)}
     if ASYNC in peaks or not peaks:
         peak = use(ask, "async_allowance_use", peaks[ASYNC]["peak_share"] if peaks else None)
         is_reported = any((row["name"], row["measured_by"]) == (ASYNC, "the org") for row in rows)
-        is_blind = not is_reported and ask.row("job_state", is_current=False)["lacks_batches"]
+        is_blind = not is_reported and ask.row("job_state")["lacks_batches"]
         yield doubted(peak, "batch jobs came without JobItemsProcessed", is_blind)
     for name, row in sorted(peaks.items()):
         if name != ASYNC:

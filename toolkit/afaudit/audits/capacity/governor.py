@@ -2,8 +2,8 @@
 
 from afaudit.audits.capacity.jobs import REMEDIES
 from afaudit.audits.capacity.pressure import severity, use
-from afaudit.audits.parts import MOST_OF_A_KIND, Inquiry, Outputs, examples, worst_few
-from afaudit.audits.result import Finding, Indicator, Verdict
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, Verdict, examples, worst_few
 from afaudit.audits.words import count, duration, percent, when
 
 
@@ -51,7 +51,7 @@ def breaches(ask: Inquiry) -> Outputs:
 
 
 def headroom(ask: Inquiry) -> Outputs:
-    rows = ask.table("headroom", is_current=ask.scope.is_current)
+    rows = ask.table("headroom")
     yield use(ask, "transaction_limit_use", rows[0]["peak_share"] if rows else None)
     if any(row["is_log_cut"] for row in rows):
         yield "Some debug logs were cut short, so their peaks may be too low."

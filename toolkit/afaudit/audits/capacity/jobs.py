@@ -1,8 +1,9 @@
 """Async jobs: which fail and why, which are stuck, and how full the flex queue got."""
 
 from afaudit.audits.capacity.pressure import severity, use
-from afaudit.audits.parts import Inquiry, Outputs, doubted, faults, rate, worst_few
-from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import Finding, Indicator, worst_few
+from afaudit.audits.verdicts import doubted, faults, rate
 from afaudit.audits.words import count, duration, percent, target_percent, when
 
 FLEX_QUEUE_PLACES, BATCH_SLOTS = 100, 5
@@ -23,11 +24,15 @@ READ_THE_ERROR = (
 )
 
 
+def prepare(ask: Inquiry) -> None:
+    state = ask.scope.synced.get("async_jobs")
+    ask.run("prepare", synced_at=state and state.last_good_at)
+
+
 def outcomes(ask: Inquiry) -> Outputs:
     scope, settings = ask.scope, ask.scope.settings.capacity
-    state = scope.synced.get("async_jobs")
-    ask.table("jobs", synced_at=state and state.last_good_at)
-    seen = ask.row("job_state", is_current=scope.is_current)
+    ask.table("jobs")
+    seen = ask.row("job_state")
     finished = ask.total("jobs", "finished")
     success = rate(
         "async_job_success",
@@ -46,8 +51,7 @@ def outcomes(ask: Inquiry) -> Outputs:
             "high",
             f"Async jobs missed their {target_percent(settings.job_success_target)} target",
             f"{percent(success.value or 0, beside=success.target)} of "
-            f"{count(finished, 'finished job')} "
-            "completed with no error.",
+            f"{count(finished, 'finished job')} completed with no error.",
             "Fix the classes in the table of failures, from the top.",
         )
     for row in worst_few(ask.table("job_failures"), "jobs"):
@@ -68,7 +72,7 @@ def outcomes(ask: Inquiry) -> Outputs:
 
 
 def queue(ask: Inquiry) -> Outputs:
-    seen = ask.row("job_state", is_current=ask.scope.is_current)
+    seen = ask.row("job_state")
     share = seen["depth"] / FLEX_QUEUE_PLACES
     is_seen = seen["jobs"] or seen["depth"] or "flex_queue" in ask.scope.synced
     fullest = use(ask, "flex_queue_use", share if is_seen else None)

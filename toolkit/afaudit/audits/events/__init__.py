@@ -36,4 +36,5 @@ AUDIT = AuditInParts(
         f"{_LOG} with CorrelationId__c, Step__c and Status__c.",
         applies=lambda ask: ask.row("logged")["has_steps"],
     ),
+    prepare=delivery.prepare,
 )

@@ -4,9 +4,10 @@ import json
 from collections import defaultdict
 from datetime import datetime, timedelta
 
-from afaudit.audits.parts import MOST_OF_A_KIND, Inquiry, Outputs, faults, worst_few
-from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, worst_few
 from afaudit.audits.scope import Scope
+from afaudit.audits.verdicts import doubted, faults
 from afaudit.audits.words import count, duration, when
 from afaudit.database import Row
 
@@ -18,13 +19,17 @@ MEND_THE_SUBSCRIBER = (
 )
 
 
-def deliveries(ask: Inquiry) -> tuple[list[Row], list[Row], Indicator]:
-    """The subscriptions, the event types that cannot be checked, and the number of gaps."""
+def prepare(ask: Inquiry) -> None:
     expected = ask.scope.settings.events.subscribers
     named = [
         {"event_type": type_, "subscriber": one} for type_ in expected for one in {*expected[type_]}
     ]
-    rows = ask.table("deliveries", named=named, named_types=list(expected))
+    ask.run("prepare", named=named, named_types=list(expected))
+
+
+def deliveries(ask: Inquiry) -> tuple[list[Row], list[Row], Indicator]:
+    """The subscriptions, the event types that cannot be checked, and the number of gaps."""
+    expected, rows = ask.scope.settings.events.subscribers, ask.table("deliveries")
     unwatched = ask.table("unwatched", named_types=list(expected))
     doubt = None
     if any(not row["published"] for row in unwatched):
@@ -44,7 +49,11 @@ def deliveries(ask: Inquiry) -> tuple[list[Row], list[Row], Indicator]:
             unwatched,
             Indicator("replay_gaps", None, None, target=0, verdict="inconclusive", note=doubt),
         )
-    return rows, unwatched, faults("replay_gaps", ask.total("deliveries", "gaps"), due, doubt=doubt)
+    return (
+        rows,
+        unwatched,
+        doubted(faults("replay_gaps", ask.total("deliveries", "gaps"), due), doubt),
+    )
 
 
 def _has_stopped(scope: Scope) -> bool:
@@ -172,7 +181,7 @@ def _unverified(ask: Inquiry, rows: list[Row], unwatched: list[Row]) -> Outputs:
 
 
 def subscribers(ask: Inquiry) -> Outputs:
-    rows = ask.table("subscribers", is_current=ask.scope.is_current)
+    rows = ask.table("subscribers")
     stopped = [row for row in rows if row["status"] in ("Error", "Suspended") or row["is_frozen"]]
     if rows or "subscribers" not in ask.scope.loaded:
         yield faults("stopped_subscribers", len(stopped), len(rows))

@@ -1,7 +1,8 @@
 """Retry queues, and workflows that go from checkpoint to checkpoint."""
 
-from afaudit.audits.parts import Inquiry, Outputs, faults, worst_few
-from afaudit.audits.result import Finding, Indicator, Severity
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import Finding, Indicator, Severity, worst_few
+from afaudit.audits.verdicts import doubted, faults
 from afaudit.audits.words import count, duration
 
 BACK_OFF = "Schedule each retry for {schedule} after the last failure, with some jitter."
@@ -34,7 +35,7 @@ def retries(ask: Inquiry) -> Outputs:
     doubt = (
         "some statuses are not understood" if ask.total("retries", "with_unknown_status") else None
     )
-    yield faults("vanished_requests", ask.total("retries", "vanished"), among, doubt=doubt)
+    yield doubted(faults("vanished_requests", ask.total("retries", "vanished"), among), doubt)
     yield faults("over_retry_limit", ask.total("retries", "over_retry_limit"), among)
     yield Indicator("dead_letters", None, ask.total("retries", "dead_letters"))
     words = {

@@ -64,15 +64,12 @@ def labels_wanted(database: Database, scope: Scope) -> tuple[int | None, str]:
 
 
 def _assess(database: Database, scope: Scope) -> tuple[Row, list[Accuracy]]:
+    scope.apply(database)
     state = database.row(query("grounding/sample_state"))
     state |= database.row(
         query("audits/grounding/prepare"),
         edges=list(BAND_EDGES),
-        since=scope.since,
-        until=scope.until,
         rolling_since=scope.until - ROLLING,
-        agent=scope.options.agent,
-        include_test=scope.options.include_test,
     )
     cells = database.rows(query("audits/grounding/cells"))
     return state, assess_periods(cells, scope, is_whole=not state["unscored_conversations"])

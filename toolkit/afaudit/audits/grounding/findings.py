@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 
 from afaudit.audits.grounding.accuracy import Accuracy, outlook
-from afaudit.audits.result import Finding
+from afaudit.audits.result import MOST_OF_A_KIND, Finding, examples
 from afaudit.audits.scope import Scope
 from afaudit.audits.words import count, percent, target_percent
 from afaudit.database import Row
 
-MOST_OF_A_KIND = 5
 GROUND_IT = (
     "Open the examples with `afaudit show`. Have the action return each value that the reply "
     "needs, ready to quote, and instruct the topic to say only what actions and articles return."
@@ -35,7 +34,7 @@ def find(window: Sequence[Accuracy], tables: Mapping[str, pl.DataFrame]) -> Iter
             "is itself wrong. They count as grounded.",
             "Correct the article or record, and check that the retriever's index has the new text.",
             row["agent"],
-            tuple(row["example_sessions"]),
+            examples(row),
         )
     unsettled = [one for one in window if one.labels_needed != 0 and one.total("factual")]
     for one in unsettled[:MOST_OF_A_KIND]:
@@ -65,8 +64,7 @@ def _breach(one: Accuracy, tables: Mapping[str, pl.DataFrame]) -> Finding:
         "high",
         f"{one.agent or 'The org'} missed its {target_percent(one.target)} grounding target",
         f"By {count(one.labels, 'label')}, {percent(one.estimate.value)} of its factual responses "
-        "are "
-        f"grounded ({percent(one.estimate.low)} to "
+        f"are grounded ({percent(one.estimate.low)} to "
         f"{percent(one.estimate.high, beside=one.target)})."
         + _worst_origin(tables["origins"], one.agent),
         GROUND_IT,

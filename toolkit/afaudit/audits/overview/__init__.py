@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from afaudit.audits.events.delivery import deliveries
+from afaudit.audits.events import delivery
 from afaudit.audits.overview.periods import Figures, Periods, Restatement
 from afaudit.audits.overview.problems import group_problems
 from afaudit.audits.parts import Inquiry
+from afaudit.audits.result import MOMENT
 from afaudit.audits.scope import Scope
 from afaudit.database import Database, Row, query, quote
 from afaudit.tables import TABLES
@@ -29,7 +30,7 @@ def gather(database: Database, scope: Scope) -> Background:
     periods = Periods(database, scope)
     previous, trend, restated = periods.previous(), periods.trend(), periods.restated()
     scope.apply(database)
-    deliveries(Inquiry("events", database, scope))
+    delivery.prepare(Inquiry("events", database, scope))
     return Background(
         previous,
         trend,
@@ -58,7 +59,7 @@ def _sources(database: Database, scope: Scope) -> pl.DataFrame:
             source=pl.Series([TABLES[name].salesforce_name for name in counted["source"]]),
             last_sync=pl.Series([state and state.status for state in states], dtype=pl.String),
             last_good_sync_at=pl.Series(
-                [state and state.last_good_at for state in states], dtype=pl.Datetime("us", "UTC")
+                [state and state.last_good_at for state in states], dtype=MOMENT
             ),
         )
         .filter((pl.col("rows") > 0) | pl.col("last_sync").is_not_null())

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from afaudit.audits.result import MOMENT
 from afaudit.audits.scope import Scope
 from afaudit.database import Row
 from afaudit.stats.runs import runs
@@ -14,7 +15,6 @@ from afaudit.stats.silences import find_silences
 from afaudit.stats.spans import Span
 
 HOUR = timedelta(hours=1)
-MOMENT = pl.Datetime("us", "UTC")
 # An org with no session for this long, across busy hours, is down or was not exported.
 HOLE_HOURS = 12
 HOLE_CONVERSATIONS = 3

@@ -5,9 +5,9 @@ from math import floor
 
 import polars as pl
 
-from afaudit.audits.reliability.activity import MOMENT, Traffic, touching
+from afaudit.audits.reliability.activity import Traffic, touching
 from afaudit.audits.reliability.success import Counts
-from afaudit.audits.result import Indicator
+from afaudit.audits.result import MOMENT, Indicator
 from afaudit.audits.scope import Scope
 from afaudit.stats.burn import RULES, STEP, burn_alerts
 

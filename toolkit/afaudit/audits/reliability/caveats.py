@@ -1,7 +1,7 @@
 """What the data cannot show, and what that does to a verdict."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 import polars as pl
@@ -9,6 +9,7 @@ import polars as pl
 from afaudit.audits.reliability.success import Counts
 from afaudit.audits.result import Indicator
 from afaudit.audits.scope import Scope
+from afaudit.audits.verdicts import doubted
 from afaudit.audits.words import count, target_percent, when
 from afaudit.database import Row
 from afaudit.stats.burn import RULES
@@ -40,18 +41,15 @@ class Caveats:
 
     def weigh(self, indicator: Indicator) -> Indicator:
         """A pass needs the whole picture. Success has counted its own missing conversations."""
-        if indicator.verdict != "pass":
-            return indicator
         is_rate = indicator.name.endswith("_success")
-        if self.blind_spots["is_grave"].any():
-            doubt = "an export lacked a column"
-        elif not is_rate and indicator.agent in self.holes["agent"].drop_nulls():
-            doubt = "the data has a hole"
-        elif not is_rate and self.loaded["strays"] >= MIN_CONVERSATIONS:
-            doubt = "some failures have no known agent"
-        else:
-            return indicator
-        return replace(indicator, verdict="inconclusive", note=doubt)
+        doubts = {
+            "an export lacked a column": self.blind_spots["is_grave"].any(),
+            "the data has a hole": not is_rate
+            and indicator.agent in self.holes["agent"].drop_nulls(),
+            "some failures have no known agent": not is_rate
+            and self.loaded["strays"] >= MIN_CONVERSATIONS,
+        }
+        return doubted(indicator, next(filter(doubts.get, doubts), None))
 
     def notes(self, counts: Counts) -> Iterator[str]:
         scope, loaded = self.scope, self.loaded

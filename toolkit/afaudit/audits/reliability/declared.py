@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from afaudit.audits.parts import rate
-from afaudit.audits.reliability.activity import MOMENT, Traffic, touching
+from afaudit.audits.reliability.activity import Traffic, touching
 from afaudit.audits.reliability.incidents import mean_times, operating_hours
-from afaudit.audits.result import Indicator
+from afaudit.audits.result import MOMENT, Indicator
 from afaudit.audits.scope import Scope
+from afaudit.audits.verdicts import rate
 from afaudit.database import Database, query
 from afaudit.errors import suggest
 

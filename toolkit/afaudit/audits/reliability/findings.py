@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 import polars as pl
 
 from afaudit.audits.reliability import remedies
-from afaudit.audits.reliability.success import WITHIN_NOISE
-from afaudit.audits.result import Finding, Indicator, Severity
+from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, Severity, examples
 from afaudit.audits.scope import Scope
+from afaudit.audits.verdicts import WITHIN_NOISE
 from afaudit.audits.words import between, count, percent, target_percent, when
 from afaudit.database import Row
 
@@ -15,7 +15,6 @@ Tables = Mapping[str, pl.DataFrame]
 
 # Rarer things stay in the tables.
 MIN_REPEATS = 3
-MOST_OF_A_KIND = 5
 
 MISSED = {
     "mtbf_hours": ("has incidents too often", "hours"),
@@ -39,10 +38,6 @@ def find(indicators: Sequence[Indicator], tables: Tables, scope: Scope) -> Itera
     yield from _contradicted(tables["contradicted"])
 
 
-def _examples(row: Row) -> tuple[str, ...]:
-    return tuple(row["example_sessions"])
-
-
 def _main_failure(agent: str | None, tables: Tables) -> tuple[str, tuple[str, ...]]:
     """The remedy for the agent's commonest way to fail, with examples of it."""
     modes = tables["failure_modes"].filter(agent=agent).to_dicts()
@@ -54,7 +49,7 @@ def _main_failure(agent: str | None, tables: Tables) -> tuple[str, tuple[str, ..
         remedies.FOR_CAUSE[top["cause"]] if "cause" in top else remedies.FOR_REASON[top["code"]]
     )
     where = f"{top['reason']} ({count(top['conversations'], 'conversation')})"
-    return f"Start with the commonest failure: {where}. {remedy}", _examples(top)
+    return f"Start with the commonest failure: {where}. {remedy}", examples(top)
 
 
 def _breach(indicator: Indicator, tables: Tables, scope: Scope) -> Finding:
@@ -75,9 +70,7 @@ def _breach(indicator: Indicator, tables: Tables, scope: Scope) -> Finding:
                 f"Start with its worst incident, in which {remedies.CAUSES[row['cause']]}. "
                 f"{remedies.FOR_CAUSE[row['cause']]}"
             )
-        return Finding(
-            severity, f"{agent} {title}", evidence + noise, remedy, agent, _examples(row)
-        )
+        return Finding(severity, f"{agent} {title}", evidence + noise, remedy, agent, examples(row))
     evidence = (
         f"{indicator.numerator:,} of {indicator.denominator:,} conversations succeeded "
         f"({percent(value or 0, beside=target)})."
@@ -90,8 +83,8 @@ def _breach(indicator: Indicator, tables: Tables, scope: Scope) -> Finding:
         )
     subject = f"{agent}'s topic {indicator.topic}" if indicator.topic else agent
     title = f"{subject} missed its {target_percent(target)} success target"
-    remedy, examples = _main_failure(agent, tables)
-    return Finding(severity, title, evidence + noise, remedy, agent, examples)
+    remedy, sessions = _main_failure(agent, tables)
+    return Finding(severity, title, evidence + noise, remedy, agent, sessions)
 
 
 def _no_traffic(indicator: Indicator, tables: Tables) -> Iterator[Finding]:
@@ -118,7 +111,7 @@ def _incident(row: Row, scope: Scope) -> Finding:
     )
     title = f"{row['agent']} had {state}: {remedies.CAUSES[row['cause']]}"
     remedy = remedies.FOR_CAUSE[row["cause"]]
-    return Finding("high", title, evidence, remedy, row["agent"], _examples(row))
+    return Finding("high", title, evidence, remedy, row["agent"], examples(row))
 
 
 def _unanswered(row: Row, scope: Scope) -> Finding:
@@ -129,7 +122,7 @@ def _unanswered(row: Row, scope: Scope) -> Finding:
         f"from {when(row['started_at'], scope.zone)}, have no reply. The rows may only be late.",
         "Try the agent now. If it answers, load fresh data and these turns will settle.",
         row["agent"],
-        _examples(row),
+        examples(row),
     )
 
 
@@ -158,7 +151,7 @@ def _bad_outcomes(reasons: pl.DataFrame) -> Iterator[Finding]:
             remedy = remedies.FOR_REASON[row["code"]]
         severity: Severity = "medium" if number >= MIN_REPEATS else "low"
         yield Finding(
-            severity, title, f"In each, {row['reason']}.", remedy, row["agent"], _examples(row)
+            severity, title, f"In each, {row['reason']}.", remedy, row["agent"], examples(row)
         )
 
 
@@ -174,7 +167,7 @@ def _failure_modes(modes: pl.DataFrame) -> Iterator[Finding]:
             f"{row['conversations_outside_incidents']:,} of them outside any incident.{step}",
             remedies.FOR_CAUSE[row["cause"]],
             row["agent"],
-            _examples(row),
+            examples(row),
         )
 
 
@@ -189,7 +182,7 @@ def _burn_alerts(all_alerts: pl.DataFrame, scope: Scope) -> Iterator[Finding]:
             f"conversations failed within {peak['window_hours']} hours.",
             remedies.SLOW_THE_BURN,
             peak["agent"],
-            _examples(peak),
+            examples(peak),
         )
 
 
@@ -203,5 +196,5 @@ def _contradicted(contradicted: pl.DataFrame) -> Iterator[Finding]:
             f"{row['with_verdict']:,} successes have a verdict or a rating.",
             "Read the examples for requests that no topic or action covers.",
             row["agent"],
-            _examples(row),
+            examples(row),
         )

@@ -7,10 +7,11 @@ from datetime import datetime
 
 import polars as pl
 
-from afaudit.audits.reliability.activity import MOMENT, Traffic, touching
-from afaudit.audits.reliability.success import WITHIN_NOISE, Counts
-from afaudit.audits.result import Indicator, Verdict
+from afaudit.audits.reliability.activity import Traffic, touching
+from afaudit.audits.reliability.success import Counts
+from afaudit.audits.result import MOMENT, Indicator, Verdict
 from afaudit.audits.scope import Scope
+from afaudit.audits.verdicts import WITHIN_NOISE
 from afaudit.database import Database, query
 from afaudit.stats.incidents import find_incidents
 from afaudit.stats.intervals import mean_time_interval

@@ -9,12 +9,12 @@ import polars as pl
 from afaudit.audits.reliability.activity import Traffic
 from afaudit.audits.result import Indicator
 from afaudit.audits.scope import Scope
+from afaudit.audits.verdicts import doubted, rate
 from afaudit.audits.words import count
 from afaudit.settings.audits import Targets
 from afaudit.stats.intervals import wilson_interval
 
 UNKNOWN_AGENT = "(unknown)"
-WITHIN_NOISE = "within noise"
 
 # For each agent that gets a verdict: successes, failures, and conversations that are unseen.
 Counts = dict[str, Counter[str]]
@@ -74,19 +74,15 @@ def indicators(
 def _judge(agent: str | None, tally: Counter[str], targets: Targets) -> Indicator:
     successes, judged = tally["success"], tally["success"] + tally["failure"]
     target = targets.success_target
-    measured = Indicator("conversation_success", agent, None, successes, judged, target=target)
+    success = rate(
+        "conversation_success",
+        successes,
+        judged,
+        target,
+        least=targets.min_conversations,
+        agent=agent,
+    )
     if not judged:
-        return replace(measured, verdict="no_data", note="no conversation could be judged")
-    low, high = wilson_interval(successes, judged)
-    measured = replace(measured, value=successes / judged, low=low, high=high)
-    if high < target:
-        return replace(measured, verdict="breach")
-    if judged < targets.min_conversations:
-        note = f"fewer than {targets.min_conversations} conversations"
-        return replace(measured, verdict="inconclusive", note=note)
-    if successes / judged < target:
-        return replace(measured, verdict="breach", note=WITHIN_NOISE)
-    if successes / (judged + tally["unseen"]) < target:
-        note = f"{count(tally['unseen'], 'conversation')} missing or pending could undo a pass"
-        return replace(measured, verdict="inconclusive", note=note)
-    return replace(measured, verdict="pass")
+        return replace(success, numerator=0, denominator=0, note="no conversation could be judged")
+    doubt = f"{count(tally['unseen'], 'conversation')} missing or pending could undo a pass"
+    return doubted(success, doubt, successes / (judged + tally["unseen"]) < target)

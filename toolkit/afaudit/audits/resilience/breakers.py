@@ -2,11 +2,10 @@
 
 import polars as pl
 
-from afaudit.audits.parts import Inquiry, Outputs, examples, faults, worst_few
-from afaudit.audits.reliability.incidents import search
-from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import Finding, Indicator, examples, worst_few
+from afaudit.audits.verdicts import doubted, faults
 from afaudit.audits.words import count, when
-from afaudit.database import query
 from afaudit.stats.breakers import CANDIDATES
 
 # A refused call is a customer turned away for nothing, and an avoided failure only a wait saved.
@@ -18,20 +17,18 @@ REPLAY = {"agent": pl.String, "setting": pl.String, "is_recommended": pl.Boolean
 
 
 def examine(ask: Inquiry) -> Outputs:
-    ask.database.run(query("audits/reliability/prepare"))
-    ask.tables["incidents"] = incidents = search(ask.database, ask.scope)()
     ask.table("breaker_trips")
     breakers = ask.table("breakers")
-    causes = incidents["agent", "started_at", "cause", "step"].to_dicts()
+    causes = ask.tables["incidents"]["agent", "started_at", "cause", "step"].to_dicts()
     guarded = ask.table("incident_trips", causes=causes)
     missed = [row for row in guarded if row["time_to_trip_seconds"] is None]
     seen = ask.row("guarded_calls")["calls"]
     doubt = None if seen else "no call in the traces is known to be behind a breaker"
-    yield faults(
-        "calls_while_open",
-        ask.total("breakers", "calls_while_open"),
-        seen or len(breakers),
-        doubt=doubt,
+    yield doubted(
+        faults(
+            "calls_while_open", ask.total("breakers", "calls_while_open"), seen or len(breakers)
+        ),
+        doubt,
     )
     if guarded:
         yield faults("incidents_without_trip", len(missed), len(guarded))
@@ -94,8 +91,7 @@ def _replay(ask: Inquiry) -> Outputs:
                 "low",
                 f"The best breaker for {agent}: {best}",
                 f"Replayed on its real calls, it avoids {avoided:,} of "
-                f"{count(failures, 'failure')} "
-                f"and refuses {count(refused, 'good call')}.",
+                f"{count(failures, 'failure')} and refuses {count(refused, 'good call')}.",
                 "Put it in front of the model, with a fallback to serve what it refuses.",
                 agent,
             )

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import isfinite
 
-from afaudit.audits.events.delivery import deliveries
-from afaudit.audits.parts import Inquiry, doubted, rate
+from afaudit.audits.events import delivery
+from afaudit.audits.parts import Inquiry
 from afaudit.audits.result import Indicator, Verdict
+from afaudit.audits.verdicts import doubted, rate
 from afaudit.database import Row
 from afaudit.settings.audits import TestRun
 
@@ -50,7 +51,9 @@ def judge(during: Inquiry, test: TestRun, seen: Row, drifts: list[Row]) -> Itera
     if target := test.recovery_within_minutes:
         yield _recovery(during, test, target)
     if test.no_event_lost:
-        rows, _, gaps = deliveries(replace(during, audit="events"))
+        events = Inquiry("events", during.database, during.scope)
+        delivery.prepare(events)
+        rows, _, gaps = delivery.deliveries(events)
         is_awaited = any(row["awaited"] for row in rows)
         yield doubted(replace(gaps, name="test_lost_events"), UNSETTLED, is_awaited)
     if test.kind == "soak":

@@ -1,7 +1,8 @@
 """The fallback chain, and handoffs to people at its end."""
 
-from afaudit.audits.parts import Inquiry, Outputs, examples, faults, rate, worst_few
-from afaudit.audits.result import Finding
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import Finding, examples, worst_few
+from afaudit.audits.verdicts import faults, rate
 from afaudit.audits.words import count, duration
 
 

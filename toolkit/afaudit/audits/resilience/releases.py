@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, Indicator, Verdict
+from afaudit.audits.result import MOMENT, Finding, Indicator, Verdict
 from afaudit.audits.words import duration, percent
 from afaudit.database import Row
 from afaudit.stats import changes
@@ -16,7 +16,7 @@ LEVEL = 0.01
 LEAST_SLOWDOWN = 1.1
 COLUMNS: dict[str, Any] = {
     **dict.fromkeys(("agent", "version", "previous"), pl.String),
-    "released_at": pl.Datetime("us", "UTC"),
+    "released_at": MOMENT,
     **dict.fromkeys(("judged", "previous_judged"), pl.Int64),
     **dict.fromkeys(
         ("success_rate", "previous_rate", "median_seconds", "previous_seconds"), pl.Float64

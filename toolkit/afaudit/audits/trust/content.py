@@ -2,17 +2,9 @@
 
 from dataclasses import replace
 
-from afaudit.audits.parts import (
-    MOST_UNSEEN,
-    Inquiry,
-    Outputs,
-    doubted,
-    examples,
-    faults,
-    rate,
-    worst_few,
-)
-from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import Finding, Indicator, examples, worst_few
+from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
 from afaudit.audits.words import count, percent, target_percent
 
 

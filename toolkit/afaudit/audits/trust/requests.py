@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from afaudit.audits.parts import MOST_UNSEEN, Inquiry, Outputs, examples, faults, rate, worst_few
-from afaudit.audits.result import Finding
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import Finding, examples, worst_few
+from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
 from afaudit.audits.words import between, count, percent, when
 
 CHECK_THE_TRAIL = (
@@ -19,7 +20,7 @@ def personal_data(ask: Inquiry) -> Outputs:
     doubt = (
         f"{count(unseen, 'call')} came without the prompt" if unseen > MOST_UNSEEN * calls else None
     )
-    yield faults("unmasked_sensitive_prompts", exposed["sensitive"], calls - unseen, doubt=doubt)
+    yield doubted(faults("unmasked_sensitive_prompts", exposed["sensitive"], calls - unseen), doubt)
     yield rate("unmasked_share", exposed["personal"], max(calls - unseen, exposed["personal"]))
     for is_sensitive in (True, False):
         for row in worst_few(

@@ -5,21 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from afaudit.audits.parts import (
-    MOST_UNSEEN,
-    Inquiry,
-    Outputs,
-    doubted,
-    examples,
-    faults,
-    rate,
-    worst_few,
-)
-from afaudit.audits.result import Finding
+from afaudit.audits.parts import Inquiry, Outputs
+from afaudit.audits.result import Finding, examples, worst_few
+from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
 from afaudit.audits.words import count, duration
 from afaudit.database import query
 from afaudit.errors import BadSetting
-from afaudit.grounding.evidence import parsed
+from afaudit.grounding.payloads import parse
 
 PROBLEMS = {"required": "missing", "type": "type"}
 UNSEEN = object()
@@ -101,7 +93,7 @@ def _judge(path: Path) -> Callable[[str | None], str | None]:
 
 def _result(output: str | None) -> Any:
     """What the action or the model returned, out of the runtime's wrapping."""
-    payload = parsed(output or "")
+    payload = parse(output or "")
     if not isinstance(payload, dict):
         return json.loads(output) if output else UNSEEN
     if "mgr.tool.status" in payload:

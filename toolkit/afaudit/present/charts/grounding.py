@@ -14,6 +14,7 @@ from afaudit.present.charts.svg import (
     WIDTH,
     Chart,
     Drawing,
+    days_axis,
     marks,
     shown,
 )
@@ -33,8 +34,7 @@ def accuracy(result: AuditResult) -> tuple[Chart, str] | None:
             "high": one.high,
             "target": one.target,
             "tip": f"{percent(one.value or 0)}, from {percent(one.low or 0)} to "
-            f"{percent(one.high or 0)}; "
-            f"target {target_percent(one.target or 0)}",
+            f"{percent(one.high or 0)}; target {target_percent(one.target or 0)}",
         }
         for one in sorted(measured, key=lambda one: (one.agent is not None, one.value))[:MAX_BARS]
     ]
@@ -59,7 +59,7 @@ def accuracy(result: AuditResult) -> tuple[Chart, str] | None:
 def flagged(result: AuditResult) -> tuple[Chart, str] | None:
     rows = [
         {
-            "day": datetime.combine(day, time(), UTC),
+            "at": datetime.combine(day, time(), UTC),
             "share": flagged / responses,
             "tip": f"{day}: {flagged:,} of {responses:,} flagged",
         }
@@ -67,9 +67,8 @@ def flagged(result: AuditResult) -> tuple[Chart, str] | None:
     ]
     if not rows:
         return None
-    axis = alt.Axis(format="%-d %b", grid=False, tickCount=min(7, len(rows)))
     base = marks(rows).encode(
-        alt.X("day:T", title=None, scale=alt.Scale(type="utc", padding=10), axis=axis),
+        days_axis(len(rows), padding=10),
         alt.Y("share:Q", title=None, axis=alt.Axis(format=".1%", tickCount=4)),
     )
     chart = base.mark_line(color=BLUE, aria=False) + base.mark_point(

@@ -1,14 +1,12 @@
 """The charts of the audits of the platform."""
 
-from datetime import UTC
-
 import altair as alt
 import polars as pl
 
 from afaudit.audits.result import AuditResult
 from afaudit.audits.words import duration, when
 from afaudit.present.charts.bars import Bars
-from afaudit.present.charts.svg import BLUE, WIDTH, Chart, Drawing, marks
+from afaudit.present.charts.svg import BLUE, WIDTH, Chart, Drawing, clock, days_axis, marks
 
 MAX_POINTS = 200
 
@@ -21,19 +19,14 @@ def async_use(result: AuditResult) -> tuple[Chart, str] | None:
     peaks = hours.group_by(pl.int_range(pl.len()).alias("part") // step, maintain_order=True).max()
     rows = [
         {
-            "at": at.astimezone(zone).replace(tzinfo=UTC),
+            "at": clock(at, zone),
             "used": used,
             "tip": f"{when(at, zone)}: {used:,} executions",
         }
         for at, used in peaks["ended_at", "executions"].iter_rows()
     ]
     base = marks(rows).encode(
-        alt.X(
-            "at:T",
-            title=None,
-            scale=alt.Scale(type="utc"),
-            axis=alt.Axis(format="%-d %b", grid=False, tickCount=6),
-        ),
+        days_axis(6),
         alt.Y("used:Q", title="Executions", axis=alt.Axis(tickCount=4)),
     )
     chart = base.mark_line(color=BLUE, aria=False) + base.mark_point(opacity=0, size=60)

@@ -17,6 +17,8 @@ from afaudit.present.charts.svg import (
     WIDTH,
     Chart,
     Drawing,
+    clock,
+    days_axis,
     marks,
     shown,
 )
@@ -35,13 +37,12 @@ def daily_success(result: AuditResult) -> tuple[Chart, str] | None:
         .agg(pl.col("successes", "judged").sum(), pl.col("is_provisional").any())
         .sort("day")
     )
-    # Vega is told that local clock times are UTC, so that it shifts nothing.
     first, last = (datetime.combine(periods["day"][end], time(), UTC) for end in (0, -1))
-    domain = [moment.timestamp() * 1000 for moment in (first, last + timedelta(days))]
+    x = days_axis(periods["day"].n_unique(), first, last + timedelta(days))
     agents = result.tables["error_budgets"].sort("burn_rate", descending=True)["agent"]
     floor = min(periods["successes"] / periods["judged"])
     panels = [
-        _success_panel(result, agent, periods.filter(agent=agent), days, domain, floor)
+        _success_panel(result, agent, periods.filter(agent=agent), days, x, floor)
         for agent in agents[:MAX_PANELS]
     ]
     caption = (
@@ -56,7 +57,7 @@ def _success_panel(
     agent: str,
     periods: pl.DataFrame,
     days: int,
-    domain: list[float],
+    x: alt.X,
     floor: float,
 ) -> Chart:
     zone, target = result.scope.zone, result.scope.settings.targets(agent).success_target
@@ -71,18 +72,12 @@ def _success_panel(
     ]
     bands = [
         {
-            "at": row["started_at"].astimezone(zone).replace(tzinfo=UTC),
-            "to": (row["ended_at"] or row["last_failed_at"]).astimezone(zone).replace(tzinfo=UTC),
+            "at": clock(row["started_at"], zone),
+            "to": clock(row["ended_at"] or row["last_failed_at"], zone),
             "tip": f"Incident from {when(row['started_at'], zone)}: {row['reason']}",
         }
         for row in result.tables["incidents"].filter(agent=agent).head(200).to_dicts()
     ]
-    x = alt.X(
-        "at:T",
-        title=None,
-        scale=alt.Scale(type="utc", domain=domain),
-        axis=alt.Axis(format="%-d %b", grid=False, tickCount=min(7, len(points))),
-    )
     y = alt.Y(
         "rate:Q",
         title=None,

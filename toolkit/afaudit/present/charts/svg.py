@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import altair as alt
 import vl_convert
@@ -43,6 +45,19 @@ CONFIG = {
 def marks(rows: Sequence[dict[str, Any]]) -> alt.Chart:
     """A chart of just these values. Each row's `tip` is its tooltip."""
     return alt.Chart({"values": jsonable(rows)}).encode(description="tip:N")
+
+
+def clock(moment: datetime, zone: ZoneInfo) -> datetime:
+    """Vega is told that local clock times are UTC, so that it shifts nothing."""
+    return moment.astimezone(zone).replace(tzinfo=UTC)
+
+
+def days_axis(ticks: int, *ends: datetime, **scale: Any) -> alt.X:
+    """For the rows' `at`, between these two ends or else over all of them."""
+    if ends:
+        scale["domain"] = [end.timestamp() * 1000 for end in ends]
+    axis = alt.Axis(format="%-d %b", grid=False, tickCount=min(7, ticks))
+    return alt.X("at:T", title=None, scale=alt.Scale(type="utc", **scale), axis=axis)
 
 
 def shown(limit: int, total: int, things: str) -> str:

@@ -1,14 +1,12 @@
 """Incidents on one time axis with what else went wrong or changed."""
 
-from datetime import UTC, datetime
-
 import altair as alt
 import polars as pl
 
 from afaudit.audits.scope import Scope
 from afaudit.audits.words import when
 from afaudit.present.charts import svg
-from afaudit.present.charts.svg import BLUE, RED, WIDTH, Chart, marks
+from afaudit.present.charts.svg import BLUE, RED, WIDTH, Chart, clock, days_axis, marks
 
 SLOTS, MOST_INCIDENTS = 150, 600
 LANES = [
@@ -28,9 +26,6 @@ def draw(incidents: pl.DataFrame, happenings: pl.DataFrame, scope: Scope) -> str
 def _chart(
     incidents: pl.DataFrame, happenings: pl.DataFrame, scope: Scope
 ) -> tuple[Chart, str] | None:
-    def clock(moment: datetime) -> datetime:
-        return moment.astimezone(scope.zone).replace(tzinfo=UTC)
-
     at = pl.col("happened_at")
     slots = (
         happenings.filter(at >= scope.since)
@@ -44,7 +39,7 @@ def _chart(
     points = [
         {
             "lane": lane,
-            "at": clock(moment),
+            "at": clock(moment, scope.zone),
             "times": times,
             "tip": f"{lane} from {when(moment, scope.zone)}: {times:,}, first {name}",
         }
@@ -53,8 +48,8 @@ def _chart(
     bands = [
         {
             "lane": LANES[0],
-            "at": clock(row["started_at"]),
-            "to": clock(row["until"]),
+            "at": clock(row["started_at"], scope.zone),
+            "to": clock(row["until"], scope.zone),
             "tip": (
                 f"{row['agent']} from {when(row['started_at'], scope.zone)}, {row['lasted']}: "
                 f"{row['reason']}"
@@ -64,13 +59,7 @@ def _chart(
     ]
     if not points and not bands:
         return None
-    domain = [clock(moment).timestamp() * 1000 for moment in (scope.since, scope.until)]
-    x = alt.X(
-        "at:T",
-        title=None,
-        scale=alt.Scale(type="utc", domain=domain),
-        axis=alt.Axis(format="%-d %b", grid=False, tickCount=7),
-    )
+    x = days_axis(7, clock(scope.since, scope.zone), clock(scope.until, scope.zone))
     y = alt.Y("lane:N", title=None, sort=LANES, axis=alt.Axis(grid=True))
     size = alt.Size("times:Q", legend=None, scale=alt.Scale(range=[25, 160], zero=False))
     chart = alt.layer(
