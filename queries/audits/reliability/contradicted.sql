@@ -27,14 +27,10 @@ from placed
 group by session_key;
 
 with successes as (
-    select
-        agent,
-        session_key,
-        task_resolution = 'UNRESOLVED' as is_unresolved,
-        is_bad
+    select agent, session_key, is_unresolved, is_bad
     from audited
     left join ratings using (session_key)
-    where is_success and (task_resolution is not null or is_bad is not null)
+    where is_success and (is_unresolved is not null or is_bad is not null)
 ),
 
 totals as (

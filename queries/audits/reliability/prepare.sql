@@ -11,7 +11,7 @@ select
     outcome,
     reason_code,
     is_success,
-    task_resolution,
+    task_resolution = 'UNRESOLVED' as is_unresolved,
     -- It looks fine, but a turn that answers nothing suggests a missing message.
     has_unasked_turn and outcome in ('completed', 'handoff', 'unengaged') as is_doubtful,
     -- Ids are most of the bytes, and only what went wrong needs examples.

@@ -1,6 +1,10 @@
--- One row for each user turn that is known to have failed or not, in time order.
-select agent, asked_at, is_failed, hash(session_key) as conversation
+-- One row for each user turn that is known to have failed or not.
+select
+    agent,
+    asked_at,
+    is_failed,
+    hash(session_key) as conversation,
+    -- One number sorts fastest. Turns that still tie differ in nothing that moves an incident.
+    epoch_us(asked_at) * 2 + is_failed::int as place
 from turn_history
-where status not in ('incomplete', 'pending')
--- One number sorts fastest. Turns that still tie differ in nothing that moves an incident.
-order by epoch_us(asked_at) * 2 + is_failed::int;
+where status not in ('incomplete', 'pending');

@@ -147,17 +147,17 @@ def _likeliest_stretches(
     """
     brownout_rate = max(BROWNOUT_RATE, 3 * rates[0])
     successes = np.diff(positions, prepend=positions[0] - 1) - 1
-    steps = zip(
-        (successes * log((1 - brownout_rate) / (1 - rates[0]))).tolist(),
-        (successes * log((1 - OUTAGE_RATE) / (1 - rates[0]))).tolist(),
-        np.log(np.maximum(brownout_rate / rates, 1))[earlier].tolist(),
-        np.log(np.maximum(OUTAGE_RATE / rates, 1))[earlier].tolist(),
-        strict=True,
-    )
+    gaps = [successes * log((1 - rate) / (1 - rates[0])) for rate in (brownout_rate, OUTAGE_RATE)]
+    gains = [np.log(np.maximum(rate / rates, 1))[earlier] for rate in (brownout_rate, OUTAGE_RATE)]
+    # No stretch outlives a gap that costs more than opening anew. Between two such gaps, most
+    # clusters of failures are too small to pay for one, and need no visit.
+    cluster = np.cumsum(gaps[0] < -EVIDENCE_TO_OPEN)
+    visited = np.flatnonzero(np.bincount(cluster, gains[1])[cluster] >= EVIDENCE_TO_OPEN)
+    steps = zip(visited.tolist(), *(one[visited].tolist() for one in gaps + gains), strict=True)
     calm = _Path(0.0, 0, None)
     brownout = outage = _Path(-np.inf, 0, None)
-    alarms = []
-    for index, (brownout_gap, outage_gap, brownout_gain, outage_gain) in enumerate(steps):
+    alarms = [False] * len(positions)
+    for index, brownout_gap, outage_gap, brownout_gain, outage_gain in steps:
         opened = _Path(calm.score - EVIDENCE_TO_OPEN, index, calm.closed)
         changed = brownout_gap - EVIDENCE_TO_CHANGE_LEVEL
         brownout, outage = (
@@ -165,7 +165,7 @@ def _likeliest_stretches(
             _best(opened, outage, outage_gap, brownout, changed, outage_gain),
         )
         leader = brownout if brownout.score > outage.score else outage
-        alarms.append(leader.score > calm.score)
+        alarms[index] = leader.score > calm.score
         if leader.score >= calm.score:
             calm = _Path(leader.score, 0, ((leader.first, index), leader.closed))
     stretches = []

@@ -43,7 +43,8 @@ def search(database: Database, scope: Scope) -> Callable[[], pl.DataFrame]:
 def _find_spans(sequence: pl.DataFrame, scope: Scope) -> pl.DataFrame:
     """Found in each agent's whole history, so that they do not depend on the window."""
     rows = []
-    for (agent,), turns in sequence.partition_by("agent", as_dict=True, include_key=False).items():
+    for (agent,), own in sequence.partition_by("agent", as_dict=True, include_key=False).items():
+        turns = own.sort("place", nulls_last=True, multithreaded=False)
         at = turns["asked_at"]
         rows += [
             (
