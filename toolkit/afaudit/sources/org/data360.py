@@ -3,8 +3,11 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
+from math import ceil
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -62,26 +65,47 @@ class Data360:
         """A short page is not the end, and there is no link to the next: only `rowCount` tells."""
         reply = self.client.submit(sql, **self._parameters)
         path = f"ssot/query-sql/{reply['status']['queryId']}"
-        received = len(first := reply.get("data") or [])
-        yield first
+        yield (first := reply.get("data") or [])
         try:
             total = int(self._finished(path, reply["status"])["rowCount"])
-            while received < total:
-                page = self.client.get(
-                    f"{path}/rows",
-                    offset=received,
-                    rowLimit=PAGE_ROWS,
-                    omitSchema="true",
-                    **self._parameters,
-                ).get("data")
-                if not page:
-                    break
-                received += len(page)
-                yield page
+            if len(first) > total:
+                raise ReadInterrupted(f"Data 360 sent {len(first):,} of {total:,} rows.")
+            yield from self._rest(path, range(len(first), total), len(first))
         except Unavailable as error:
             raise ReadInterrupted(f"The query's result is gone. {error}", error.code) from None
-        if received != total:
-            raise ReadInterrupted(f"Data 360 sent {received:,} of {total:,} rows.")
+
+    def _rest(self, path: str, rows: range, page_rows: int) -> Iterator[list[list[Any]]]:
+        """One table is most of the bytes, so a long result is read from several places at once."""
+        if rows and not page_rows:
+            yield (page := self._page(path, rows))
+            rows, page_rows = rows[len(page) :], len(page)
+        if not rows:
+            return
+        pages = ceil(len(rows) / page_rows)
+        stride = ceil(pages / self.client.settings.concurrency) * page_rows
+        lanes = [rows[start : start + stride] for start in range(0, len(rows), stride)]
+        with ThreadPoolExecutor(len(lanes)) as pool:
+            while lanes:
+                read = list(pool.map(partial(self._page, path), lanes))
+                yield from read
+                rest = (lane[len(page) :] for lane, page in zip(lanes, read, strict=True))
+                lanes = list(filter(None, rest))
+
+    def _page(self, path: str, rows: range) -> list[list[Any]]:
+        """The first of these rows, as many as the org will send."""
+        page: list[list[Any]] = (
+            self.client.get(
+                f"{path}/rows",
+                offset=rows.start,
+                rowLimit=min(len(rows), PAGE_ROWS),
+                omitSchema="true",
+                **self._parameters,
+            ).get("data")
+            or []
+        )
+        if not page:
+            raise ReadInterrupted(f"Data 360 sent an empty page at row {rows.start:,} of a result.")
+        return page
 
     @property
     def _parameters(self) -> dict[str, str]:
