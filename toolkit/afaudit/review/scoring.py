@@ -44,7 +44,7 @@ def score_store(
     """With more than `most` sessions to score, none is."""
     with reading(path, settings) as database:
         database.run(query("grounding/retrieved"))
-        stale = database.rows(
+        stale = database.frame(
             query("grounding/stale_sessions"),
             detector=detector.VERSION,
             since=window[0],
@@ -52,12 +52,14 @@ def score_store(
             most=most and most + 1,
         )
     scored = flagged = 0
-    for part in _parts([] if most and len(stale) > most else stale, SESSIONS_PER_READ):
-        keys = [row["session_key"] for row in part]
+    if most and len(stale) > most:
+        return Scored(scored, flagged)
+    for part in stale.iter_slices(SESSIONS_PER_READ):
+        keys = part["session_key"].to_list()
         with reading(path, settings) as database:
             sessions = read_events(database, keys)
         rows = _in_parallel(_score_sessions, sessions)
-        _save(path, settings, rows, keys, part[0]["load_id"])
+        _save(path, settings, rows, keys, part["load_id"][0])
         scored += len(rows)
         flagged += sum(row["kind"] == "factual" and row["risk"] >= row["threshold"] for row in rows)
     return Scored(scored, flagged)
