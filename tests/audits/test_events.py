@@ -46,7 +46,10 @@ def test_with_receipts_alone_gaps_are_inconclusive_and_long_silences_are_listed(
         log(traces, at, "Received", event, "Ship", Attempt=attempt)
     result = load(traces, NAMED).audit("events")
     assert (result.verdict, result.indicator("replay_gaps").value) == ("inconclusive", None)
-    assert (result.indicator("duplicate_deliveries").value, len(result.tables["silences"])) == (
+    assert (
+        result.indicator("duplicate_deliveries").value,
+        len(result.tables["long_silences"]),
+    ) == (
         1,
         1,
     )

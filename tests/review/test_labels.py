@@ -90,6 +90,7 @@ def test_a_sheet_goes_out_as_text_and_comes_back_as_labels(load, run, name):
         ),
         ("response_id,label\n{id},grounded\nabsent,grounded", "no scored response 'absent'"),
         ("response_id,label\n{id},grounded\n{id},ungrounded", "another label above"),
+        ("sep=;\rMy labels\r\rResponse ID;Label\r{id};grounded\rx;grunded", "row 6: 'grunded'"),
         ("response_id,label\n{id},", "has no labels"),
         ("id,label\n{id},grounded", "no response_id column"),
     ],

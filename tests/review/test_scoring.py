@@ -63,3 +63,9 @@ def test_a_bad_line_is_named(run, line):
     Path("rows.jsonl").write_text(f'{{"id": 0, "sources": [], "response": ""}}\n{line}')
     ran = run("grounding", "score", "rows.jsonl")
     assert (ran.code, ran.out, "rows.jsonl, line 2" in ran.err) == (2, "", True)
+
+
+def test_an_empty_file_is_refused(run):
+    Path("rows.jsonl").write_text("\n")
+    ran = run("grounding", "score", "rows.jsonl")
+    assert (ran.code, "rows.jsonl is empty" in ran.err) == (2, True)

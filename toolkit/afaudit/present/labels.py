@@ -89,7 +89,8 @@ TITLES = {
     "deliveries": "Deliveries, with the time from publishing to receipt",
     "gaps": "Replay gaps",
     "unwatched": "Event types that cannot be checked",
-    "bus_checks": "The publisher's log against the bus",
+    "long_silences": "Subscribers that logged nothing for longer than events are kept",
+    "bus_checks": "Captured event types, with the publisher's log against the bus",
     "subscribers": "Triggers and flows, as Salesforce reports them",
     "workflows": "Workflows by state and last checkpoint",
     "tiers": "What each tier served",
@@ -105,6 +106,8 @@ HEADINGS = {
     "judged": "Conversations",
     "is_provisional": "Provisional",
     "is_hole": "Whole org",
+    "previous_seconds": "Previous median",
+    "retry_seconds": "Retry time",
 }
 
 
@@ -136,7 +139,7 @@ def cell(column: str, value: Any, zone: ZoneInfo) -> str:
             return f"{value:.2f}x"
         case float() if column.endswith(("_rate", "_share")) or column in ("low", "high"):
             return percent(value)
-        case float() if column == "risk":
+        case float() if column in ("risk", "first_third", "last_third"):
             return f"{value:.2f}"
         case float():
             return f"{value:,.1f}"

@@ -94,10 +94,10 @@ MEASURES = {
     "time_to_trip_seconds": Measure("Mean time to trip", duration, "incident", True),
     "time_to_close_seconds": Measure("Mean time to close", duration, "trip", True),
     "release_success_change": Measure(
-        "Success", lambda change: f"{change * 100:+.1f} points", "conversation"
+        "Success", lambda change: f"{change * 100:+z.1f} points", "conversation"
     ),
     "release_latency_change": Measure(
-        "Reply time", lambda change: f"{change:+.1f} s", "conversation"
+        "Reply time", lambda change: f"{change:+z.1f} s", "conversation"
     ),
     "test_p95_seconds": Measure("Reply time, p95", duration, "turn"),
     "test_success": Measure("Conversation success", percent, "conversation"),

@@ -170,6 +170,8 @@ def score_file(path: Path, settings: Settings, scorer: "Scorer | None") -> list[
                     f"{' '.join([*map(str, problem['loc']), problem['msg']])}. "
                     "Each line must be UTF-8 JSON with an id, a response and a list of sources."
                 ) from None
+    if not lines:
+        raise BadFile(f"{path} is empty. Write a line of JSON for each response.")
     cases = [
         Case(one.response, tuple(map(_source, one.sources)), one.question or "") for one in lines
     ]

@@ -11,7 +11,7 @@ import polars as pl
 
 from afaudit.errors import BadFile, suggest
 from afaudit.review.labels import LABELS, Item, Label
-from afaudit.sources.formats import SEPARATORS
+from afaudit.sources.formats.delimited import MAX_TITLE_LINES, find_header
 
 # Column and width. The detector's verdict is left out, so that it cannot sway anyone.
 COLUMNS = {
@@ -109,7 +109,7 @@ def _csv(rows: list[list[str]]) -> bytes:
 
 def read_labels(path: Path, reviewer: str) -> list[Label]:
     """Rows with no label are passed over. `reviewer` stands in where that column is blank."""
-    table = _read_table(path)
+    table, title = _read_table(path)
     headers = [_word(header) or header for header in table.columns]
     if len(set(headers)) < len(headers):
         raise BadFile(f"{path} has two columns of one name. Keep one.")
@@ -117,7 +117,7 @@ def read_labels(path: Path, reviewer: str) -> list[Label]:
     if lacking := {"response_id", "label"} - set(table.columns):
         raise BadFile(f"{path} has no {' or '.join(sorted(lacking))} column in its first row.")
     labels: dict[tuple[str, str], Label] = {}
-    for number, row in enumerate(table.fill_null("").iter_rows(named=True), start=2):
+    for number, row in enumerate(table.fill_null("").iter_rows(named=True), start=title + 2):
         if not (word := _word(row["label"])):
             continue
         if (word := OTHER_WORDS.get(word, word)) not in LABELS:
@@ -143,14 +143,20 @@ def _word(text: str) -> str:
     return re.sub(r"[\s-]+", "_", text.strip().rstrip(".").lower())
 
 
-def _read_table(path: Path) -> pl.DataFrame:
+def _read_table(path: Path) -> tuple[pl.DataFrame, int]:
+    """The table, and how many lines stand above its header."""
     import fastexcel
 
-    content = path.read_bytes()
     try:
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-            return fastexcel.read_excel(content).load_sheet(0, dtypes="string").to_polars()
-        header = content.partition(b"\n")[0].decode("latin-1")
-        return pl.read_csv(content, separator=max(SEPARATORS, key=header.count), infer_schema=False)
-    except (fastexcel.FastExcelError, pl.exceptions.PolarsError):
+            book = fastexcel.read_excel(path.read_bytes())
+            return book.load_sheet(0, dtypes="string").to_polars(), 0
+        text = path.read_text(encoding="utf-8-sig")
+        lines = text.split("\n", MAX_TITLE_LINES)[:MAX_TITLE_LINES]
+        title, separator, *_ = find_header(lines, lambda cells: "response_id" in map(_word, cells))
+        table = pl.read_csv(
+            text.encode(), separator=separator, skip_lines=title, infer_schema=False
+        )
+        return table, title
+    except (fastexcel.FastExcelError, pl.exceptions.PolarsError, UnicodeError):
         raise BadFile(f"Cannot read {path}. Save it as .xlsx, or as CSV in UTF-8.") from None

@@ -154,7 +154,7 @@ def _unverified(ask: Inquiry, rows: list[Row], unwatched: list[Row]) -> Outputs:
             "With receipts alone, a missed event leaves no trace.",
             "Log a Published row for each event, or set `capture` under `[events]`.",
         )
-    silences = [row for row in ask.table("silences") if row["event_type"] in receipts_alone]
+    silences = [row for row in ask.table("long_silences") if row["event_type"] in receipts_alone]
     for row in worst_few(silences, "silent_seconds"):
         yield Finding(
             "medium",

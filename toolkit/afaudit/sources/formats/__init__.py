@@ -20,11 +20,9 @@ from afaudit.sources.formats.base import (
     literal_path,
     unreadable,
 )
-from afaudit.sources.formats.delimited import SEPARATORS
 
 __all__ = [
     "CONVERTERS",
-    "SEPARATORS",
     "Conversion",
     "Documents",
     "Rows",
