@@ -4,6 +4,7 @@ create or replace temp table chosen as select unnest($sessions::varchar[])::uuid
 create or replace temp table chosen_turns as
 select key as interaction_key, session_key, topic, started_at
 from sf_interactions
+anti join second_copies using (key)
 where session_key in (from chosen) and type = 'TURN';
 
 -- Finding the rows first, by their keys alone, spares reading other sessions' text.
@@ -67,6 +68,7 @@ events as (
         content as text,
         scored_responses.evidence_hash
     from (from sf_messages where rowid in (from message_rows)) as messages
+    anti join second_copies using (key)
     left join chosen_turns using (interaction_key)
     left join scored_responses on messages.key = scored_responses.response_key
     where type in ('INPUT', 'OUTPUT')

@@ -2,6 +2,7 @@
 with ranked as (
     select *, percent_rank() over (order by risk desc, response_key) as place
     from scored_responses
+    anti join second_copies on response_key = key
     where kind = 'factual' and is_modelled and not is_purged
 )
 

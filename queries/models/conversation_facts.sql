@@ -36,6 +36,7 @@ orphan_messages as (
         max(sent_at) as last_at
     from sf_messages
     anti join part_messages using (key)
+    anti join second_copies using (key)
     where may_be_in_part(sent_at) and session_key in (from part)
     group by session_key
 ),
@@ -103,7 +104,8 @@ select
     end_reason,
     task_resolution,
     coalesce(text_share, 1) as text_share,
-    (select last_load_id + 1 from afaudit_store) as load_id
+    -- A rebuild is no load, and must leave current scores current.
+    (select greatest(getvariable('load_id'), last_load_id) from afaudit_store) as load_id
 from part
 left join sessions using (session_key)
 left join totals using (session_key)

@@ -5,6 +5,7 @@ with part as materialized (select session_key from touched where part = getvaria
 part_interactions as materialized (
     select key, id, session_key, session_id, type, topic, started_at, ended_at, is_test
     from sf_interactions
+    anti join second_copies using (key)
     where may_be_in_part(started_at) and session_key in (from part)
 ),
 

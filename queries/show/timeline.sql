@@ -1,7 +1,10 @@
 -- One row for each thing that happened in the conversation, in time order.
 -- Finding the rows first, by their keys alone, spares reading anyone else's text.
 create or replace temp table interactions as
-select key from sf_interactions where session_key = getvariable('session_key');
+select key
+from sf_interactions
+anti join second_copies using (key)
+where session_key = getvariable('session_key');
 
 create or replace temp table message_rows as
 select rowid as place from sf_messages where session_key = getvariable('session_key')
@@ -36,7 +39,8 @@ with events as (
         content as text,
         key
     from sf_messages
-    where rowid in (from message_rows)
+    anti join second_copies using (key)
+    where sf_messages.rowid in (from message_rows)
 
     union all by name
 

@@ -42,6 +42,7 @@ select
     conversations.text_share,
     agreed_labels.label
 from recalibrated
+anti join second_copies on response_key = key
 inner join conversation_facts as conversations using (session_key)
 left join agreed_labels using (response_key)
 where text_share > 0;

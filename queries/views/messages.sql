@@ -7,4 +7,5 @@ select
     case type when 'INPUT' then 'user' when 'OUTPUT' then 'agent' else type end as sender,
     sent_at,
     content
-from sf_messages;
+from sf_messages
+anti join second_copies using (key);

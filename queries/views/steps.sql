@@ -14,4 +14,5 @@ select
     steps.output,
     case when steps.has_error_text then steps.error end as error
 from sf_steps as steps
+anti join second_copies on steps.interaction_key = second_copies.key
 left join sf_interactions as interactions on steps.interaction_key = interactions.key;

@@ -176,6 +176,26 @@ def test_a_session_in_both_a_trace_file_and_data_360_counts_once(order):
         assert others == alone.sql(each).rows()
 
 
+def test_a_partial_copy_from_data_360_hides_no_failure_that_a_trace_file_has():
+    traces, store = Traces(), afaudit.open()
+    session = traces.session().turn()
+    again = {f"agent.messages.{who}.0.content": "Hi" for who in ("user", "assistant")}
+    spans = [
+        *otel_spans(0, None),
+        span("t2", "Orders", 30, 32, **again),
+        span("s3", "reply", 30, 31, "t2", "HTTP 503", **{"step.type": "LLM_STEP"}),
+    ]
+    Path("a.json").write_text(json.dumps(otel(spans, **{"session.id": session.id})))
+    store.import_files("a.json", traces.export(Path("early")))
+    turns = "select status, contains(turn_id, ':') as is_from_file from turns order by started_at"
+    assert store.sql(turns).rows() == [("ok", True), ("error", True)]
+    session.turn(step(error="HTTP 503")).turn()
+    store.import_files(traces.export(Path("later")))
+    assert store.sql(turns).rows() == [("ok", False), ("error", False), ("ok", False)]
+    assert store.show(session.id).outcome == "error"
+    assert store.show(session.id).timeline["kind"].to_list().count("user") == 3
+
+
 def test_a_trace_that_comes_without_its_transcript_is_not_counted_twice():
     folder, _ = preview("a", 0, None)
     (alone, _), (whole, _) = staged(folder / "traces"), staged(folder)

@@ -64,8 +64,6 @@ def load(
                 _admit_staged(database, group, org_ids, has_rows=before["has_rows"])
                 changes[group[0].table.name].append(_merge(database, group))
             group = []
-            if "interactions" in tables and database.row(query("store/find_superseded"))["turns"]:
-                database.run(query("store/drop_superseded"))
             if batches:
                 models.refresh(database)
             database.run(query("store/end_load"), org_id=min(org_ids, default=None), demo=is_demo)

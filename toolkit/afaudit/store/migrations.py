@@ -11,7 +11,7 @@ from afaudit.tables import TABLES
 
 # Scripts in queries/migrations; a store's version is the number it has had. Any change to a
 # declaration, a staged fact or a model needs a new entry, even if its script does nothing.
-MIGRATIONS = ["0001_bookkeeping"]
+MIGRATIONS = ["0001_bookkeeping", "0002_second_copies"]
 
 
 def pending(database: Database, path: Path) -> list[str]:

@@ -32,6 +32,7 @@ def _find_touched(database: Database) -> int:
 
 
 def _plan(database: Database) -> range:
+    database.run(query("models/second_copies"))
     # Work items cut across parts, and few sessions have a handoff, so those are found in one go.
     database.run(query("models/handoff_facts"))
     return range(database.row(query("models/parts"))["parts"])
