@@ -87,6 +87,8 @@ def time_demo():
 def time_reading():
     some_session = "select max(session_id) from conversations"
     session_id = afaudit.open().sql(some_session).item()
+    for name in AUDITS:
+        measure(f"`check {name}`", f"{AFAUDIT} check {name}")
     measure("`check`", f"{AFAUDIT} check")
     measure("`report`", f"{AFAUDIT} report")
     measure("`show`", f"{AFAUDIT} show {session_id}", 5)

@@ -1,1 +1,3 @@
-select count(*) as calls, count(*) filter (is_audited) as audited from model_calls;
+-- One row.
+select coalesce(sum(calls), 0)::bigint as calls, coalesce(sum(audited), 0)::bigint as audited
+from hourly_calls;

@@ -1,3 +1,5 @@
+set variable has_verdicts = exists (from sf_content_categories) or exists (from sf_feedback);
+
 -- Each record of the audit trail with its conversation. Sources disagree on what a score's
 -- parent is, so requests and generations are both tried.
 create or replace temp table subjects as
@@ -12,9 +14,7 @@ with routes as (
     select generation_id, gateway_request_id, session_key
     from sf_steps
     inner join turn_facts using (interaction_key)
-    where
-        generation_id is not null
-        and (exists (from sf_content_categories) or exists (from sf_feedback))
+    where generation_id is not null and getvariable('has_verdicts')
 )
 
 select id as subject_id, min(request_id) as request_id, min(session_key) as session_key
@@ -99,9 +99,10 @@ with found as (
 
 select *, kind in ('card number', 'social security number') as is_sensitive from found;
 
--- Model calls that succeeded, with whether each has an audit record. The trail is refreshed hourly,
--- so the last two hours are left out. A step with no id takes one of its session's spare records.
-create or replace temp table model_calls as
+-- One row for each hour, with the model calls that succeeded and how many have an audit record. The
+-- trail is refreshed hourly, so the last two hours are left out. A step with no id takes one of its
+-- session's spare records.
+create or replace temp table hourly_calls as
 with calls as (
     select
         key,
@@ -119,13 +120,33 @@ with calls as (
 
 records as (
     select session_key, count(*) as records from sf_gateway_requests group by session_key
+),
+
+-- Only these need their calls put in order.
+sharing as (
+    select session_key, records
+    from records
+    semi join (from calls where lacks_id) using (session_key)
+),
+
+matched as (
+    select started_at, is_linked as is_audited from calls anti join sharing using (session_key)
+    union all
+    select
+        started_at,
+        is_linked or lacks_id and (
+            row_number() over (partition by session_key, lacks_id order by started_at, key)
+            <= records - count(*) filter (is_linked) over (partition by session_key)
+        )
+    from calls
+    inner join sharing using (session_key)
 )
 
 select
-    started_at,
-    is_linked or lacks_id and (
-        row_number() over (partition by session_key, lacks_id order by started_at, key)
-        <= coalesce(records, 0) - count(*) filter (is_linked) over (partition by session_key)
-    ) as is_audited
-from calls
-left join records using (session_key);
+    epoch(started_at)::bigint // 3600 as hour,
+    min(started_at) as first_at,
+    max(started_at) as last_at,
+    count(*) as calls,
+    count(*) filter (is_audited) as audited
+from matched
+group by hour;

@@ -10,18 +10,17 @@ watched as (
     select name from audited_steps where failure_reason = 'Malformed response'
 ),
 
-attempts as (
+attempts as not materialized (
     select
         agent,
-        name,
+        name as step,
+        type,
+        key,
         session_id,
         interaction_key,
-        seconds_between(started_at, ended_at) as seconds,
-        if(failure_reason = 'Malformed response', 'malformed', problem) as problem,
-        name in (select unnest($names::varchar[])) as has_schema,
-        lead(key) over (
-            partition by interaction_key, type, name order by started_at, key
-        ) is not null as has_next
+        started_at,
+        ended_at,
+        if(failure_reason = 'Malformed response', 'malformed', problem) as problem
     from audited_steps
     left join checked using (key)
     where
@@ -29,36 +28,58 @@ attempts as (
         and coalesce(failure_reason, 'Malformed response') = 'Malformed response'
 ),
 
-turns as (
+totals as (
     select
         agent,
-        name,
-        has_schema,
-        session_id,
+        step,
+        step in (select unnest($names::varchar[])) as has_schema,
         count(*) filter (problem is distinct from 'unseen') as responses,
-        count(*) filter (problem = 'unseen') as unseen,
+        count(*) filter (problem <> 'unseen') as invalid,
         count(*) filter (problem = 'malformed') as malformed,
         count(*) filter (problem = 'missing') as missing_fields,
         count(*) filter (problem = 'type') as wrong_types,
         count(*) filter (problem = 'other') as other_faults,
-        malformed + missing_fields + wrong_types + other_faults as invalid,
-        count(*) filter (problem <> 'unseen' and has_next) as retries,
-        sum(seconds::decimal(18, 3)) filter (problem <> 'unseen' and has_next) as seconds
+        count(*) filter (problem = 'unseen') as unseen
     from attempts
-    group by agent, name, has_schema, session_id, interaction_key
+    group by agent, step
+),
+
+-- Only turns with an invalid response need their steps put in order.
+troubled as (
+    select
+        *,
+        problem <> 'unseen'
+        and lead(key) over (partition by interaction_key, type, step order by started_at, key)
+            is not null as is_retried
+    from attempts
+    where interaction_key in (
+        select interaction_key from sf_steps where failure_reason = 'Malformed response'
+        union all
+        select interaction_key
+        from sf_steps
+        semi join (from checked where problem <> 'unseen') using (key)
+    )
+),
+
+turns as (
+    select
+        agent,
+        step,
+        session_id,
+        count(*) filter (is_retried) as retries,
+        sum(seconds_between(started_at, ended_at)::decimal(18, 3)) filter (is_retried) as seconds
+    from troubled
+    where problem <> 'unseen'
+    group by agent, step, session_id, interaction_key
 )
 
 select
-    agent,
-    name as step,
-    has_schema,
-    sum(columns([
-        'responses', 'invalid', 'malformed', 'missing_fields', 'wrong_types', 'other_faults',
-        'unseen', 'retries'
-    ]))::bigint,
+    totals.*,
+    coalesce(sum(retries), 0)::bigint as retries,
     coalesce(sum(seconds), 0)::double as retry_seconds,
     count(*) filter (retries > $most_retries) as loops,
-    examples(if(invalid > 0, session_id, null)) as example_sessions
-from turns
-group by agent, name, has_schema
-order by sum(invalid) desc, agent, step;
+    examples(session_id) as example_sessions
+from totals
+left join turns using (agent, step)
+group by all
+order by invalid desc, agent, step;

@@ -69,10 +69,10 @@ def examine(ask: Inquiry) -> Outputs:
 
 def _replay(ask: Inquiry) -> Outputs:
     rows = []
-    for (agent,), calls in sorted(
-        ask.frame("model_calls").partition_by("agent", as_dict=True).items()
-    ):
-        seconds, failed = calls["second"].to_numpy(), calls["is_failed"].to_numpy()
+    by_agent = ask.frame("model_calls").partition_by("agent", as_dict=True, include_key=False)
+    for (agent,), own in sorted(by_agent.items()):
+        calls = own["call"].sort()
+        seconds, failed = (calls // 2 / 1000).to_numpy(), (calls % 2 == 1).to_numpy()
         replays = {breaker: breaker.replay(seconds, failed) for breaker in CANDIDATES}
         gains = {
             one: avoided - COST_OF_A_REFUSAL * refused
