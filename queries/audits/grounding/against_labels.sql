@@ -1,11 +1,11 @@
 -- One row for each automatic judge. The shares are weighted back to all responses.
 with verdicts as (
     select 'afaudit detector' as judge, not grounded as is_flagged, label, probability, response_key
-    from factual
+    from notable
     where is_sampled
     union all
     select 'Salesforce', not is_salesforce_grounded, label, probability, response_key
-    from factual
+    from notable
     where is_sampled and is_salesforce_grounded is not null
 ),
 

@@ -1,8 +1,7 @@
 -- One row for each period, agent and band of risk.
 with periods as (
-    select 'window' as period, * from responses where is_in_window
-    union all
-    select 'rolling', * from responses where is_in_rolling
+    from responses, (values ('window'), ('rolling')) as periods (period)
+    where if(period = 'window', is_in_window, is_in_rolling)
 )
 
 select

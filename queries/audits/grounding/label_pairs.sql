@@ -2,7 +2,7 @@
 with judged as (
     select response_key, reviewer, current_labels.label <> 'ungrounded' as is_grounded
     from current_labels
-    semi join factual using (response_key)
+    semi join notable using (response_key)
     where current_labels.label in ('grounded', 'source_wrong', 'ungrounded')
 )
 

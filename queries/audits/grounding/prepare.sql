@@ -1,6 +1,9 @@
 -- The responses of the window and of the rolling period. The result is one row,
 -- about what has not been scored.
-create or replace temp table responses as
+set variable edges = $edges;
+set variable rolling_since = $rolling_since;
+
+create or replace temp view responses as
 select
     response_key, response_id, session_id, agent, topic, action, article, reason,
     claim_start, claim_end, kind, risk, grounded, is_modelled, label,
@@ -9,7 +12,7 @@ select
         when salesforce_verdict = 'GROUNDED' then true
         when salesforce_verdict <> 'SMALL_TALK' then false
     end as is_salesforce_grounded,
-    risk_band(detector_risk, $edges) as band,
+    risk_band(detector_risk, getvariable('edges')) as band,
     started_at,
     response_key in (
         select min(response_key)
@@ -18,21 +21,25 @@ select
         group by session_key
     ) as is_first_of_sampled_session,
     in_window(started_at) as is_in_window,
-    started_at >= $rolling_since as is_in_rolling,
+    started_at >= getvariable('rolling_since') as is_in_rolling,
     coalesce(probability, 0) as probability,
     coalesce(is_drawn, false) as is_sampled,
     coalesce(rounds, 0) as rounds
 from judged_responses
 left join sampled using (response_key)
 where
-    started_at >= least(getvariable('since'), $rolling_since)
+    started_at >= least(getvariable('since'), getvariable('rolling_since'))
     and started_at < getvariable('until')
     and is_wanted(agent, is_test);
 
 create or replace temp view factual as from responses where is_in_window and kind = 'factual';
 
+-- The few that are looked at one by one.
+create or replace temp table notable as
+from factual where not grounded or label is not null or is_sampled;
+
 create or replace temp view suspect as
-from factual where if(label is null, not grounded, label = 'ungrounded');
+from notable where if(label is null, not grounded, label = 'ungrounded');
 
 select count(*) as unscored_conversations
 from conversation_facts

@@ -4,7 +4,7 @@ select
     coalesce(article, action, 'the prompt') as source,
     count(*) as responses,
     min(session_id, 3) as example_sessions
-from factual
+from notable
 where label = 'source_wrong'
 group by agent, source
 order by responses desc, agent, source;
