@@ -29,7 +29,7 @@ with failures as (
     select
         session_key,
         min(asked_at) as first_failed_at,
-        bool_or(status = 'error') as has_error
+        bool_or(is_error) as has_error
     from judged_turns
     where is_failed and not is_served_by_fallback
     group by session_key

@@ -18,14 +18,21 @@ with user_turns as (
     where has_input or not getvariable('has_messages')
 ),
 
+-- Flags come first, since they are far quicker to filter by than words.
 with_status as (
     select
         *,
+        error_reason is not null as is_error,
+        step_count = 0 or has_blind_step as is_incomplete,
+        wait_seconds is null and (asked_at >= getvariable('pending_since')) is true as is_pending,
+        is_error or not (is_incomplete or is_pending) as is_judged,
+        is_error or (is_judged and (wait_seconds is null or wait_seconds > timeout_seconds))
+            as is_failed,
         case
-            when error_reason is not null then 'error'
-            when step_count = 0 or has_blind_step then 'incomplete'
-            when wait_seconds is null and asked_at >= getvariable('pending_since') then 'pending'
-            when wait_seconds is null or wait_seconds > timeout_seconds then 'timeout'
+            when is_error then 'error'
+            when is_incomplete then 'incomplete'
+            when is_pending then 'pending'
+            when is_failed then 'timeout'
             else 'ok'
         end as status
     from user_turns
@@ -33,7 +40,6 @@ with_status as (
 
 select
     *,
-    status in ('error', 'timeout') as is_failed,
     case
         when status = 'error' then error_reason
         when status = 'timeout' then if(wait_seconds is null, 'No reply', 'Slow reply')

@@ -6,7 +6,7 @@ select
     count(*) as turns,
     count(*) filter (is_failed) / count(*) as failure_rate
 from audited_turns
-where status not in ('incomplete', 'pending')
+where is_judged
 group by agent, topic
 having bool_or(is_failed)
 order by failed_turns desc, agent, topic;

@@ -7,4 +7,4 @@ select
     -- One number sorts fastest. Turns that still tie differ in nothing that moves an incident.
     epoch_us(asked_at) * 2 + is_failed::int as place
 from turn_history
-where status not in ('incomplete', 'pending');
+where is_judged;
