@@ -10,6 +10,9 @@ create or replace temp macro is_audited(agent) as agent = coalesce(getvariable('
 create or replace temp macro in_window(moment) as
     moment >= getvariable('since') and moment < getvariable('until');
 
+-- An audit that is not monitored runs on an empty window, and then needs no history.
+create or replace temp macro has_window() as getvariable('since') < getvariable('until');
+
 -- With no end given, what was observed after the newest data counts too.
 create or replace temp macro is_snapshot_in_scope(moment) as
     moment >= getvariable('since') and (getvariable('is_current') or moment < getvariable('until'));

@@ -13,11 +13,12 @@ select unnest(
 );
 
 create or replace temp table placed_failures as
-select failed_turns.*, spans.started_at as incident_started_at
+select
+    failed_turns.*,
+    case when asked_at <= spans.last_failed_at then spans.started_at end as incident_started_at
 from failed_turns
-left join incident_spans as spans
-    on failed_turns.agent = spans.agent
-    and failed_turns.asked_at between spans.started_at and spans.last_failed_at;
+asof left join incident_spans as spans
+    on failed_turns.agent = spans.agent and failed_turns.asked_at >= spans.started_at;
 
 with failures as (
     select *, incident_started_at as started_at

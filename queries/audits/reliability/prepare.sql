@@ -16,7 +16,8 @@ select
     has_unasked_turn and outcome in ('completed', 'handoff', 'unengaged') as is_doubtful,
     -- Ids are most of the bytes, and only what went wrong needs examples.
     case when outcome not in ('completed', 'unengaged', 'test') then session_id end as session_id
-from judged_conversations;
+from judged_conversations
+where has_window();
 
 create or replace temp view audited as
 from history where is_audited(agent) and in_window(started_at);
@@ -27,7 +28,7 @@ from audited
 group by agent, version, topic, channel, outcome, is_success, is_doubtful;
 
 create or replace temp view turn_history as
-from judged_turns where is_wanted(agent, is_test);
+from judged_turns where has_window() and is_wanted(agent, is_test);
 
 create or replace temp view audited_turns as
 from turn_history where in_window(conversation_started_at);

@@ -1,7 +1,10 @@
--- One row for each call to the model. One number holds its time and whether it failed, since there
--- are more of these than of anything else. A response that cannot be parsed is no outage.
+-- One row for each agent, with its calls to the model. There are so many that one number holds a
+-- call's time and whether it failed. A response that cannot be parsed is no outage.
 select
     agent,
-    epoch_ms(started_at) * 2 + coalesce(failure_reason <> 'Malformed response', false)::int as call
+    list(epoch_ms(started_at) * 2 + coalesce(failure_reason <> 'Malformed response', false)::int)
+        as calls
 from audited_steps
-where type = 'LLM_STEP' and started_at is not null;
+where type = 'LLM_STEP' and started_at is not null
+group by agent
+order by agent;

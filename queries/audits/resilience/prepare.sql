@@ -56,6 +56,9 @@ select
 from sf_breaker_log
 window in_order as (partition by service order by occurred_at, state = 'CLOSED', key);
 
+-- Before this, no breaker's silence means anything.
+set variable breakers_known_since = (select min(started_at) from breaker_states);
+
 -- A breaker guards the action or the agent that it is named after, or else every model call.
 create or replace temp macro guards(service, agent, step_type, step) as
     if(step_type = 'ACTION_STEP', service = step, step_type = 'LLM_STEP' and (
@@ -86,7 +89,7 @@ leaks as (
     inner join audited_steps as steps
         on steps.started_at > open.started_at + interval 2 seconds
         and steps.started_at < coalesce(open.ended_at, 'infinity') - interval 2 seconds
-    where guards(service, agent, type, name)
+    where getvariable('breakers_known_since') is not null and guards(service, agent, type, name)
     group by service, trip
 )
 
@@ -105,6 +108,3 @@ left join leaks using (service, trip);
 create or replace temp view window_trips as
 from trips
 where opened_at < getvariable('until') and coalesce(closed_at, 'infinity') > getvariable('since');
-
--- Before this, no breaker's silence means anything.
-set variable breakers_known_since = (select min(started_at) from breaker_states);

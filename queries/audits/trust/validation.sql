@@ -1,13 +1,13 @@
 -- One row for each agent and step that has a schema, or that the runtime itself could not parse.
 -- A retry is the next run of the same step in the turn, after an invalid one.
+set variable watched = $names::varchar[] || (
+    select coalesce(list(distinct name), [])
+    from audited_steps
+    where failure_reason = 'Malformed response'
+);
+
 with checked as (
     select unnest($keys::varchar[])::uuid as key, unnest($problems::varchar[]) as problem
-),
-
-watched as (
-    select unnest($names::varchar[]) as name
-    union
-    select name from audited_steps where failure_reason = 'Malformed response'
 ),
 
 attempts as not materialized (
@@ -24,7 +24,9 @@ attempts as not materialized (
     from audited_steps
     left join checked using (key)
     where
-        name in (from watched) and type in ('LLM_STEP', 'ACTION_STEP')
+        len(getvariable('watched')) > 0
+        and list_contains(getvariable('watched'), name)
+        and type in ('LLM_STEP', 'ACTION_STEP')
         and coalesce(failure_reason, 'Malformed response') = 'Malformed response'
 ),
 

@@ -1,10 +1,14 @@
 """The report's first screen and its close, from the audits' JSON and their background."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from itertools import zip_longest
+from operator import itemgetter
 from typing import Any
 
 import polars as pl
@@ -77,10 +81,10 @@ class Overview:
         in_turn = [one for row in zip_longest(*lists) for one in row if one]
         return sorted(in_turn, key=lambda one: SEVERITIES.index(one["severity"]))[:3]
 
-    @property
+    @cached_property
     def incidents(self) -> pl.DataFrame:
         """Each incident, with what else happened from shortly before it until it ended."""
-        rows = []
+        rows, happenings = [], self.background.happenings.to_dicts()
         for one in self.rows("reliability", "incidents"):
             start = datetime.fromisoformat(one["started_at"])
             end = datetime.fromisoformat(one["ended_at"]) if one["ended_at"] else self.scope.until
@@ -92,7 +96,7 @@ class Overview:
                     end,
                     lasted,
                     one["reason"],
-                    self._came_with(one["agent"], start, end),
+                    _came_with(happenings, one["agent"], start, end),
                 )
             )
         return pl.DataFrame(rows, schema=INCIDENTS, orient="row")
@@ -178,27 +182,19 @@ class Overview:
     def _repr_html_(self) -> str:
         return Fragment(self.html("overview.html"), "overview")._repr_html_()
 
-    def _came_with(self, agent: str, start: datetime, end: datetime) -> str:
-        at, is_release = pl.col("happened_at"), pl.col("lane") == "Releases"
-        near = self.background.happenings.filter(
-            at <= end,
-            pl.when(is_release)
-            .then((at >= start - RELEASE_LEAD) & (pl.col("agent") == agent))
-            .otherwise(at >= start - LEAD),
-        )
-        totals = (
-            near.group_by("lane", "name")
-            .agg(pl.col("times").sum())
-            .sort("lane", "times", "name", descending=[False, True, False])
-        )
-        return (
-            "; ".join(
-                f"{lane}: "
-                + ", ".join(
-                    f"{name} ({times:,})" for _, name, times in own.head(MOST_NAMED).iter_rows()
-                )
-                + " and others" * (len(own) > MOST_NAMED)
-                for (lane,), own in totals.group_by("lane", maintain_order=True)
-            )
-            or "nothing else"
-        )
+
+def _came_with(happenings: list[dict[str, Any]], agent: str, start: datetime, end: datetime) -> str:
+    """The happenings are in the order of time."""
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    times = itemgetter("happened_at")
+    first = bisect_left(happenings, start - RELEASE_LEAD, key=times)
+    for one in happenings[first : bisect_right(happenings, end, key=times)]:
+        is_release = one["lane"] == "Releases"
+        if one["agent"] == agent if is_release else one["happened_at"] >= start - LEAD:
+            totals[one["lane"]][str(one["name"])] += one["times"]
+    lanes = []
+    for lane, own in sorted(totals.items()):
+        commonest = sorted(own, key=lambda name: (-own[name], name))[:MOST_NAMED]
+        names = ", ".join(f"{name} ({own[name]:,})" for name in commonest)
+        lanes.append(f"{lane}: {names}" + " and others" * (len(own) > MOST_NAMED))
+    return "; ".join(lanes) or "nothing else"

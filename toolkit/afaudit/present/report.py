@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,9 @@ from afaudit.present.overview import Overview
 from afaudit.present.page import page
 from afaudit.present.plain import to_json
 from afaudit.present.results import as_json, document
+
+# Past this, the notebooks and the overview would each fill DuckDB's memory, so they take turns.
+LARGE_STORE_BYTES = 10 * 2**30
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ def write_report(
         ThreadPoolExecutor(1) as pool,
     ):
         draft, rest = Path(name), pool.submit(do_the_rest)
+        if Path(parameters["store"]).stat().st_size > LARGE_STORE_BYTES:
+            wait([rest])
         executed = {
             name: notebooks.execute(source, draft / source.name, parameters, shared)
             for name, source in notebooks.choose(selection, folder).items()

@@ -69,9 +69,9 @@ def examine(ask: Inquiry) -> Outputs:
 
 def _replay(ask: Inquiry) -> Outputs:
     rows = []
-    by_agent = ask.frame("model_calls").partition_by("agent", as_dict=True, include_key=False)
-    for (agent,), own in sorted(by_agent.items()):
-        calls = own["call"].sort()
+    by_agent = ask.frame("model_calls")
+    for agent, unsorted in zip(by_agent["agent"], by_agent["calls"], strict=True):
+        calls = unsorted.sort()
         seconds, failed = (calls // 2 / 1000).to_numpy(), (calls % 2 == 1).to_numpy()
         replays = {breaker: breaker.replay(seconds, failed) for breaker in CANDIDATES}
         gains = {
