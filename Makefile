@@ -8,8 +8,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 demo: .venv/installed
 	$(BIN)/afaudit demo
 
+# The tests start many processes, each of which would otherwise compile the package.
 test: .venv/installed-dev browser
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/python -m compileall -q toolkit
+	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -5,6 +5,7 @@ report is compared with stock papermill and nbconvert. The peer's command runs i
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -104,6 +105,8 @@ if __name__ == "__main__":
     parser.add_argument("--peer")
     parser.add_argument("--skip-scoring", action="store_true")
     arguments = parser.parse_args()
+    # As pip does for any install but an editable one.
+    compileall.compile_dir(Path(afaudit.__file__).parent, quiet=1)
     arguments.folder.mkdir(exist_ok=True)
     os.chdir(arguments.folder)
     for store in Path().glob("*.duckdb"):

@@ -1,4 +1,3 @@
-import gc
 import json
 import os
 import shutil
@@ -13,6 +12,7 @@ import afaudit
 from afaudit import cli
 from afaudit.present.kernel import SECRETS
 from afaudit.settings import Settings
+from afaudit.startup import hurry
 from afaudit.store.access import writing
 from tests.traces import Traces
 
@@ -21,8 +21,7 @@ REFERENCE = ROOT / "fixtures" / "reference-org"
 # How often a test kills a sync or an import. `KILLS=100 make test` is thorough, and slower.
 KILLS = os.environ.get("KILLS", "8")
 
-# With so many large libraries loaded, the usual collections take a tenth of the run.
-gc.set_threshold(100_000)
+hurry()
 
 settings.register_profile(
     "seeded",
@@ -48,14 +47,24 @@ def traces():
 
 @pytest.fixture(scope="session")
 def empty_store(tmp_path_factory):
-    """Copying one is far quicker than creating one."""
     path = tmp_path_factory.mktemp("empty") / "store.duckdb"
     with writing(path, Settings()):
         return path
 
 
+@pytest.fixture(autouse=True)
+def new_stores_are_copies(monkeypatch, empty_store):
+    """Copying one is far quicker than creating one. The tests of creation turn this off."""
+
+    def copy(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(empty_store, path)
+
+    monkeypatch.setattr("afaudit.store.access._create", copy)
+
+
 @pytest.fixture
-def load(tmp_path, empty_store):
+def load(tmp_path):
     """Import hand-written traces into a new store, with optional settings."""
     numbers = count()
 
@@ -63,7 +72,7 @@ def load(tmp_path, empty_store):
         folder = tmp_path / f"case-{next(numbers)}"
         export = traces.export(folder / "export", without)
         (folder / "afaudit.toml").write_text(config)
-        store = afaudit.open(shutil.copy(empty_store, folder), folder / "afaudit.toml")
+        store = afaudit.open(folder / "store.duckdb", folder / "afaudit.toml")
         store.import_files(export)
         return store
 

@@ -16,6 +16,11 @@ from afaudit.tables import TABLES, Column
 from tests.conftest import figures
 
 
+@pytest.fixture(autouse=True)
+def new_stores_are_copies():
+    """Not here."""
+
+
 def hold(path):
     """Another process, which keeps the store open until its input closes."""
     script = "import duckdb, sys; c = duckdb.connect(sys.argv[1]); print(flush=True); input()"

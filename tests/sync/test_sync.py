@@ -64,18 +64,20 @@ KILLER = """
 import os, random, signal, sys, time
 import afaudit.sync.run, simple_salesforce.login
 random.seed(0)
-kills = 0
+kills, longest = 0, 1.0
 for _ in range(200):
     child = os.fork()
     if child == 0:
-        afaudit.open().sync()
+        afaudit.open().sync(progress=lambda source, done, rows: rows and open("begun", "w"))
         os._exit(0)
-    time.sleep(random.uniform(0.05, 1.0))
+    time.sleep(random.uniform(0.05, longest))
     os.kill(child, signal.SIGKILL)
     status = os.waitpid(child, 0)[1]
     assert status in (0, signal.SIGKILL), status
     kills += status == signal.SIGKILL
-    if kills == int(sys.argv[1]):
+    if not os.path.exists("begun"):
+        longest *= 1.1  # A busy machine needs longer to load its first rows.
+    elif kills >= int(sys.argv[1]):
         sys.exit(0)
 sys.exit("The syncs finished before they could be killed.")
 """

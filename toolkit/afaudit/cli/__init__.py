@@ -10,6 +10,7 @@ from afaudit import __version__
 from afaudit.cli import auditing, connecting, grounding, importing, keeping, reading, starting
 from afaudit.cli.options import say
 from afaudit.errors import AfauditError
+from afaudit.startup import hurry
 
 COULD_NOT_RUN = 2
 
@@ -43,8 +44,7 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
-    # A command is short and makes few cycles, so the collector would only slow its start and exit.
-    gc.set_threshold(200_000)
+    hurry()
     code = run()
     gc.freeze()
     sys.exit(code)

@@ -12,10 +12,9 @@ from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 SECRETS = ("SF_", "AFAUDIT_WEBHOOK")
-# A user's own Altair charts become SVG too, since the report runs no script. Collecting less
-# often makes the imports quicker.
+# A user's own Altair charts become SVG too, since the report runs no script.
 STARTUP = (
-    "__import__('gc').set_threshold(200_000); __import__('altair').renderers.enable('svg'); "
+    "__import__('afaudit.startup').startup.hurry(); __import__('altair').renderers.enable('svg'); "
     "__import__('afaudit.present.charts')"
 )
 

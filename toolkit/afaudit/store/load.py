@@ -13,7 +13,7 @@ from afaudit.sources.batch import Batch
 from afaudit.store import models
 from afaudit.store.staging import define_kinds, stage
 from afaudit.store.unreadable import explain
-from afaudit.tables import SIMULATED_ORG_ID, Table
+from afaudit.tables import SIMULATED_ORG_ID, Table, spelled
 from afaudit.tables.declaration import MODIFIED_AT
 
 # Merging holds a key's text in memory, so repeated keys are merged this many at a time.
@@ -86,7 +86,8 @@ def load(
 def _admit_staged(
     database: Database, group: list[Batch], known: set[str], *, has_rows: bool
 ) -> None:
-    if any(column.kind == "org_id" for column in group[0].table.columns):
+    columns, headers = group[0].table.columns, group[0].headers
+    if any(one.kind == "org_id" and spelled(one.spellings, headers) for one in columns):
         for row in database.rows(query("store/staged_orgs")):
             _admit(row["org_id"], group[row["file_index"]].origin, known, has_rows=has_rows)
 
