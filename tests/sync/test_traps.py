@@ -1,10 +1,14 @@
 """Ways in which other people's pulls from Salesforce have lost rows, each as a test."""
 
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import polars as pl
 import pytest
 
+from afaudit.errors import ReadInterrupted
+from afaudit.settings import Sync
+from afaudit.sources.org.data360 import Data360
 from tests.fake_org import Fault
 from tests.sync.conftest import SESSIONS, ago, count, jobs, only, sessions
 
@@ -156,3 +160,14 @@ def test_a_call_that_hangs_times_out(org, run):
     org.latency_seconds = 0.3
     ran = run("sync")
     assert (ran.code, "ReadTimeout" in ran.err) == (2, True)
+
+
+def test_more_rows_than_the_row_count_are_not_believed():
+    status = {"queryId": "q", "completionStatus": "Finished", "rowCount": 2}
+    client = SimpleNamespace(
+        settings=Sync(),
+        submit=lambda sql, **_: {"status": status, "data": [[1]]},
+        get=lambda path, **_: {"data": [[2], [3]]},
+    )
+    with pytest.raises(ReadInterrupted, match="3 of 2 rows"):
+        Data360(client).rows("select")

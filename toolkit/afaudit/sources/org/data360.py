@@ -68,11 +68,14 @@ class Data360:
         yield (first := reply.get("data") or [])
         try:
             total = int(self._finished(path, reply["status"])["rowCount"])
-            if len(first) > total:
-                raise ReadInterrupted(f"Data 360 sent {len(first):,} of {total:,} rows.")
-            yield from self._rest(path, range(len(first), total), len(first))
+            received = len(first)
+            for page in self._rest(path, range(received, total), received):
+                received += len(page)
+                yield page
         except Unavailable as error:
             raise ReadInterrupted(f"The query's result is gone. {error}", error.code) from None
+        if received != total:
+            raise ReadInterrupted(f"Data 360 sent {received:,} of {total:,} rows.")
 
     def _rest(self, path: str, rows: range, page_rows: int) -> Iterator[list[list[Any]]]:
         """One table is most of the bytes, so a long result is read from several places at once."""
