@@ -189,8 +189,11 @@ def _came_with(happenings: list[dict[str, Any]], agent: str, start: datetime, en
     times = itemgetter("happened_at")
     first = bisect_left(happenings, start - RELEASE_LEAD, key=times)
     for one in happenings[first : bisect_right(happenings, end, key=times)]:
-        is_release = one["lane"] == "Releases"
-        if one["agent"] == agent if is_release else one["happened_at"] >= start - LEAD:
+        if one["lane"] == "Releases":
+            is_near = one["agent"] == agent
+        else:
+            is_near = one["happened_at"] >= start - LEAD
+        if is_near:
             totals[one["lane"]][str(one["name"])] += one["times"]
     lanes = []
     for lane, own in sorted(totals.items()):

@@ -41,15 +41,16 @@ class Caveats:
 
     def weigh(self, indicator: Indicator) -> Indicator:
         """A pass needs the whole picture. Success has counted its own missing conversations."""
-        is_rate = indicator.name.endswith("_success")
-        doubts = {
-            "an export lacked a column": self.blind_spots["is_grave"].any(),
-            "the data has a hole": not is_rate
-            and indicator.agent in self.holes["agent"].drop_nulls(),
-            "some failures have no known agent": not is_rate
-            and self.loaded["strays"] >= MIN_CONVERSATIONS,
-        }
-        return doubted(indicator, next(filter(doubts.get, doubts), None))
+        if indicator.verdict != "pass":
+            return indicator
+        is_rate, doubt = indicator.name.endswith("_success"), None
+        if self.blind_spots["is_grave"].any():
+            doubt = "an export lacked a column"
+        elif not is_rate and indicator.agent in self.holes["agent"].drop_nulls():
+            doubt = "the data has a hole"
+        elif not is_rate and self.loaded["strays"] >= MIN_CONVERSATIONS:
+            doubt = "some failures have no known agent"
+        return doubted(indicator, doubt)
 
     def notes(self, counts: Counts) -> Iterator[str]:
         scope, loaded = self.scope, self.loaded
