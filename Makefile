@@ -1,9 +1,17 @@
-# Each target sets up what it needs in .venv, given Python 3.11 or newer.
+# Each target sets up what it needs in .venv, given Python 3.15 or newer.
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+IS_NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 15))'
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint browser
+# Only wheels are installed, because compiling a library takes minutes and usually fails.
+define install
+$(BIN)/python -m pip install --quiet --only-binary :all: --constraint constraints.txt --editable $(1) \
+|| { echo 'Set-up failed. If pip found no matching distribution, that library has no wheel for' \
+          'this Python or platform. Delete .venv and use CPython 3.15 on a 64-bit system.' >&2; exit 1; }
+endef
+
+.PHONY: demo test quick lint browser python
 
 demo: .venv/installed
 	$(BIN)/afaudit demo
@@ -11,7 +19,10 @@ demo: .venv/installed
 # The tests start many processes, each of which would otherwise compile the package.
 test: .venv/installed-dev browser
 	$(BIN)/python -m compileall -q toolkit
-	$(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
+	$(PYTEST)
+
+quick: .venv/installed-dev
+	$(PYTEST) -m quick
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -26,13 +37,22 @@ browser: .venv/installed-dev
 	     && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
 	|| $(BIN)/playwright install chromium
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+python:
+	@if [ -d .venv ]; then \
+	    $(BIN)/python $(IS_NEW_ENOUGH) \
+	    || { echo '.venv does not have Python 3.15. Delete it and run make again.' >&2; exit 1; }; \
+	else \
+	    $(PYTHON) $(IS_NEW_ENOUGH) \
+	    || { echo 'afaudit needs Python 3.15. Install it, then run: make PYTHON=python3.15' >&2; exit 1; }; \
+	    $(PYTHON) -m venv .venv; \
+	fi
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable .
-	touch $@
+.venv/installed: pyproject.toml constraints.txt | python
+	@echo 'Installing afaudit in .venv'
+	@$(call install,.)
+	@touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[dev]'
-	touch $@ .venv/installed
+.venv/installed-dev: pyproject.toml constraints.txt | python
+	@echo 'Installing afaudit and its test tools in .venv'
+	@$(call install,'.[dev]')
+	@touch $@ .venv/installed

@@ -19,6 +19,8 @@ from sklearn.decomposition import PCA
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler, normalize
+lazy from huggingface_hub import hf_hub_download
+lazy from safetensors.numpy import load_file
 
 from afaudit.grounding import model
 from afaudit.grounding.features import Measured, Measurement, measure
@@ -88,9 +90,6 @@ def claim_labels(row: Row, claims: list[Measured]) -> list[bool | None]:
 
 def word_vectors() -> Vectors:
     """A sentence encoder's input embeddings, by stem, reduced to their main directions."""
-    from huggingface_hub import hf_hub_download
-    from safetensors.numpy import load_file
-
     tokens = json.loads(Path(hf_hub_download(ENCODER, "tokenizer.json")).read_bytes())
     weights = load_file(hf_hub_download(ENCODER, "model.safetensors"))
     table = normalize(weights["embeddings.word_embeddings.weight"].astype(float))

@@ -19,7 +19,7 @@ from tests.traces import Traces
 ROOT = Path(__file__).parent.parent
 REFERENCE = ROOT / "fixtures" / "reference-org"
 # How often a test kills a sync or an import. `KILLS=100 make test` is thorough, and slower.
-KILLS = os.environ.get("KILLS", "8")
+KILLS = os.environ.get("KILLS", "12")
 
 hurry()
 

@@ -47,7 +47,7 @@ def clean(tmp_path_factory):
         return figures(imported(eventful()))
 
 
-@settings(max_examples=5)
+@settings(max_examples=8)
 @given(seed=st.integers(), parts=st.integers(1, 3))
 def test_order_duplicates_and_splitting_change_no_result(clean, seed, parts):
     random = Random(seed)

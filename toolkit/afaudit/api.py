@@ -1,7 +1,7 @@
 """The store, as Python sees it. Each command is one call here.
 
-The audits and the notebook machinery are imported where they are used, because loading them
-takes longer than `show` or `sql` does.
+The audits and the notebook machinery are imported lazily, because loading them takes longer than
+`show` or `sql` does.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import duckdb
+lazy import polars as pl
 
 from afaudit.database import Database, query
 from afaudit.errors import BadQuery, NotFound, suggest
@@ -19,20 +20,20 @@ from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
 from afaudit.store.access import reading, settle
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from afaudit.audits import Selection
-    from afaudit.audits.scope import OptionValues, Scope
-    from afaudit.present.overview import Overview
-    from afaudit.present.report import Report
-    from afaudit.present.results import Result, Results
-    from afaudit.review.desk import Grounding
-    from afaudit.store.importing import Imported, ImportValues
-    from afaudit.store.keeping import Receipt
-    from afaudit.sync.doctor import Diagnosis
-    from afaudit.sync.run import Progress, Synced
+lazy from afaudit.audits import Selection
+lazy from afaudit.audits.overview import gather
+lazy from afaudit.audits.scope import OptionValues, Scope, resolve
+lazy from afaudit.present.overview import Overview
+lazy from afaudit.present.report import Report, write_report
+lazy from afaudit.present.results import Result, Results
+lazy from afaudit.review.desk import Grounding
+lazy from afaudit.review.scoring import score_store
+lazy from afaudit.schedule import month_end
+lazy from afaudit.schedule.run import alone, run
+lazy from afaudit.store.importing import Imported, ImportValues, import_files
+lazy from afaudit.store.keeping import Purge, Receipt, backup, purge
+lazy from afaudit.sync.doctor import Diagnosis, diagnose
+lazy from afaudit.sync.run import Progress, Synced, queries, sync
 
 DEFAULT_STORE = Path("afaudit.duckdb")
 
@@ -53,10 +54,8 @@ class Store:
     def __repr__(self) -> str:
         return f"afaudit.open({str(self.path)!r})"
 
-    def import_files(self, *paths: str | Path, **options: "Unpack[ImportValues]") -> "Imported":
+    def import_files(self, *paths: str | Path, **options: Unpack[ImportValues]) -> Imported:
         """Load export files and folders, all of them or none."""
-        from afaudit.store.importing import import_files
-
         imported = import_files(self.path, self.settings, map(Path, paths), options)
         settle(self.path, self.settings)
         return imported
@@ -66,31 +65,23 @@ class Store:
         *,
         org: str | None = None,
         since: str | date | None = None,
-        progress: "Progress" = lambda source, done, rows: None,
-    ) -> "Synced":
+        progress: Progress = lambda source, done, rows: None,
+    ) -> Synced:
         """Pull what is new. `org` names a Salesforce CLI login; else the environment has one."""
-        from afaudit.sync.run import sync
-
         synced = sync(self.path, self.settings, org, self._since(since), progress)
         settle(self.path, self.settings)
         return synced
 
     def sync_queries(self, *, since: str | date | None = None) -> dict[str, list[str]]:
         """The queries that a sync would send, by source. Nothing is sent."""
-        from afaudit.sync.run import queries
-
         return queries(self.path, self.settings, self._since(since))
 
-    def doctor(self, *, org: str | None = None) -> "Diagnosis":
+    def doctor(self, *, org: str | None = None) -> Diagnosis:
         """Check the login and each source."""
-        from afaudit.sync.doctor import diagnose
-
         return diagnose(self.path, self.settings, org)
 
-    def check(self, *audits: str, **options: "Unpack[OptionValues]") -> "Results":
+    def check(self, *audits: str, **options: Unpack[OptionValues]) -> Results:
         """Run the named audits, or all of them."""
-        from afaudit.present.results import Result, Results
-
         with self._prepared(audits, options) as (database, scope, selection):
             results = selection.run(database, scope)
         behind = partial(self.conversations, **scope.window_options())
@@ -100,15 +91,12 @@ class Store:
             {one.name: Result(**vars(one), conversations=behind) for one in results},
         )
 
-    def audit(self, name: str, /, **options: "Unpack[OptionValues]") -> "Result":
+    def audit(self, name: str, /, **options: Unpack[OptionValues]) -> Result:
         """Run one audit."""
         return self.check(name, **options)[name]
 
-    def overview(self, **options: "Unpack[OptionValues]") -> "Overview":
+    def overview(self, **options: Unpack[OptionValues]) -> Overview:
         """The report's first screen, with the timeline and the recurring problems."""
-        from afaudit.audits.overview import gather
-        from afaudit.present.overview import Overview
-
         results = self.check(**options)
         with reading(self.path, self.settings) as database:
             background = gather(database, results.scope)
@@ -121,11 +109,9 @@ class Store:
         out: str | Path = "reports",
         notebooks: str | Path | None = "notebooks",
         final: bool = False,
-        **options: "Unpack[OptionValues]",
-    ) -> "Report":
+        **options: Unpack[OptionValues],
+    ) -> Report:
         """Run the notebooks, and write them and `index.html` to `out`. `final` closes a month."""
-        from afaudit.schedule import month_end
-
         prepared = self._prepare(audits, options)
         if final:
             month_end.check_closable(self.path, prepared[0], has_all_audits=not audits)
@@ -141,10 +127,8 @@ class Store:
         sync: bool = True,
         out: str | Path = "reports",
         notebooks: str | Path | None = "notebooks",
-    ) -> "Report":
+    ) -> Report:
         """Sync, write a dated report under `out`, and announce what is new or has recovered."""
-        from afaudit.schedule.run import alone, run
-
         with alone(self.path, self.settings):
             return run(
                 self.path,
@@ -162,11 +146,9 @@ class Store:
         outcome: str | None = None,
         topic: str | None = None,
         failed: bool = False,
-        **options: "Unpack[OptionValues]",
-    ) -> "pl.DataFrame":
+        **options: Unpack[OptionValues],
+    ) -> pl.DataFrame:
         """The window's conversations, or those with this outcome or topic, or those that failed."""
-        from afaudit.audits.scope import resolve
-
         with reading(self.path, self.settings) as database:
             outcomes = [one for (one,) in database.tuples(query("show/outcomes"))]
             if outcome and outcome not in outcomes:
@@ -177,16 +159,12 @@ class Store:
             )
 
     @property
-    def grounding(self) -> "Grounding":
+    def grounding(self) -> Grounding:
         """Scoring, sampling and labelling."""
-        from afaudit.review.desk import Grounding
-
         return Grounding(self.path, self.settings)
 
     def backup(self, target: str | Path) -> Path:
         """Write a consistent copy, which is itself a store."""
-        from afaudit.store.keeping import backup
-
         backup(self.path, self.settings, Path(target))
         return Path(target)
 
@@ -198,11 +176,8 @@ class Store:
         sessions: Sequence[str] = (),
         people: Sequence[str] = (),
         dry_run: bool = False,
-    ) -> "Receipt":
+    ) -> Receipt:
         """Remove text for good, by age, session or person. The figures stay."""
-        from afaudit.review.scoring import score_store
-        from afaudit.store.keeping import Purge, purge
-
         given = {"before": before, "older_than_days": older_than_days}
         request = validate(
             Purge, given | {"sessions": sessions, "people": people}, origin="Options"
@@ -228,10 +203,8 @@ class Store:
             'afaudit sql "select session_id, outcome from conversations limit 10"'
         )
 
-    def sql(self, statement: str, /, **values: object) -> "pl.DataFrame":
+    def sql(self, statement: str, /, **values: object) -> pl.DataFrame:
         """A read-only query. Keyword arguments bind to `$name`."""
-        import polars as pl
-
         with self._answer(statement, values) as relation:
             return pl.DataFrame(relation)
 
@@ -259,13 +232,12 @@ class Store:
 
     def _report(
         self,
-        scope: "Scope",
-        selection: "Selection",
+        scope: Scope,
+        selection: Selection,
         notebooks: str | Path | None,
         out: Path,
-        amend: "Callable[[Overview], Overview]",
-    ) -> "Report":
-        from afaudit.present.report import write_report
+        amend: Callable[[Overview], Overview],
+    ) -> Report:
 
         parameters = scope.options.model_dump(mode="json", exclude_none=True, exclude={"month"})
         parameters |= {"store": str(self.path), "config": str(self.config or "")}
@@ -277,16 +249,14 @@ class Store:
 
     def _prepare(
         self, audits: Sequence[str], options: Mapping[str, object]
-    ) -> tuple["Scope", "Selection"]:
+    ) -> tuple[Scope, Selection]:
         with self._prepared(audits, options) as (_, scope, selection):
             return scope, selection
 
     @contextmanager
     def _prepared(
         self, audits: Sequence[str], options: Mapping[str, object]
-    ) -> Iterator[tuple[Database, "Scope", "Selection"]]:
-        from afaudit.audits import Selection
-        from afaudit.audits.scope import resolve
+    ) -> Iterator[tuple[Database, Scope, Selection]]:
 
         if not audits or "grounding" in audits:
             self.grounding.score_on_the_way(options)

@@ -5,14 +5,12 @@ from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
+lazy import polars as pl
 
-if TYPE_CHECKING:
-    import polars as pl
-
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 MEMORY_LIMIT = "4GB"
 
@@ -59,8 +57,7 @@ class Database:
         (only,) = self.rows(script, **values)
         return only
 
-    def frame(self, script: str, /, **values: object) -> "pl.DataFrame":
-        import polars as pl
+    def frame(self, script: str, /, **values: object) -> pl.DataFrame:
 
         statement, bound = self._run_up_to_last(script, values)
         return pl.DataFrame(self.connection.sql(statement, params=bound))

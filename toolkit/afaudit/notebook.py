@@ -7,6 +7,7 @@ from pathlib import Path
 from afaudit.api import DEFAULT_STORE, Store
 from afaudit.errors import BadSetting, suggest
 from afaudit.settings import DEFAULT_CONFIG
+lazy from afaudit.demo import DEMO_CONFIG, DEMO_STORE, fill
 
 INJECTED = "# Parameters\n"
 
@@ -35,7 +36,6 @@ def find_store(store: str, config: str) -> Store:
     settings = config or (home / DEFAULT_CONFIG if (home / DEFAULT_CONFIG).exists() else None)
     if (home / DEFAULT_STORE).exists():
         return Store(home / DEFAULT_STORE, settings)
-    from afaudit.demo import DEMO_CONFIG, DEMO_STORE, fill
 
     demo = Store(home / DEMO_STORE, settings or DEMO_CONFIG)
     if not demo.path.exists():

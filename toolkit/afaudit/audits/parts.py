@@ -12,7 +12,7 @@ from afaudit.database import Database, Row, query
 
 EMPTY_WHEN_WELL = ("apex_exceptions", "flex_queue")
 
-Outputs = Iterator[Indicator | Finding | str]
+type Outputs = Iterator[Indicator | Finding | str]
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ class AuditInParts:
         ask = Inquiry(self.name, database, scope)
         self.prepare(ask)
         results = [part.run(ask) for part in self.parts]
-        parts = tuple(map(_summary, self.parts, results))
+        parts = tuple(map(_summary, self.parts, results, strict=True))
         lacking = [f"{part.name}: no data. {part.remedy}" for part in parts if part.remedy]
         return AuditResult(
             self.name,

@@ -1,7 +1,7 @@
 """What an audit returns. The notebook, HTML, JSON and exit code all come from it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import polars as pl
@@ -9,8 +9,8 @@ import polars as pl
 from afaudit.audits.scope import Scope
 from afaudit.database import Row
 
-Verdict = Literal["breach", "no_data", "inconclusive", "pass"]
-Severity = Literal["high", "medium", "low"]
+type Verdict = Literal["breach", "no_data", "inconclusive", "pass"]
+type Severity = Literal["high", "medium", "low"]
 
 VERDICTS: tuple[Verdict, ...] = ("breach", "no_data", "inconclusive", "pass")
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
@@ -69,7 +69,7 @@ class AuditResult:
     verdict: Verdict
     indicators: tuple[Indicator, ...] = ()
     findings: tuple[Finding, ...] = ()
-    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    tables: Mapping[str, pl.DataFrame] = frozendict()
     # What limits these figures, in plain words.
     notes: tuple[str, ...] = ()
     # False when the source was never loaded and nobody asked for the audit.

@@ -98,7 +98,7 @@ class Scope:
             "include_test": include_test,
         }
 
-    def moved(self, since: datetime, until: datetime, **options: object) -> "Scope":
+    def moved(self, since: datetime, until: datetime, **options: object) -> Scope:
         """The same scope over another window."""
         changed = self.options.model_copy(update={"since": since, "until": until, **options})
         since, until = (self.settings.in_utc(moment) or moment for moment in (since, until))

@@ -1,6 +1,6 @@
 """Commands that give verdicts."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -14,9 +14,7 @@ from afaudit.cli.options import (
     with_scope,
     with_store,
 )
-
-if TYPE_CHECKING:
-    from afaudit.present.report import Report
+lazy from afaudit.present.report import Report
 
 EXIT_CODES = "Exit codes: 0 no breach, 1 breach, 2 could not run, 3 no breach but data is missing."
 
@@ -26,7 +24,7 @@ EXIT_CODES = "Exit codes: 0 no breach, 1 breach, 2 could not run, 3 no breach bu
 @json_option
 @with_store
 def check(
-    store: "afaudit.Store", audits: tuple[str, ...], strict: bool, as_json: bool, **options: Any
+    store: afaudit.Store, audits: tuple[str, ...], strict: bool, as_json: bool, **options: Any
 ) -> int:
     """Print the verdicts, figures and findings."""
     results = store.check(*audits, **options)
@@ -41,7 +39,7 @@ def check(
 )
 @out_option
 @with_store
-def report(store: "afaudit.Store", audits: tuple[str, ...], strict: bool, **options: Any) -> int:
+def report(store: afaudit.Store, audits: tuple[str, ...], strict: bool, **options: Any) -> int:
     """Run the notebooks and write one HTML file."""
     return _finish(store.report(*audits, **options), strict)
 
@@ -52,12 +50,12 @@ def report(store: "afaudit.Store", audits: tuple[str, ...], strict: bool, **opti
 @strict_option
 @out_option
 @with_store
-def run(store: "afaudit.Store", strict: bool, **options: Any) -> int:
+def run(store: afaudit.Store, strict: bool, **options: Any) -> int:
     """For a schedule: sync, write a dated report, and announce what changed."""
     return _finish(store.run(**options), strict)
 
 
-def _finish(written: "Report", strict: bool) -> int:
+def _finish(written: Report, strict: bool) -> int:
     for line in (*written.overview.news, *(f"Error: {error}" for error in written.errors)):
         say(line)
     say(f"Verdict: {written.verdict}")

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from textwrap import fill, indent
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
 import afaudit
 from afaudit.cli.options import json_option, org_option, say, with_store
@@ -19,7 +21,7 @@ from afaudit.present.plain import grid, jsonable, printable, to_json
 )
 @click.option("--dry-run", is_flag=True, help="Print the queries and send nothing.")
 @with_store
-def sync(store: "afaudit.Store", org: str | None, since: str | None, dry_run: bool) -> int:
+def sync(store: afaudit.Store, org: str | None, since: str | None, dry_run: bool) -> int:
     """Pull what is new from the org."""
     if dry_run:
         for source, statements in store.sync_queries(since=since).items():
@@ -46,7 +48,7 @@ def sync(store: "afaudit.Store", org: str | None, since: str | None, dry_run: bo
 @org_option
 @json_option
 @with_store
-def doctor(store: "afaudit.Store", org: str | None, as_json: bool) -> int:
+def doctor(store: afaudit.Store, org: str | None, as_json: bool) -> int:
     """Check the login and each source, and say what to fix.
 
     The JSON holds schemas and counts and no customer data, to attach to a bug report.
@@ -97,8 +99,6 @@ def _grouped(advice: Iterable[tuple[str, str]]) -> str:
 
 @contextmanager
 def _progress_bars() -> Iterator[Callable[[str, float, int], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
     console = Console(stderr=True)
     columns = (

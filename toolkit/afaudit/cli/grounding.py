@@ -22,7 +22,7 @@ def grounding() -> None:
     "--nli", metavar="MODEL", help="Also ask this NLI model, by name or folder, about the riskiest."
 )
 @with_store
-def score(store: "afaudit.Store", file: Path | None, nli: str | None) -> None:
+def score(store: afaudit.Store, file: Path | None, nli: str | None) -> None:
     """Score the store's new responses, or those in a JSON Lines FILE."""
     if file:
         click.echo(
@@ -44,7 +44,7 @@ def score(store: "afaudit.Store", file: Path | None, nli: str | None) -> None:
 @click.option("--redraw", is_flag=True, help="Replace an unfinished draw. Its labels are kept.")
 @click.option("--out", type=FILE, help="The sheet, .xlsx or .csv.  [default: review-N.xlsx]")
 @with_store
-def sample(store: "afaudit.Store", out: Path | None, **options: Any) -> None:
+def sample(store: afaudit.Store, out: Path | None, **options: Any) -> None:
     """Draw responses to label, and write them to a spreadsheet."""
     out = out or next(path for n in count(1) if not (path := Path(f"review-{n}.xlsx")).exists())
     drawn = store.grounding.sample(out, **options)
@@ -67,7 +67,7 @@ def sample(store: "afaudit.Store", out: Path | None, **options: Any) -> None:
 @click.argument("file", type=FILE)
 @click.option("--reviewer", metavar="NAME", help="For rows that name none.  [default: your login]")
 @with_store
-def label(store: "afaudit.Store", file: Path, reviewer: str | None) -> None:
+def label(store: afaudit.Store, file: Path, reviewer: str | None) -> None:
     """Read labels back from a spreadsheet."""
     labelled = store.grounding.label(file, reviewer)
     click.echo(f"Saved {labelled.saved:,} new or changed labels.")

@@ -26,7 +26,7 @@ from afaudit.present.plain import grid
 @click.option("--encoding", metavar="NAME", help="Of text files, such as cp1252.  [default: utf-8]")
 @click.option("--as-of", metavar="WHEN", help="When undated files were made.  [default: as saved]")
 @with_store
-def import_(store: "afaudit.Store", paths: tuple[str, ...], **options: Any) -> None:
+def import_(store: afaudit.Store, paths: tuple[str, ...], **options: Any) -> None:
     """Load Parquet, CSV, JSON and Excel exports, traces and debug logs, from files or folders."""
     imported = store.import_files(*paths, **options)
     click.echo(grid(("Table", "Files", "Rows", "New", "Updated"), map(astuple, imported.tables)))

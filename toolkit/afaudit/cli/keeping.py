@@ -2,22 +2,20 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import afaudit
 from afaudit.cli.options import FILE, say, with_store
 from afaudit.present.plain import grid
-
-if TYPE_CHECKING:
-    from afaudit.store.keeping import Receipt
+lazy from afaudit.store.keeping import Receipt
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @with_store
-def backup(store: "afaudit.Store", file: Path) -> None:
+def backup(store: afaudit.Store, file: Path) -> None:
     """Write a consistent copy of the store to a new FILE."""
     click.echo(store.backup(file))
 
@@ -32,7 +30,7 @@ def backup(store: "afaudit.Store", file: Path) -> None:
 @click.option("--dry-run", is_flag=True, help="Only show what would go.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @with_store
-def purge(store: "afaudit.Store", dry_run: bool, yes: bool, **request: Any) -> None:
+def purge(store: afaudit.Store, dry_run: bool, yes: bool, **request: Any) -> None:
     """Remove customers' text for good. The figures stay."""
     if dry_run or not yes:
         plan = store.purge(dry_run=True, **request)
@@ -43,7 +41,7 @@ def purge(store: "afaudit.Store", dry_run: bool, yes: bool, **request: Any) -> N
     _print(store.purge(**request), "Removed", "Deleted", click.echo)
 
 
-def _print(receipt: "Receipt", remove: str, delete: str, write: Callable[[str], None]) -> None:
+def _print(receipt: Receipt, remove: str, delete: str, write: Callable[[str], None]) -> None:
     write(
         f"{remove} the text of {sum(receipt.rows.values()):,} rows, in {receipt.sessions:,} "
         "conversations."

@@ -10,7 +10,7 @@ import click
 import afaudit
 from afaudit.present.plain import printable
 
-Command = Callable[..., Any]
+type Command = Callable[..., Any]
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -12,7 +12,7 @@ from afaudit.present.plain import grid, jsonable, to_json
 @click.argument("id")
 @json_option
 @with_store
-def show(store: "afaudit.Store", id: str, as_json: bool) -> None:
+def show(store: afaudit.Store, id: str, as_json: bool) -> None:
     """Print a conversation by its session ID, or a workflow by its correlation ID."""
     shown = store.show(id)
     click.echo(to_json(shown.facts | {"events": shown.events}) if as_json else repr(shown))
@@ -22,7 +22,7 @@ def show(store: "afaudit.Store", id: str, as_json: bool) -> None:
 @click.argument("query")
 @json_option
 @with_store
-def sql(store: "afaudit.Store", query: str, as_json: bool) -> None:
+def sql(store: afaudit.Store, query: str, as_json: bool) -> None:
     """Run a read-only query.
 
     The views are conversations, turns, steps, messages and grounding_scores.

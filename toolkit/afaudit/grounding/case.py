@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-Origin = Literal["action", "retrieval", "prompt", "user", "source"]
+type Origin = Literal["action", "retrieval", "prompt", "user", "source"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,7 @@ class Model:
     response_base: float
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Model":
+    def from_json(cls, data: dict[str, Any]) -> Model:
         rarity = {word: sixty_fourths / 64 for word, sixty_fourths in data["rarity"].items()}
         return cls(**{**data, "rarity": rarity})
 
@@ -55,11 +55,13 @@ class Model:
         features = map(log1p, map(claim.features.__getitem__, weights))
         words = sum(self.novel_weights.get(word, 0.0) for word in claim.novel)
         return sigmoid(
-            base + sum(map(mul, weights.values(), features)) + words / sqrt(len(claim.novel) or 1)
+            base
+            + sum(map(mul, weights.values(), features, strict=True))
+            + words / sqrt(len(claim.novel) or 1)
         )
 
     def response_risk(self, risks: Sequence[float]) -> float:
-        weighted = sum(map(mul, self.response_weights, response_features(risks)))
+        weighted = sum(map(mul, self.response_weights, response_features(risks), strict=True))
         return sigmoid(self.response_base + weighted)
 
 

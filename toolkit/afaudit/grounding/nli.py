@@ -5,6 +5,9 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+lazy import torch
+lazy import transformers
+
 from afaudit.errors import BadSetting
 from afaudit.grounding.case import Case, Claim
 from afaudit.grounding.model import logit, shipped, sigmoid
@@ -46,15 +49,15 @@ def _load(name: str) -> tuple[Any, Any]:
     if (Path(name).is_absolute() or name.startswith(".")) and not Path(name).is_dir():
         raise BadSetting(f"Cannot load the NLI model {name!r}: there is no such folder.")
     try:
-        import torch  # noqa: F401
-        import transformers
+        # The first use of each name imports it.
+        precision, loader = torch.float32, transformers.AutoModelForSequenceClassification
     except ImportError as error:
         raise BadSetting(
             f"An NLI model needs {error.name}. Install it with: pip install '.[nli]'"
         ) from None
     try:
         # Safetensors only, and no code from the model's repository: loading runs nothing.
-        model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
+        model, report = loader.from_pretrained(
             name, use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -66,7 +69,7 @@ def _load(name: str) -> tuple[Any, Any]:
             f"Cannot load the NLI model {name!r}: {problem}. Give a model's name on Hugging Face, "
             "or a folder with its config, tokenizer and safetensors weights."
         ) from None
-    return tokenizer, model.float().eval()
+    return tokenizer, model.to(precision).eval()
 
 
 class NliScorer:
@@ -86,8 +89,6 @@ class NliScorer:
 
     def _infer(self, *texts: str) -> list[float]:
         """One pair at a time, so that a claim's score does not depend on its neighbours."""
-        import torch
-
         inputs = self._tokenizer(
             # JSON can spell half of a surrogate pair, which a tokenizer refuses.
             *([text.encode(errors="replace").decode()] for text in texts),

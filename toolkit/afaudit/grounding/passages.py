@@ -35,7 +35,7 @@ class Passage:
     values: set[Hashable] = field(default_factory=set)
     is_negated: bool = False
     is_record: bool = False
-    parent: "Passage | None" = None
+    parent: Passage | None = None
     # Its position in its document.
     place: int = 0
     # Each id of a record, with the key that holds it.
@@ -45,7 +45,7 @@ class Passage:
     # The words of each field that looks like a name.
     names: tuple[frozenset[str], ...] = ()
 
-    def lineage(self) -> "list[Passage]":
+    def lineage(self) -> list[Passage]:
         line = [self]
         while line[-1].parent:
             line.append(line[-1].parent)

@@ -13,10 +13,10 @@ def parse(text: str, *, strict: bool = True) -> Any:
         return None
     try:
         return json.loads(text, strict=strict)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pass
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError):
+    except ValueError, SyntaxError, TypeError, RecursionError, MemoryError, OverflowError:
         return None

@@ -4,14 +4,12 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 from afaudit.grounding.case import Case
 from afaudit.grounding.passages import Passage, Switch, read
 from afaudit.grounding.values import Value, find_values
 from afaudit.grounding.words import names, stem, tokens
 
-T = TypeVar("T")
 # Bounds on the work for one claim, so that time grows in step with the size of a case.
 MOST_HOLDERS = 60
 _MOST_SCANNED = 150
@@ -45,7 +43,7 @@ class Statement:
     citations: list[int]
 
     @classmethod
-    def of(cls, text: str, *, is_english: bool = True) -> "Statement":
+    def of(cls, text: str, *, is_english: bool = True) -> Statement:
         citations = _cited(text)
         text = _FRAME.sub("", _CITATION.sub("", text) if citations else text).lstrip(" ,:")
         written = tokens(text)
@@ -54,7 +52,7 @@ class Statement:
         return cls(text, written, words, set(words), names(text), values, citations)
 
 
-def _union(sets: list[set[T]]) -> set[T]:
+def _union[T](sets: list[set[T]]) -> set[T]:
     return sets[0] if len(sets) == 1 else set().union(*sets)
 
 

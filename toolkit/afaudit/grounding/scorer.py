@@ -27,7 +27,7 @@ def _opinions(scorer: Scorer, case: Case, claims: Sequence[Claim]) -> list[float
     given = scorer.score(case, claims)
     try:
         opinions = [float(each) for each in given]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         opinions = []
     if len(opinions) != len(claims) or not all(0 <= each <= 1 for each in opinions):
         raise BadSetting(
@@ -48,7 +48,7 @@ def _stacked(case: Case, assessment: Assessment, scorer: Scorer) -> Assessment:
     asked = [claim for claim in assessment.claims if not claim.is_firm]
     if not asked:
         return assessment
-    weighed = map(_weighed, asked, _opinions(scorer, case, asked))
+    weighed = map(_weighed, asked, _opinions(scorer, case, asked), strict=True)
     claims = tuple(claim if claim.is_firm else next(weighed) for claim in assessment.claims)
     risk = max(claim.risk for claim in claims)
     return replace(assessment, risk=risk, grounded=risk < THRESHOLD, claims=claims)

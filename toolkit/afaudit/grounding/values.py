@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Hashable
 from typing import Literal, NamedTuple
 
-Kind = Literal["amount", "number", "date", "time", "id", "link"]
+type Kind = Literal["amount", "number", "date", "time", "id", "link"]
 
 
 class Value(NamedTuple):

@@ -3,20 +3,19 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from zoneinfo import ZoneInfo
+
+lazy import polars as pl
 
 from afaudit.present.html import Fragment, render
 from afaudit.present.plain import printable
-
-if TYPE_CHECKING:
-    import polars as pl
 
 # Prompts and payloads run to many pages; `afaudit sql` has them whole.
 MAX_PAYLOAD_CHARACTERS = 300
 
 # A time, a kind, a headline and its details.
-Line = tuple[str, str, str, list[str]]
+type Line = tuple[str, str, str, list[str]]
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,8 +25,7 @@ class Story(ABC):
     zone: ZoneInfo
 
     @property
-    def timeline(self) -> "pl.DataFrame":
-        import polars as pl
+    def timeline(self) -> pl.DataFrame:
 
         return pl.DataFrame(self.events, infer_schema_length=None)
 

@@ -1,22 +1,20 @@
 """HTML that shows in Jupyter and in the report alike. Every value is escaped."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup, escape
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+lazy from jinja2 import Environment, PackageLoader, StrictUndefined
 
 # Carries an audit's result out of its notebook, so that the exit code comes from the same run.
 RESULT_MIME = "application/vnd.afaudit+json"
 
 
 @cache
-def _environment() -> "Environment":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+def _environment() -> Environment:
 
     environment = Environment(
         loader=PackageLoader("afaudit.present"),
@@ -48,7 +46,7 @@ class Fragment:
 
     html: str
     description: str
-    attachments: dict[str, Any] = field(default_factory=dict)
+    attachments: Mapping[str, Any] = frozendict()
 
     def __repr__(self) -> str:
         return self.description

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from jupyter_client.manager import KernelManager
+lazy import papermill
 
 from afaudit.audits import AUDITS, Selection
 from afaudit.present.html import RESULT_MIME
@@ -39,8 +40,6 @@ def execute(
     source: Path, target: Path, parameters: Mapping[str, Any], shared: KernelManager
 ) -> Executed:
     """Ours share a kernel, which saves seconds each. A user's code gets one to itself."""
-    import papermill
-
     original = BUILT_IN / source.name
     is_ours = original.exists() and original.read_bytes() == source.read_bytes()
     try:

@@ -22,6 +22,7 @@ from afaudit.present import labels, measures
 from afaudit.present.html import Fragment, render
 from afaudit.present.tables import table_html
 from afaudit.present.tiles import Tile, figure_in, tile
+lazy from afaudit.present.charts import timeline
 
 # How long before an incident something still came with it.
 LEAD, RELEASE_LEAD = timedelta(hours=1), timedelta(days=1)
@@ -139,7 +140,6 @@ class Overview:
         return list(self.results.get(audit, {}).get("tables", {}).get(table, ()))
 
     def html(self, template: str, **values: object) -> str:
-        from afaudit.present.charts import timeline
 
         tables, scope = self.tables, self.scope
         return render(

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -18,7 +18,7 @@ def jsonable(value: Any) -> Any:
             return value
         case float() | Decimal():
             return float(value) if math.isfinite(value) else None
-        case dict():
+        case Mapping():
             return {str(key): jsonable(item) for key, item in value.items()}
         case list() | tuple():
             return [jsonable(item) for item in value]
@@ -46,4 +46,6 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     ]
     widths = [min(max(map(len, column)), 60) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join(
+        "  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines
+    )

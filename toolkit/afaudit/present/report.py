@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -59,8 +60,8 @@ def write_report(
     out.mkdir(parents=True, exist_ok=True)
 
     def do_the_rest() -> tuple[Background, list[AuditResult]]:
-        import afaudit.present.charts.timeline  # noqa: F401  Slow to load, and the page needs it.
-
+        # The charts are slow to load, so that happens here while the notebooks run.
+        import_module("afaudit.present.charts.timeline")
         with reading() as database:
             return gather(database, scope), selection.run(database, scope, only_unmonitored=True)
 

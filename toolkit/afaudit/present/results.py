@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from textwrap import fill
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -15,15 +15,14 @@ from afaudit.present import labels, measures
 from afaudit.present.html import RESULT_MIME, Fragment, render
 from afaudit.present.plain import grid, jsonable, printable, to_json
 from afaudit.present.tables import table_html
+lazy from afaudit.present.charts import CHARTS, draw
 
 MAX_TABLE_ROWS = 20
 MAX_FINDINGS, MAX_FOLDED_FINDINGS = 4, 50
 MAX_FIGURES = 24
 
-Item = TypeVar("Item")
 
-
-def _pick(kind: str, name: str, choices: Mapping[str, Item]) -> Item:
+def _pick[Item](kind: str, name: str, choices: Mapping[str, Item]) -> Item:
     if name not in choices:
         raise NotFound(f"There is no {kind} named {name!r}. {suggest(name, choices)}")
     return choices[name]
@@ -90,8 +89,6 @@ class Result(AuditResult):
 
     def chart(self, name: str) -> Fragment:
         """A chart as inline SVG, which needs no script."""
-        from afaudit.present.charts import CHARTS, draw
-
         drawing = _pick("chart", name, CHARTS[self.name])
         return Fragment(draw(lambda: drawing(self)), f"chart {name}")
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from getpass import getuser
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from afaudit.audits.scope import OptionValues, resolve
 from afaudit.database import Database, Row, query
@@ -15,10 +15,8 @@ from afaudit.review.labels import LABELS, Label, Labelled
 from afaudit.settings import Settings
 from afaudit.store.access import reading, writing
 from afaudit.store.views import define_views
-
-if TYPE_CHECKING:
-    from afaudit.grounding.scorer import Scorer
-    from afaudit.review.widget import Review
+lazy from afaudit.grounding.scorer import NliScorer, Scorer
+lazy from afaudit.review.widget import Review
 
 # Conversations.
 MOST_ON_THE_WAY = 20_000
@@ -28,7 +26,7 @@ class Grounding:
     def __init__(self, path: Path, settings: Settings) -> None:
         self.path, self.settings = path, settings
 
-    def score(self, scorer: "Scorer | str | None" = None) -> scoring.Scored:
+    def score(self, scorer: Scorer | str | None = None) -> scoring.Scored:
         """Score what is new or has new evidence. A `scorer` in words names an NLI model."""
         second = self._scorer(scorer)
         scored = scoring.score_store(self.path, self.settings)
@@ -52,7 +50,7 @@ class Grounding:
                     self.path, self.settings, (scope.since, scope.until), MOST_ON_THE_WAY
                 )
 
-    def score_file(self, path: str | Path, scorer: "Scorer | str | None" = None) -> list[Row]:
+    def score_file(self, path: str | Path, scorer: Scorer | str | None = None) -> list[Row]:
         """Score a JSON Lines file. The store is not used."""
         return scoring.score_file(Path(path), self.settings, self._scorer(scorer))
 
@@ -100,10 +98,8 @@ class Grounding:
         with self._editing() as database:
             return labels.save(database, given)
 
-    def review(self, reviewer: str | None = None, *, second_opinion: bool = False) -> "Review":
+    def review(self, reviewer: str | None = None, *, second_opinion: bool = False) -> Review:
         """The labelling widget. A second opinion includes what others have labelled."""
-        from afaudit.review.widget import Review
-
         reviewer = reviewer or getuser()
         items = self.to_review(reviewer if second_opinion else None)
         return Review(items, reviewer, lambda label: self.label([label]))
@@ -114,10 +110,9 @@ class Grounding:
             define_views(database, self.settings)
             yield database
 
-    def _scorer(self, scorer: "Scorer | str | None") -> "Scorer | None":
+    def _scorer(self, scorer: Scorer | str | None) -> Scorer | None:
         scorer = scorer or self.settings.grounding.nli_model
         if not isinstance(scorer, str):
             return scorer
-        from afaudit.grounding.scorer import NliScorer
 
         return NliScorer(scorer)

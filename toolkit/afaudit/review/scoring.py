@@ -1,14 +1,15 @@
 """Runs the detector over a store or a file, on every core, and only where something is new."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import batched, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
+lazy from joblib import Parallel, delayed
 
 from afaudit.database import Database, Row, query
 from afaudit.errors import BadFile
@@ -18,17 +19,13 @@ from afaudit.grounding.evidence import Event, Response, article_of, responses
 from afaudit.settings import Settings
 from afaudit.stats.spans import Span
 from afaudit.store.access import reading, writing
-
-if TYPE_CHECKING:
-    from afaudit.grounding.scorer import Scorer
+lazy from afaudit.grounding.scorer import Scorer, stack
 
 SESSIONS_PER_READ = 4000
 ITEMS_PER_TASK = 200
 # Below this many, starting other processes takes longer than the work.
 FEWEST_IN_PARALLEL = 1200
 ALWAYS = (datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC))
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -65,14 +62,12 @@ def score_store(
     return Scored(scored, flagged)
 
 
-def stack_store(path: Path, settings: Settings, scorer: "Scorer") -> int:
+def stack_store(path: Path, settings: Settings, scorer: Scorer) -> int:
     """Give the riskiest responses a second opinion. Counts those that got one."""
-    from afaudit.grounding.scorer import stack
-
     with reading(path, settings) as database:
         share = settings.grounding.scorer_share
         chosen = database.rows(query("grounding/riskiest"), share=share, scorer=scorer.name)
-    for part in _parts(chosen, ITEMS_PER_TASK):
+    for part in batched(chosen, ITEMS_PER_TASK, strict=False):
         with reading(path, settings) as database:
             found = find_responses(database, part)
         cases = [response.case for response in found]
@@ -155,7 +150,7 @@ class _Line(BaseModel):
     question: str | None = None
 
 
-def score_file(path: Path, settings: Settings, scorer: "Scorer | None") -> list[Row]:
+def score_file(path: Path, settings: Settings, scorer: Scorer | None) -> list[Row]:
     """One result for each line of `{id, question, sources, response}`."""
     lines = []
     with path.open("rb") as file:
@@ -177,8 +172,6 @@ def score_file(path: Path, settings: Settings, scorer: "Scorer | None") -> list[
     ]
     assessments = _in_parallel(detector.assess, cases)
     if scorer:
-        from afaudit.grounding.scorer import stack
-
         ranked = sorted(range(len(cases)), key=lambda at: -assessments[at].risk)
         chosen = ranked[: max(1, round(len(cases) * settings.grounding.scorer_share))]
         stacked = stack([cases[at] for at in chosen], [assessments[at] for at in chosen], scorer)
@@ -193,14 +186,12 @@ def _source(given: Any) -> Source:
     )
 
 
-def _in_parallel(work: Callable[[Sequence[Any]], list[Item]], items: Sequence[Any]) -> list[Item]:
+def _in_parallel[Item](
+    work: Callable[[Sequence[Any]], list[Item]], items: Sequence[Any]
+) -> list[Item]:
     if len(items) < FEWEST_IN_PARALLEL:
         return work(items)
-    from joblib import Parallel, delayed
 
-    results = Parallel(n_jobs=-1)(delayed(work)(part) for part in _parts(items, ITEMS_PER_TASK))
+    parts = batched(items, ITEMS_PER_TASK, strict=False)
+    results = Parallel(n_jobs=-1)(delayed(work)(part) for part in parts)
     return [result for part in results for result in part]
-
-
-def _parts(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    return (items[start : start + size] for start in range(0, len(items), size))

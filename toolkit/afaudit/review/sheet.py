@@ -8,6 +8,8 @@ from io import BytesIO, StringIO
 from pathlib import Path
 
 import polars as pl
+lazy import fastexcel
+lazy from xlsxwriter import Workbook
 
 from afaudit.errors import BadFile, suggest
 from afaudit.review.labels import LABELS, Item, Label
@@ -74,7 +76,6 @@ def _fitted(text: str) -> str:
 
 
 def _xlsx(rows: list[list[str]]) -> bytes:
-    from xlsxwriter import Workbook
 
     content = BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
@@ -145,8 +146,6 @@ def _word(text: str) -> str:
 
 def _read_table(path: Path) -> tuple[pl.DataFrame, int]:
     """The table, and how many lines stand above its header."""
-    import fastexcel
-
     try:
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             book = fastexcel.read_excel(path.read_bytes())
@@ -158,5 +157,5 @@ def _read_table(path: Path) -> tuple[pl.DataFrame, int]:
             text.encode(), separator=separator, skip_lines=title, infer_schema=False
         )
         return table, title
-    except (fastexcel.FastExcelError, pl.exceptions.PolarsError, UnicodeError):
+    except fastexcel.FastExcelError, pl.exceptions.PolarsError, UnicodeError:
         raise BadFile(f"Cannot read {path}. Save it as .xlsx, or as CSV in UTF-8.") from None

@@ -24,7 +24,7 @@ class Alert:
     started_at: datetime | None = None
     seen_until: datetime | None = None
 
-    def is_same(self, other: "Alert") -> bool:
+    def is_same(self, other: Alert) -> bool:
         if (self.kind, self.subject) != (other.kind, other.subject):
             return False
         if self.started_at and self.seen_until and other.started_at and other.seen_until:

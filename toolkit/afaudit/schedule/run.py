@@ -20,7 +20,7 @@ from afaudit.settings import Settings
 from afaudit.store.access import reading, writing
 from afaudit.sync.run import Synced
 
-Reporter = Callable[[Path, Callable[[Overview], Overview]], Report]
+type Reporter = Callable[[Path, Callable[[Overview], Overview]], Report]
 
 
 @contextmanager

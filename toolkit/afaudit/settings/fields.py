@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -39,10 +39,7 @@ def require_known(names: Iterable[str], known: Collection[str]) -> None:
             raise ValueError(f"{name!r} is unknown. {suggest(name, known).rstrip('.')}")
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
-def validate(model: type[Model], values: dict[str, Any], *, origin: str) -> Model:
+def validate[Model: BaseModel](model: type[Model], values: dict[str, Any], *, origin: str) -> Model:
     """Build the model, or name each key that is unknown or has a bad value."""
     try:
         return model.model_validate(values)

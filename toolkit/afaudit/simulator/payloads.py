@@ -8,7 +8,7 @@ from afaudit.simulator.scenario import Dialect
 PLANNER_ID = "16jSim000000AbC"
 NO_ERROR = (None, "", "NOT_SET", "None", '{"message":"None","source":"mgr.step.error"}')
 
-Payloads = tuple[str, str, str]
+type Payloads = tuple[str, str, str]
 
 
 def error_text(message: str) -> str:

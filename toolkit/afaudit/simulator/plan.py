@@ -10,8 +10,10 @@ from typing import Literal
 
 from afaudit.simulator.scenario import Agent, Fault, FaultKind, Scenario
 
-Failure = Literal["llm_outage", "malformed", "governor_limit", "action_error", "slow", "no_reply"]
-Handoff = Literal["accepted", "accepted_second", "unrecorded", "declined", "never_transferred"]
+type Failure = Literal[
+    "llm_outage", "malformed", "governor_limit", "action_error", "slow", "no_reply"
+]
+type Handoff = Literal["accepted", "accepted_second", "unrecorded", "declined", "never_transferred"]
 
 BACKGROUND: tuple[Failure, ...] = ("llm_outage", "action_error", "action_error", "slow")
 TIMEOUTS: tuple[Failure, ...] = ("slow", "no_reply")

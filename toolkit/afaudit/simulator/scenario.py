@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-Dialect = Literal["planner", "python", "script", "script_without_values"]
+type Dialect = Literal["planner", "python", "script", "script_without_values"]
 # A brownout is an `llm_outage` with a rate below one.
-FaultKind = Literal["llm_outage", "malformed", "governor_limit", "timeout", "failed_handoff"]
+type FaultKind = Literal["llm_outage", "malformed", "governor_limit", "timeout", "failed_handoff"]
 # What can be wrong with the platform and the customer's own patterns, by the audit that finds it.
-Defect = Literal[
+type Defect = Literal[
     "toxic_replies",
     "injection",
     "low_adherence",

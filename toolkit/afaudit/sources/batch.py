@@ -4,14 +4,13 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import polars as pl
 
 from afaudit.database import Database, query, quote
 from afaudit.sources.formats import literal_path
 from afaudit.tables import Table, spelled
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Batch:
     # What to call the rows in a message: the file that the user gave, or the query.
     origin: str
     # Each column's header and DuckDB type.
-    schema: tuple[tuple[str, str], ...]
+    schema: frozendict[str, str]
     row_count: int
     # The zone of times that are written without one.
     timezone: str | None = None
@@ -32,12 +31,12 @@ class Batch:
 
     @property
     def headers(self) -> list[str]:
-        return [header for header, _ in self.schema]
+        return list(self.schema)
 
 
-def schema_of(database: Database, path: Path) -> tuple[tuple[str, str], ...]:
+def schema_of(database: Database, path: Path) -> frozendict[str, str]:
     described = database.rows(query("sources/columns"), path=literal_path(path))
-    return tuple((column["column_name"], column["column_type"]) for column in described)
+    return frozendict((column["column_name"], column["column_type"]) for column in described)
 
 
 def make_batch(
@@ -49,7 +48,7 @@ def make_batch(
         quote(header)
         for column in table.columns
         if column.kind == "text"
-        for header in spelled(column.spellings, dict(schema))
+        for header in spelled(column.spellings, schema)
     ]
     # Decided for the whole batch, since `&amp;` in one value may be what someone typed.
     is_escaped = bool(texts) and not database.rows(
@@ -58,10 +57,8 @@ def make_batch(
     return Batch(table, path, origin, schema, row_count, timezone, is_escaped)
 
 
-def text_frame(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> "pl.DataFrame":
+def text_frame(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
     """Every value as text, as it would be in an export."""
-    import polars as pl
-
     columns = zip(headers, zip(*rows, strict=True), strict=True)
     return pl.DataFrame([pl.Series(name, _texts(values), pl.String) for name, values in columns])
 

@@ -127,7 +127,7 @@ class _Reader:
         return recognise.may_be_known(headers, self.tables)
 
     def _read_rows(self, rows: Rows, path: Path, saved_at: datetime) -> None:
-        headers = [header for header, _ in schema_of(self.database, rows.parquet)]
+        headers = list(schema_of(self.database, rows.parquet))
         found = recognise.identify(self.database, rows, headers, self.tables)
         if isinstance(found, str):
             self.remarks.skip(rows.origin, found)

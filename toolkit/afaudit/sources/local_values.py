@@ -23,7 +23,7 @@ class LocalValues:
     def __init__(self, database: Database, table: Table, rows: Rows, options: Options) -> None:
         self.database, self.table, self.rows, self.options = database, table, rows, options
         schema = schema_of(database, rows.parquet)
-        self.headers = [header for header, type_ in schema if type_ == "VARCHAR"]
+        self.headers = [header for header, type_ in schema.items() if type_ == "VARCHAR"]
         self.warnings: list[str] = []
         self.changes: list[str] = []
         self.values: dict[str, object] = {"path": literal_path(rows.parquet)}

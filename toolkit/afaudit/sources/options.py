@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-DateOrder = Literal["dmy", "mdy"]
-DecimalMark = Literal["point", "comma"]
+type DateOrder = Literal["dmy", "mdy"]
+type DecimalMark = Literal["point", "comma"]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from afaudit.sources.conversations import Conversation, Message, Step, Turn
 CHANNEL = "Builder: sf agent preview"
 MESSAGES = {"UserInputStep": "Input", "PlannerResponseStep": "Output"}
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 @dataclass

@@ -9,6 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import hypot
 
+lazy import numpy as np
+lazy from scipy.special import betaincinv
+
 # The chance of a wrong pass, and of a wrong breach, over all rounds of labelling together.
 ERROR_RATE = 0.05
 MOST_LABELS = 5000
@@ -62,8 +65,6 @@ def allow_for_sampled_sessions(found: Estimate, sessions: int, round_: int) -> E
 
     A session's responses may all be alike, so each session counts as one.
     """
-    from scipy.special import betaincinv
-
     right, wrong, alpha = found.value * sessions, (1 - found.value) * sessions, error_share(round_)
     low = float(betaincinv(right, wrong + 1, alpha)) if right else 0
     high = float(betaincinv(right + 1, wrong, 1 - alpha)) if wrong else 1
@@ -79,9 +80,6 @@ def labels_to_settle(accuracy: float, target: float, round_: int) -> int | None:
 
     None if the accuracy is too near the target for MOST_LABELS to tell.
     """
-    import numpy as np
-    from scipy.special import betaincinv
-
     labels = np.arange(1, MOST_LABELS + 1)
     wrong = labels * (1 - accuracy)
     if accuracy >= target:
@@ -105,7 +103,6 @@ def _moments(strata: Sequence[Stratum]) -> tuple[float, float]:
 
 
 def _quantile(strata: Sequence[Stratum], share: float) -> float:
-    from scipy.special import betaincinv
 
     mean, variance = _moments(strata)
     if variance == 0:

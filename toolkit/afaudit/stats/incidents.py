@@ -28,7 +28,7 @@ MIN_CONVERSATIONS = 3
 RETRY_PRIORS = (0.4, 0.7, 1.0)
 PRIOR_TURNS = 5
 
-Stretch = tuple[int, int]
+type Stretch = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,10 @@ def find_incidents(failed: NDArray[np.bool_], conversation: NDArray[np.integer])
         if np.allclose(rates, previous, rtol=0.1):
             break
     # Where failing is the usual thing, all of it is one long incident.
-    if failed[usual].sum() >= CHRONIC_RATE * max(usual.sum(), 1) and failed.mean() >= CHRONIC_RATE:
+    if (
+        failed[usual].sum() >= CHRONIC_RATE * max(int(usual.sum()), 1)
+        and failed.mean() >= CHRONIC_RATE
+    ):
         stretches, alarms = search(np.array([HIGHEST_FIRST_GUESS, *rates[1:]]))
         stretches = [(stretches[0][0], stretches[-1][1])] if stretches else []
     return [
@@ -93,7 +96,7 @@ def _failure_rates(failed: NDArray[np.bool_], earlier: NDArray[np.int8]) -> NDAr
     """By the number of earlier failures, so that a stuck user's retries are no surprise."""
     turns = np.bincount(earlier, minlength=len(RETRY_PRIORS) + 1)
     failures = np.bincount(earlier[failed], minlength=len(RETRY_PRIORS) + 1)
-    fresh = np.clip(failures[0] / max(turns[0], 1), LOWEST_USUAL_RATE, CHRONIC_RATE)
+    fresh = np.clip(failures[0] / max(int(turns[0]), 1), LOWEST_USUAL_RATE, CHRONIC_RATE)
     retries = (failures[1:] + PRIOR_TURNS * np.array(RETRY_PRIORS)) / (turns[1:] + PRIOR_TURNS)
     retries[-1] = 1
     return np.array([fresh, *np.maximum(retries, fresh)])

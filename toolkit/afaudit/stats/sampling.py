@@ -8,6 +8,8 @@ from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.optimize import minimize
+lazy from scipy.special import logit
 
 BAND_EDGES = (0.15, 0.4, 0.75)
 # However sure the detector is of a band, it gets at least this share of the densest sampling.
@@ -72,9 +74,6 @@ def common_chance(chances: Mapping[float, int], labels: int) -> float:
 
 def recalibrate(risks: NDArray[np.float64], is_wrong: NDArray[np.bool_]) -> tuple[float, float]:
     """Platt's slope and intercept on the log odds, drawn towards 1 and 0 while labels are few."""
-    from scipy.optimize import minimize
-    from scipy.special import logit
-
     odds = logit(np.clip(risks, 1e-4, 1 - 1e-4))
 
     def loss(line: NDArray[np.float64]) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-Span = tuple[datetime, datetime]
+type Span = tuple[datetime, datetime]
 
 
 def without(whole: Span, cuts: Iterable[Span]) -> list[Span]:

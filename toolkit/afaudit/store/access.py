@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
+lazy import fcntl
 
 import duckdb
 
@@ -19,9 +20,6 @@ from afaudit.store import migrations
 from afaudit.store.copies import draft_copy, migration_backups
 from afaudit.store.sweep import define, sweep
 from afaudit.store.views import define_views
-
-if sys.platform != "win32":
-    import fcntl
 
 # DuckDB refuses two connections with different options in one process, and the umask is shared.
 _IN_PROCESS = Lock()

@@ -10,9 +10,9 @@ from afaudit.stats.spans import Span, union, without
 from afaudit.tables import Table
 
 # `running` is written first, so a sync that is killed leaves it behind and reads as unfinished.
-Status = Literal["ok", "failed", "unavailable", "running"]
+type Status = Literal["ok", "failed", "unavailable", "running"]
 # A span is settled once it has been read so long afterwards that no more rows are expected.
-Kind = Literal["wanted", "read", "settled", "imported"]
+type Kind = Literal["wanted", "read", "settled", "imported"]
 
 # An export's first and last rows fall a little inside the span that it was made for.
 SHORTEST_HOLE = timedelta(hours=1)

@@ -24,13 +24,12 @@ def explain(database: Database, group: list[Batch], error: duckdb.Error) -> BadF
     """Find the value that stopped a load. This is slow, so it runs only after a failure."""
     for batch in group:
         stage(database, batch.table, [batch])
-        schema = dict(batch.schema)
         for column in batch.table.columns:
-            for header in spelled(column.spellings, schema):
+            for header in spelled(column.spellings, batch.schema):
                 search = query(
                     "store/first_unreadable",
                     header=quote(header),
-                    cleaned=cleaned(column, header, schema[header]),
+                    cleaned=cleaned(column, header, batch.schema[header]),
                 )
                 try:
                     found = database.rows(search)

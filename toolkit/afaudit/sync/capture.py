@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 from afaudit.database import Database, query
 from afaudit.errors import AfauditError, BadSetting, Refused
@@ -24,9 +23,7 @@ from afaudit.store.access import writing
 from afaudit.store.load import load
 from afaudit.tables import Table
 from afaudit.tables.derived import BUS_CAPTURES, BUS_EVENTS
-
-if TYPE_CHECKING:
-    from afaudit.sources.org.bus import Bus
+lazy from afaudit.sources.org.bus import Bus
 
 RETENTION = timedelta(hours=72)
 
@@ -102,21 +99,20 @@ def capture(
         return list(pool.map(run, reads, before))
 
 
-def _connect(client: Client, org_id: str | None, settings: Settings) -> "Bus":
+def _connect(client: Client, org_id: str | None, settings: Settings) -> Bus:
+    if not org_id:
+        raise Refused("The bus needs the org's id. Give the user View Setup and Configuration.")
     try:
-        from afaudit.sources.org.bus import Bus
+        return Bus(client, org_id, settings.events)
     except ImportError as error:
         raise BadSetting(
             f"Capturing events needs {error.name}. Install afaudit with its `events` extra, as in "
             "`pip install '.[events]'`, or remove `capture` from the settings."
         ) from None
-    if not org_id:
-        raise Refused("The bus needs the org's id. Give the user View Setup and Configuration.")
-    return Bus(client, org_id, settings.events)
 
 
 def _capture_topic(
-    bus: "Bus",
+    bus: Bus,
     read: Read,
     position: Position,
     path: Path,

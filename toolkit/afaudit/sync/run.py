@@ -27,7 +27,7 @@ from afaudit.tables.derived import BUS_EVENTS
 
 LARGEST = ("steps", "gateway_requests", "messages", "content_categories", "interactions")
 # The source's name, the share of it that is done, and its rows so far.
-Progress = Callable[[str, float, int], None]
+type Progress = Callable[[str, float, int], None]
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal
 
 # Each kind is cleaned by the macro `as_<kind>` in queries/staging/kinds.sql.
-Kind = Literal[
+type Kind = Literal[
     "name", "code", "record_id", "org_id", "quoted", "time", "flag", "number", "text", "payload"
 ]
 
@@ -93,7 +93,7 @@ class Table:
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
 
-    def mapped(self, name: str, fields: Mapping[str, str]) -> "Table":
+    def mapped(self, name: str, fields: Mapping[str, str]) -> Table:
         """The same table, kept in another object whose fields have other names."""
         return replace(
             self,

@@ -21,7 +21,7 @@ HEADLINES = {
 MONTHS = 12
 
 # By name and agent.
-Figures = dict[tuple[str, str | None], Indicator]
+type Figures = dict[tuple[str, str | None], Indicator]
 
 
 @dataclass(frozen=True)

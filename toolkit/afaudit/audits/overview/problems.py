@@ -1,6 +1,8 @@
 """Failed turns as a few recurring problems: one reason, and errors that are worded alike."""
 
 import polars as pl
+lazy from sklearn.cluster import AgglomerativeClustering
+lazy from sklearn.feature_extraction.text import TfidfVectorizer
 
 from afaudit.audits.scope import Scope
 
@@ -61,8 +63,6 @@ def _cluster(wordings: list[str]) -> dict[str, int]:
     wordings = wordings[:MOST_WORDINGS]
     if len(wordings) == 1:
         return {wordings[0]: 0}
-    from sklearn.cluster import AgglomerativeClustering
-    from sklearn.feature_extraction.text import TfidfVectorizer
 
     # The added word keeps an error with no words from having no direction.
     vectors = TfidfVectorizer(max_features=2000).fit_transform(f"{one} error" for one in wordings)

@@ -11,7 +11,7 @@ from afaudit.audits.verdicts import WITHIN_NOISE
 from afaudit.audits.words import between, count, percent, target_percent, when
 from afaudit.database import Row
 
-Tables = Mapping[str, pl.DataFrame]
+type Tables = Mapping[str, pl.DataFrame]
 
 # Rarer things stay in the tables.
 MIN_REPEATS = 3

@@ -17,7 +17,7 @@ from afaudit.stats.intervals import wilson_interval
 UNKNOWN_AGENT = "(unknown)"
 
 # For each agent that gets a verdict: successes, failures, and conversations that are unseen.
-Counts = dict[str, Counter[str]]
+type Counts = dict[str, Counter[str]]
 
 
 def count_conversations(outcomes: pl.DataFrame, traffic: Traffic, scope: Scope) -> Counts:

@@ -5,6 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+lazy from jsonschema import SchemaError
+lazy from jsonschema.validators import validator_for
+lazy from referencing import Registry
+lazy from referencing.exceptions import Unresolvable
+
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, examples, worst_few
 from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
@@ -61,11 +66,6 @@ def examine(ask: Inquiry) -> Outputs:
 
 def _judge(path: Path) -> Callable[[str | None], str | None]:
     """A function from a step's output to what is wrong with it."""
-    from jsonschema import SchemaError
-    from jsonschema.validators import validator_for
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
-
     try:
         schema = json.loads(path.read_bytes())
         validator_for(schema).check_schema(schema)
@@ -82,7 +82,7 @@ def _judge(path: Path) -> Callable[[str | None], str | None]:
             found = {
                 PROBLEMS.get(str(one.validator), "other") for one in validator.iter_errors(result)
             }
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return "malformed"
         except Unresolvable as error:
             raise BadSetting(f"{path} refers to {error.ref}. Put it in the same file.") from None

@@ -14,9 +14,9 @@ from afaudit.audits.result import AuditResult
 from afaudit.present.html import render
 from afaudit.present.plain import jsonable
 
-Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart
+type Chart = alt.Chart | alt.LayerChart | alt.FacetChart | alt.VConcatChart
 # A chart and its caption, or None when there is nothing to draw.
-Drawing = Callable[[AuditResult], tuple[Chart, str] | None]
+type Drawing = Callable[[AuditResult], tuple[Chart, str] | None]
 
 BLUE, RED, GREY, INK = "#2563a8", "#c0362c", "#6b7480", "#1c2530"
 WIDTH = 800

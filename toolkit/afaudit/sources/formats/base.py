@@ -18,7 +18,7 @@ MAX_COLUMNS = 2000
 TOO_WIDE = "#"
 MAX_GROUP_ROWS = 122_880
 
-Recogniser = Callable[[list[str]], bool]
+type Recogniser = Callable[[list[str]], bool]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Conversion:
     is_known: Recogniser
     encoding: str = "utf-8"
 
-    def headers_only(self, headers: Sequence[str], origin: str) -> "Rows":
+    def headers_only(self, headers: Sequence[str], origin: str) -> Rows:
         names = structure(
             [TOO_WIDE] if len(headers) > MAX_COLUMNS else distinct(headers) or ["none"]
         )

@@ -4,13 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
+
+lazy import numpy as np
+lazy from numpy.typing import NDArray
 
 from afaudit.errors import BadFile
 from afaudit.sources.formats.base import MAX_NESTING, MAX_ROW_BYTES
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 _HOLDER = re.compile(rb'"(records|data|result|actions)"\s*:\s*([\[{])')
 _IS_MARK = bytes(byte in b'"[]{}' for byte in range(256))
@@ -43,7 +43,7 @@ def unwrap(chunks: Iterable[bytes], rows: BinaryIO, path: Path) -> dict[str, Any
     return reply
 
 
-def _list_start(chunk: bytes, places: "NDArray[Any]", depths: "NDArray[Any]") -> tuple[int, int]:
+def _list_start(chunk: bytes, places: NDArray[Any], depths: NDArray[Any]) -> tuple[int, int]:
     """The list's place and depth. The command line puts the reply under `result`."""
     if chunk.lstrip().startswith(b"{"):
         wanted = 2
@@ -59,10 +59,8 @@ def _list_start(chunk: bytes, places: "NDArray[Any]", depths: "NDArray[Any]") ->
 
 def _nesting(
     chunks: Iterable[bytes], path: Path
-) -> Iterator[tuple[bytes, "NDArray[Any]", "NDArray[Any]"]]:
+) -> Iterator[tuple[bytes, NDArray[Any], NDArray[Any]]]:
     """Each chunk, the places of its quotes and brackets, and the depth after each of those."""
-    import numpy as np
-
     steps = np.zeros(256, np.int8)
     steps[list(b"[{")], steps[list(b"]}")] = 1, -1
     depth, is_quoted, is_escaped = 0, False, False

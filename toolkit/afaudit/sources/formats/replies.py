@@ -51,7 +51,7 @@ def convert(job: Conversion) -> Sequence[Rows | Documents]:
             names=_names(reply),
             max_bytes=MAX_ROW_BYTES,
         )
-    except (duckdb.InvalidInputException, duckdb.ConversionException, BadFile):
+    except duckdb.InvalidInputException, duckdb.ConversionException, BadFile:
         # A broken export is an error, but a stray file that is not quite JSON is not.
         keys = list(set(re.findall(r'"([\w. ]{1,99})"\s*:', text.head(job.path, job.encoding))))
         if _is_document(keys) or {"data", "metadata"} <= set(keys) or job.is_known(keys):

@@ -2,15 +2,14 @@
 
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 from zipfile import ZipFile
+
+lazy import fastexcel
+lazy import polars as pl
 
 from afaudit.errors import BadFile
 from afaudit.sources.formats import delimited
 from afaudit.sources.formats.base import Conversion, Rows, unreadable
-
-if TYPE_CHECKING:
-    import polars as pl
 
 # A sheet is held as a full grid, however few of its cells are filled.
 MAX_CELLS = 50_000_000
@@ -18,7 +17,6 @@ MAX_UNPACKED_BYTES = 2**30
 
 
 def convert(job: Conversion) -> list[Rows]:
-    import fastexcel
 
     error_cell = _inspect(job)
     found = []
@@ -56,8 +54,7 @@ def _inspect(job: Conversion) -> str | None:
     return error_cell
 
 
-def _table(job: Conversion, grid: "pl.DataFrame", origin: str, error_cell: str | None) -> Rows:
-    import polars as pl
+def _table(job: Conversion, grid: pl.DataFrame, origin: str, error_cell: str | None) -> Rows:
 
     top = [
         "\t".join(" ".join((cell or "").split()) for cell in row)

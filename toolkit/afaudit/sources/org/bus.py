@@ -37,9 +37,7 @@ class Bus:
     def close(self) -> None:
         self._channel.close()
 
-    def subscribe(
-        self, event_type: str, after: bytes, credit: Credit
-    ) -> Generator[Any, None, None]:
+    def subscribe(self, event_type: str, after: bytes, credit: Credit) -> Generator[Any]:
         """Each FetchResponse, until the credit runs out or the bus falls silent."""
         token, topic = self._client.token(), f"/event/{event_type}"
         asks: SimpleQueue[Any] = SimpleQueue()
@@ -77,7 +75,7 @@ class Bus:
             if isinstance(created, datetime):
                 return created
             return datetime.fromtimestamp(created / 1000, UTC)
-        except (EOFError, LookupError, TypeError, ValueError, OverflowError, OSError):
+        except EOFError, LookupError, TypeError, ValueError, OverflowError, OSError:
             # Failing would stop every later sync at this same event.
             return None
 

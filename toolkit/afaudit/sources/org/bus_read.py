@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from threading import Lock
 from time import sleep
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from afaudit.errors import OrgError, ReadInterrupted, Refused
 from afaudit.sources.org.client import Client
-
-if TYPE_CHECKING:
-    from afaudit.sources.org.bus import Bus
+lazy from afaudit.sources.org.bus import Bus
 
 ATTEMPTS = 4
 # The bus allows no more requests than this to be outstanding.
@@ -22,7 +20,7 @@ DELIVERIES = "DailyDeliveredPlatformEvents"
 # An event dated further ahead than this has a publisher with a wrong clock, and proves nothing.
 CLOCK_SKEW = timedelta(minutes=1)
 
-Ending = Literal["keepalive", "cut-off", "idle", "cap", "error"]
+type Ending = Literal["keepalive", "cut-off", "idle", "cap", "error"]
 
 
 def spare_deliveries(client: Client) -> int:
@@ -89,7 +87,7 @@ class Read:
     ended_by: Ending = "error"
     _responses: int = 0
 
-    def run(self, bus: "Bus", retry_seconds: float, progress: Callable[[], None]) -> None:
+    def run(self, bus: Bus, retry_seconds: float, progress: Callable[[], None]) -> None:
         for attempt in range(1, ATTEMPTS + 1):
             before = self._responses
             try:
@@ -108,7 +106,7 @@ class Read:
                     raise
                 sleep(retry_seconds * 2**attempt)
 
-    def _stream(self, bus: "Bus", progress: Callable[[], None]) -> Ending:
+    def _stream(self, bus: Bus, progress: Callable[[], None]) -> Ending:
         with closing(bus.subscribe(self.event_type, self.checkpoint, self.credit)) as responses:
             for response in responses:
                 self._responses += 1

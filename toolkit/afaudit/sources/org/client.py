@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from threading import Event, Lock, Semaphore
-from typing import Any, TypeVar
+from typing import Any
 
 import requests
 from requests.adapters import HTTPAdapter
@@ -29,8 +29,6 @@ UNAVAILABLE_CODES = (
     "INSUFFICIENT_ACCESS_OR_READONLY",
     "API_DISABLED_FOR_ORG",
 )
-
-Reply = TypeVar("Reply")
 
 
 class _Retry(OrgError):
@@ -114,7 +112,7 @@ class Client:
         self._halted.set()
         self._session.close()
 
-    def _call(
+    def _call[Reply](
         self, method: str, path: str, read: Callable[[requests.Response], Reply], **options: Any
     ) -> Reply:
         path = (
@@ -191,7 +189,7 @@ class Client:
         try:
             first = response.json()[0]
             code, detail = str(first["errorCode"]), self._scrubbed(str(first["message"]))[:300]
-        except (ValueError, LookupError, TypeError):
+        except ValueError, LookupError, TypeError:
             code, detail = f"HTTP_{status}", ""
         message = " ".join(f"The org answered {status} {code} {detail}".split()).rstrip(".")
         if code == "INVALID_AUTH_HEADER":

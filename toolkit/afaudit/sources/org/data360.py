@@ -23,7 +23,7 @@ PAGE_ROWS = 20_000
 TIME_LITERAL = "'%Y-%m-%dT%H:%M:%S.000Z'"
 NAME_PATTERNS = ("ssot__{}__dlm", "{}__dlm", "{}_std__dlm", "{}__dll")
 
-Catalog = dict[str, list[str]]
+type Catalog = dict[str, list[str]]
 
 
 class Data360:
@@ -33,7 +33,7 @@ class Data360:
         self._catalog: Catalog | OrgError | None = None
         self._lock = Lock()
 
-    def reader(self, table: Table) -> "Data360Reader":
+    def reader(self, table: Table) -> Data360Reader:
         """Orgs can have one table under several names. The usual one wins, unless it is empty."""
         catalog = self.catalog()
         names = _candidates(table, catalog)
@@ -133,7 +133,7 @@ class Data360:
             return default
         try:
             spaces = [one["name"] for one in self.client.get("ssot/data-spaces")["dataSpaces"]]
-        except (Refused, KeyError):
+        except Refused, KeyError:
             spaces = []
         if set(spaces) <= {"default"} or self._has_traces(default):
             return default

@@ -13,6 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import requests
+lazy import jwt
+lazy from simple_salesforce.exceptions import SalesforceAuthenticationFailed
+lazy from simple_salesforce.login import token_login
 
 from afaudit.errors import OrgError, OrgHalt
 
@@ -103,8 +106,6 @@ def _checked(token: str) -> str:
 
 def _oauth(method: str, url: str, grant: Callable[[], dict[str, str]], *secrets: str) -> Login:
     def new_token(session: requests.Session) -> str:
-        from simple_salesforce.exceptions import SalesforceAuthenticationFailed
-        from simple_salesforce.login import token_login
 
         try:
             # It warns with advice for a flow that we do not use.
@@ -128,7 +129,6 @@ def _oauth(method: str, url: str, grant: Callable[[], dict[str, str]], *secrets:
 
 
 def _jwt_grant(url: str, client_id: str, username: str, key_file: Path) -> dict[str, str]:
-    import jwt
 
     is_sandbox = ".sandbox." in url or ".scratch." in url
     claims = {
@@ -139,7 +139,7 @@ def _jwt_grant(url: str, client_id: str, username: str, key_file: Path) -> dict[
     }
     try:
         assertion = jwt.encode(claims, key_file.read_bytes(), algorithm="RS256")
-    except (OSError, ValueError, TypeError, AttributeError, jwt.PyJWTError):
+    except OSError, ValueError, TypeError, AttributeError, jwt.PyJWTError:
         # The value is not repeated, in case it is the key itself.
         raise OrgHalt(
             "SF_JWT_KEY_FILE must be the path of an unencrypted RSA private key in PEM."
@@ -175,7 +175,7 @@ def _sf(alias: str, *command: str) -> dict[str, Any]:
             check=False,
         )
         reply = json.loads(finished.stdout)
-    except (subprocess.TimeoutExpired, ValueError):
+    except subprocess.TimeoutExpired, ValueError:
         reply = {"message": "it gave no JSON"}
     if not isinstance(reply.get("result"), dict):
         raise OrgHalt(
