@@ -31,7 +31,7 @@ from benchmarks.detector_data import Row, labelled, tau_replies
 WEIGHTS = {"ragtruth": 1.0, "mtrag": 0.3, "tau": 1.0, "quintd": 0.02, "begin": 0.03, "q2": 0.05}
 # Its embeddings let what is learnt of one word carry over to words like it.
 ENCODER, DIRECTIONS = "sentence-transformers/all-MiniLM-L6-v2", 128
-# scikit-learn's C. A larger scale loosens the penalty on that part of the table.
+# The inverse of the penalty. A larger scale loosens the penalty on that part of the table.
 LOOSENESS = 0.03
 FEATURE_SCALE, RECORD_SCALE, NOVEL_SCALE, MEANING_SCALE = 0.7, 0.4, 3.9, 3.5
 # How much an unmarked claim of a wrong response counts: it is less surely right than others.
@@ -169,7 +169,7 @@ def fit(examples: list[Example], rarity: dict[str, int], vectors: Vectors) -> Fi
     design = Design(claims, [row.group for row in owners], vectors)
 
     def fit_claims(chosen: np.ndarray) -> LogisticRegression:
-        regression = LogisticRegression(C=LOOSENESS, max_iter=500)
+        regression = LogisticRegression(alpha=1 / LOOSENESS, max_iter=500)
         return regression.fit(design.table[chosen], labels[chosen], weights[chosen])
 
     risks = np.empty(len(claims))

@@ -12,3 +12,13 @@ create or replace temp macro last_wins(given_at, verdict) as
 
 create or replace temp macro is_groundedness_check(api_name) as
     api_name in ('Atlas__GroundednessValidationPrompt', 'AiCopilot__ReactValidationPrompt');
+
+-- A script's author names the tool that escalates. These are the usual names, as opposed to
+-- that of an action such as `escalate_case`.
+create or replace temp macro sounds_like_escalation(name) as
+    name ~ '(?i)escala|hand_?(off|over)|human|live_?agent|(transfer|connect|speak|talk)\w*(agent|rep|person)'
+    and name !~ '(?i)case|ticket|order|issue|resource';
+
+-- Other tools that can end a turn: closing the session, changing topic and showing a result.
+create or replace temp macro sounds_like_housekeeping(name) as
+    name ~ '(?i)(^|_)(end|close|finish|exit|(good)?bye|go_?to|transition|show|confirm)';

@@ -17,6 +17,7 @@ from afaudit.store.access import writing
 from tests.traces import Traces
 
 ROOT = Path(__file__).parent.parent
+CASES = ROOT / "fixtures" / "cases"
 REFERENCE = ROOT / "fixtures" / "reference-org"
 # How often a test kills a sync or an import. `KILLS=100 make test` is thorough, and slower.
 KILLS = os.environ.get("KILLS", "12")

@@ -134,7 +134,7 @@ def test_grants(org):
     assert grant(**secret, client_secret=org.client_secret)["access_token"] == org.token
     assert grant(**secret, client_secret="wrong")["error"] == "invalid_client"
     claims = {"iss": org.client_id, "sub": org.username, "aud": org.url, "exp": time.time() + 60}
-    assertion = jwt.encode(claims, Path(org.key_file).read_text(), "RS256")
+    assertion = jwt.encode(claims, jwt.Key.load(Path(org.key_file).read_text(), "RS256"))
     bearer = "urn:ietf:params:oauth:grant-type:jwt-bearer"
     assert grant(grant_type=bearer, assertion=assertion)["access_token"] == org.token
 

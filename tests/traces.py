@@ -48,6 +48,11 @@ def action(name="find_order", *, fails=None, **arguments):
     )
 
 
+def tool_call(name):
+    call = {"id": "call_1", "function": {"name": name, "arguments": "{}"}}
+    return step(output=json.dumps({"content": "", "tool_invocations": [call]}))
+
+
 class Traces:
     def __init__(self):
         self.tables = defaultdict(list)
@@ -98,7 +103,18 @@ class Traces:
 
 
 class Session:
-    def __init__(self, traces, at, agent="Agent", version="v1", channel="Web", work_item=None):
+    def __init__(
+        self,
+        traces,
+        at,
+        agent="Agent",
+        version="v1",
+        channel="Web",
+        work_item=None,
+        agent_type=None,
+        is_empty=False,
+        **columns,
+    ):
         self.traces, self.clock = traces, at
         self.work_item = work_item or traces.record_id("0Mw")
         self.id = traces.add(
@@ -107,15 +123,30 @@ class Session:
             AiAgentChannelType=channel,
             AiAgentSessionEndType="NOT_SET",
             RelatedMessagingSessionId=self.work_item,
+            **columns,
         )
-        traces.add(
+        if agent:
+            self._join(agent, version, agent_type)
+        if not is_empty:
+            self._message(self._interaction("TURN", "NOT_SET"), "Output", "Hello", at)
+
+    def _join(self, agent, version, agent_type):
+        self.traces.add(
             "participants",
             AiAgentSessionId=self.id,
             AiAgentSessionParticipantRole="AGENT",
             AiAgentApiName=agent,
             AiAgentVersionApiName=version,
+            AiAgentType=agent_type,
         )
-        self._message(self._interaction("TURN", "NOT_SET"), "Output", "Hello", at)
+
+    def delegate(self, *steps, agent="Specialist", **turn):
+        """A session of another agent, which answers within this session's last turn."""
+        at = self.clock - 1
+        details = {"agent": agent, "work_item": self.work_item, "PreviousSessionId": self.id}
+        return Session(self.traces, at, is_empty=True, **details).turn(
+            *steps, after=0, wait=0.5, **turn
+        )
 
     def turn(
         self,

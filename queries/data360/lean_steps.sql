@@ -30,5 +30,6 @@ select
     case when afaudit_is_sampled then {share} else 0 end as "AfauditTextShare",
     {task_resolution} as "AfauditResolution",
     {adherence} as "AfauditAdherence",
-    {calls_escalation_tool} as "AfauditEscalation"
+    {calls_escalation_tool} as "AfauditEscalation",
+    {called_tool} as "AfauditTool"
 from marked

@@ -71,7 +71,7 @@ events as (
     anti join second_copies using (key)
     left join chosen_turns using (interaction_key)
     left join scored_responses on messages.key = scored_responses.response_key
-    where type in ('INPUT', 'OUTPUT')
+    where type in ('INPUT', 'OUTPUT') and platform_notice is null
 
     union all by name
 

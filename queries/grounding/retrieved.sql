@@ -1,7 +1,7 @@
 -- One row for each passage or record that was retrieved for a session.
 create or replace temp view retrieved as
 select
-    coalesce(to_key(requests.session_id), interactions.session_key) as session_key,
+    coalesce(requests.session_key, interactions.session_key) as session_key,
     interactions.key as interaction_key,
     requests.requested_at as happened_at,
     responses.record_id as name,

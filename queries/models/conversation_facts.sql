@@ -1,17 +1,28 @@
 -- One row for each session of the part that has a session row, an interaction or a
 -- message. One that is known only from its children is kept, as incomplete.
 with sessions as (
-    select key as session_key, id, started_at, channel, is_test
+    select
+        key as session_key,
+        id,
+        started_at,
+        channel,
+        -- A Builder preview can have a live channel. API traffic has no work item either.
+        is_test or (has_preview_variables and has_messaging_session_id and work_item_id is null)
+            as is_test
     from sf_sessions
     where may_be_in_part(started_at) and key in (from part)
 ),
 
 agent_rows as (
-    select session_key, agent, version, is_test, 1 as preference, started_at
+    select
+        session_key, agent, version, agent_type, is_test,
+        -- A trace file may know an agent only by its id or by the name of its tests.
+        if(ends_with(id, ':agent'), 2, 1) as preference,
+        started_at
     from sf_participants
     where role = 'AGENT' and may_be_in_part(started_at) and session_key in (from part)
     union all
-    select session_key, agent, version, coalesce(version = 'v0', false), 2, started_at
+    select session_key, agent, version, null, coalesce(version = 'v0', false), 3, started_at
     from sf_moments
     where session_key in (from part)
 ),
@@ -20,8 +31,8 @@ agents as (
     select
         session_key,
         unnest(arg_min(
-            {'agent': agent, 'version': version},
-            (agent is null, preference, started_at, agent, version)
+            {'agent': agent, 'version': version, 'agent_type': agent_type},
+            (agent is null, preference, started_at, agent, version, agent_type)
         )),
         bool_or(is_test) as is_test
     from agent_rows
@@ -66,13 +77,19 @@ totals as (
             and topic is not null
         ) > min(started_at) as has_unasked_turn,
         bool_or(type = 'TURN' and has_blind_step) as lacks_step_columns,
-        max(asked_at) filter (type = 'TURN' and has_input and reply_seconds is null)
+        max(asked_at) filter (type = 'TURN' and has_input and not (is_answered or is_unrecorded))
             as unanswered_at,
+        bool_or(is_unrecorded) as has_unrecorded_turn,
+        bool_or(error_reason is not null) as has_turn_error,
+        max(started_at) filter (type = 'TURN') as last_turn_at,
+        max({'called_at': started_at, 'name': final_tool, 'topic': topic})
+            filter (final_tool is not null) as tool,
         max(started_at) filter (is_escalation_attempt) as escalation_attempted_at,
         min(transferred_at) as transferred_at,
         max(end_reason) as end_reason,
         arg_max(task_resolution, last_wins(started_at, task_resolution)) as task_resolution
     from interaction_facts
+    where not is_delegated
     group by session_key
 )
 
@@ -85,17 +102,33 @@ select
     agents.version,
     sessions.channel,
     totals.topic,
-    coalesce(sessions.is_test or agents.is_test or totals.is_test, false) as is_test,
+    coalesce(agents.agent_type in ('Setup', 'ServicePlanner'), false) as is_built_in,
+    coalesce(sessions.is_test or agents.is_test or totals.is_test or is_built_in, false) as is_test,
     sessions.session_key is null as lacks_session,
-    totals.session_key is null or orphan_messages.session_key is not null as lacks_interactions,
+    -- With nothing to show that anyone wrote, only its neighbours can tell if rows are missing.
+    totals.session_key is null and orphan_messages.session_key is null and offered_at is null
+        as is_empty,
+    not is_empty and (totals.session_key is null or orphan_messages.session_key is not null)
+        as lacks_interactions,
     coalesce(lacks_steps, false) as lacks_steps,
     coalesce(lacks_messages, false) as lacks_messages,
     coalesce(lacks_step_columns, false) as lacks_step_columns,
     coalesce(has_unasked_turn, false) as has_unasked_turn,
+    coalesce(has_unrecorded_turn, false) as has_unrecorded_turn,
     coalesce(turns_with_input, 0) as turns_with_input,
     coalesce(turns_with_steps, 0) as turns_with_steps,
     unanswered_at,
-    escalation_attempted_at,
+    case when tool.called_at = last_turn_at and not sounds_like_housekeeping(tool.name)
+        then tool.name
+    end as closing_tool,
+    case when closing_tool is not null then tool.called_at end as closing_tool_at,
+    -- A tool that ends a conversation in the escalation topic is an escalation under any name.
+    -- So is one that ends a test, where nothing else would follow it.
+    greatest(escalation_attempted_at, case
+        when sounds_like_escalation(tool.topic)
+            or ((sessions.is_test or agents.is_test or totals.is_test) and not has_turn_error)
+            then closing_tool_at
+    end) as escalation_attempted_at,
     transferred_at,
     offered_at,
     accepted_at,

@@ -14,7 +14,7 @@ spans as (
             partition by work_item_id order by started_at, key
         ) as next_started_at
     from sf_sessions
-    where work_item_id in (from work_items)
+    where work_item_id in (from work_items) and key not in (select session_key from sub_sessions)
 ),
 
 -- Without these two columns a bot's row would read as a person's.

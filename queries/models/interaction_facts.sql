@@ -1,10 +1,15 @@
 -- One row for each interaction of the part, with what its steps and messages add up to.
 with troubled_steps as materialized (
-    select key, interaction_key, type, api_name, name, started_at, arguments_hash, failure_reason
+    select
+        key, turn_key as interaction_key, type, api_name, name, started_at, arguments_hash,
+        failure_reason
     from sf_steps
-    where
-        may_be_in_part(started_at)
-        and interaction_key in (select interaction_key from step_totals where has_failed_step)
+    inner join (
+        select key as interaction_key, turn_key
+        from part_interactions
+        where turn_key in (select interaction_key from step_totals where has_failed_step)
+    ) using (interaction_key)
+    where may_be_in_part(started_at)
 ),
 
 unrecovered_steps as (
@@ -28,7 +33,7 @@ first_errors as (
         key as error_step_key,
         type as error_step_type,
         name as error_step_name,
-        failure_reason as error_reason
+        failure_reason as step_error_reason
     from unrecovered_steps
     order by interaction_key, started_at, key
 ),
@@ -38,7 +43,9 @@ message_totals as (
         interaction_key,
         bool_or(type = 'INPUT') as has_input,
         min(sent_at) filter (type = 'INPUT') as asked_at,
-        max(sent_at) as last_message_at
+        max(sent_at) as last_message_at,
+        bool_or(platform_notice = 'failure') as has_failure_notice,
+        bool_or(platform_notice = 'escalation') as has_escalation_notice
     from part_messages
     group by interaction_key
 ),
@@ -56,7 +63,7 @@ replies as (
 )
 
 select
-    interactions.* exclude (key, id),
+    interactions.* exclude (key, id, turn_key),
     interactions.key as interaction_key,
     interactions.id as interaction_id,
     coalesce(step_count, 0) as step_count,
@@ -65,14 +72,23 @@ select
     message_totals.interaction_key is not null as has_messages,
     coalesce(has_input, false) as has_input,
     coalesce(asked_at, started_at) as asked_at,
-    case when replies.interaction_key is not null then
+    coalesce(
+        topic in ('__human__', 'human__', 'human')
+        or calls_escalation_tool
+        or has_escalation_notice
+        or (sounds_like_escalation(final_tool) and not sounds_like_housekeeping(final_tool)),
+        false
+    ) as is_escalation_attempt,
+    -- An escalation answers the user, even where no message goes with it.
+    replies.interaction_key is not null or (has_input and is_escalation_attempt) as is_answered,
+    case when is_answered and is_untimed is not true then
         greatest(0, seconds_between(
             coalesce(asked_at, started_at), coalesce(replied_at, worked_until, ended_at)
         ))
     end as reply_seconds,
     greatest(0, seconds_between(started_at, worked_until)) as work_seconds,
-    coalesce(topic in ('__human__', 'human__', 'human') or calls_escalation_tool, false)
-        as is_escalation_attempt,
+    coalesce(is_unrecorded, false) as is_unrecorded,
+    final_tool,
     transferred_at,
     end_reason,
     task_resolution,
@@ -81,7 +97,11 @@ select
     error_step_key,
     error_step_type,
     error_step_name,
-    error_reason,
+    -- Under test, an escalation is reported as a failure too.
+    coalesce(step_error_reason, case
+        when has_failure_notice or (has_failure_reply and not is_escalation_attempt)
+            then 'Platform failure'
+    end) as error_reason,
     greatest(started_at, last_step_at, last_message_at) as last_row_at
 from part_interactions as interactions
 left join step_totals on interactions.key = step_totals.interaction_key

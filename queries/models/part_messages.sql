@@ -1,7 +1,7 @@
 -- One row for each message of the part. One whose interaction id is NOT_SET goes
 -- to the nearest turn of its session, preferring turns that have no id themselves.
 with linked as (
-    select key, interaction_key, type, sent_at
+    select key, interaction_key, type, sent_at, platform_notice
     from sf_messages
     where may_be_in_part(sent_at) and interaction_key in (select key from part_interactions)
 ),
@@ -20,11 +20,12 @@ unlinked as (
             turns.key
         )) as interaction_key,
         messages.type,
-        messages.sent_at
+        messages.sent_at,
+        messages.platform_notice
     from sf_messages as messages
     inner join part_interactions as turns using (session_key)
     where may_be_in_part(sent_at) and messages.interaction_key is null and turns.type = 'TURN'
-    group by messages.key, messages.type, messages.sent_at
+    group by messages.key, messages.type, messages.sent_at, messages.platform_notice
 )
 
 from linked union all from unlinked

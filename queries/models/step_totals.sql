@@ -1,16 +1,35 @@
 -- One row for each interaction of the part that has steps.
+with steps as (
+    select
+        sf_steps.*,
+        turn_key,
+        -- Checks run after the reply, and keep nobody waiting.
+        (sf_steps.type = 'TRUST_GUARDRAILS_STEP' or is_groundedness_check(api_name)) is true
+            as is_check
+    from sf_steps
+    inner join (select key, turn_key from part_interactions) as interactions
+        on interaction_key = interactions.key
+    where may_be_in_part(started_at)
+)
+
 select
-    interaction_key,
+    turn_key as interaction_key,
     count(*) as step_count,
     min(text_share) as text_share,
     bool_or(not has_error or not has_api_name or (type = 'ACTION_STEP' and not has_output))
         as has_blind_step,
-    -- Checks run after the reply, and keep nobody waiting.
-    max(coalesce(ended_at, started_at)) filter (
-        (type = 'TRUST_GUARDRAILS_STEP' or is_groundedness_check(api_name)) is not true
-    ) as worked_until,
+    max(coalesce(ended_at, started_at)) filter (not is_check) as worked_until,
     max(started_at) as last_step_at,
     bool_or(is_escalation_attempt) as calls_escalation_tool,
+    -- A tool such as an escalation ends the turn: no action runs, and the model is not asked again.
+    case
+        when max(started_at) filter (called_tool is not null) > coalesce(max(started_at) filter (
+            called_tool is null
+            and not is_check
+            and type in ('LLM_STEP', 'ACTION_STEP', 'CONFIRMATION')
+        ), '-infinity')
+        then arg_max(called_tool, last_wins(started_at, called_tool))
+    end as final_tool,
     min(started_at) filter (
         api_name = 'CLOSED_TRANSFERRED'
         or (type = 'SESSION_END' and api_name in ('ESCALATED', 'TRANSFERRED'))
@@ -19,7 +38,10 @@ select
     arg_max(task_resolution, last_wins(started_at, task_resolution)) as task_resolution,
     list(name) filter (type = 'ACTION_STEP') as actions,
     list(name) filter (type = 'ACTION_STEP' and failure_reason is null) as succeeded_actions,
-    bool_or(failure_reason is not null) as has_failed_step
-from sf_steps
-where may_be_in_part(started_at) and interaction_key in (select key from part_interactions)
-group by interaction_key
+    bool_or(failure_reason is not null) as has_failed_step,
+    -- Only trace files have these steps. sources/conversations.py says what each means.
+    bool_or(type = 'FAILURE_REPLY') as has_failure_reply,
+    bool_or(type = 'UNRECORDED') as is_unrecorded,
+    bool_or(type = 'UNRECORDED' and ended_at is null) as is_untimed
+from steps
+group by turn_key

@@ -32,8 +32,9 @@ session_keys as (
     union all
     select session_key, started_at from sf_moments where load_id >= getvariable('load_id')
     union all
-    select to_key(session_id), occurred_at from sf_fallback_log
-    where load_id >= getvariable('load_id')
+    select session_key, occurred_at from sf_fallback_log where load_id >= getvariable('load_id')
+    union all
+    select unnest([session_key, conversation_key]), null from adopted
 )
 
 select session_key, (row_number() over (order by min(started_at)) - 1) // $sessions_per_part as part

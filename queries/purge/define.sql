@@ -97,12 +97,14 @@ retrievals as (
     select
         requests.key,
         requests.id,
-        coalesce(to_key(requests.session_id), session_key) as session_key
+        coalesce(requests.session_key, sf_interactions.session_key) as session_key
     from sf_retriever_requests as requests
     left join sf_interactions using (trace_id)
 )
 
-select 'participants' as source, key, session_key from sf_participants
+select 'participants' as source, key, coalesce(conversation_key, session_key) as session_key
+from sf_participants
+left join sub_sessions using (session_key)
 union all
 select 'messages', messages.key, coalesce(messages.session_key, interactions.session_key)
 from sf_messages as messages
@@ -134,4 +136,4 @@ union all
 select 'retriever_responses', responses.key, session_key
 from sf_retriever_responses as responses inner join retrievals on request_id = retrievals.id
 union all
-select 'fallback_log', key, to_key(session_id) from sf_fallback_log;
+select 'fallback_log', key, session_key from sf_fallback_log;

@@ -33,6 +33,10 @@ where
     started_at < getvariable('purged_before')
     or keyed(session_key::varchar) in (select hash from purges where kind = 'session')
 union
+select conversation_key
+from sub_sessions
+where keyed(session_key::varchar) in (select hash from purges where kind = 'session')
+union
 select session_key from links semi join mentions using (source, key) where session_key is not null;
 
 create or replace temp table doomed as

@@ -1,7 +1,12 @@
--- At most one row: the conversation with this id.
-set variable session_key = to_key($session_id);
+-- At most one row: the conversation that has the session with this id.
+set variable session_key = coalesce(
+    (select conversation_key from sub_sessions where session_key = to_key($session_id)),
+    to_key($session_id)
+);
 
 select
-    session_id, agent, version, channel, started_at, outcome, reason, end_reason
+    session_id, agent, version, channel, started_at, outcome, reason, end_reason,
+    tests.name as test, tests.result as test_result, tests.failed_checks
 from judged_conversations
+left join sf_test_results as tests using (session_id)
 where session_key = getvariable('session_key');

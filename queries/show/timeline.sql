@@ -86,7 +86,7 @@ with events as (
         reason as text,
         key
     from sf_fallback_log
-    where to_key(session_id) = getvariable('session_key')
+    where session_key = getvariable('session_key')
 )
 
 select * exclude (place, key) from events order by happened_at, place, key;

@@ -89,6 +89,17 @@ create or replace temp macro without_null(value) as
 create or replace temp macro as_payload(value) as
     case when is_too_long(value) then too_long(value) else decoded_payload(value) end;
 
+-- Agent Builder sets these variables when it starts a preview.
+create or replace temp macro as_preview_mark(value) as
+    value ~ '__(supports_result_display|show_tool_results_invoked|resolved_locale|locale_instruction)__';
+
+create or replace temp macro as_trace_attribute(value) as
+    as_name(regexp_extract(unescaped(value), 'internalTraceId\\*["'']\s*:\s*\\*["'']([\w-]+)', 1));
+
+-- A score or a flag. Other tags are phrases that a model wrote about what customers said.
+create or replace temp macro as_tag_value(value) as
+    case when value ~ '(?i)^\s*(\d(\.\d+)?|true|false|unsure)\s*$' then upper(trim(value)) end;
+
 -- Topic and action names carry ids that are new with each agent version.
 create or replace temp macro topic_name(api_name) as
     regexp_replace(api_name, '_(16j[a-zA-Z0-9]{12,15}|PlannerPreview-[\w-]*)$', '');

@@ -46,6 +46,20 @@ create or replace temp macro calls_escalation_tool(output) as
         else false
     end;
 
+-- The first tool that a model's reply invokes, in Agent Script's dialects.
+create or replace temp macro called_tool(output) as
+    case
+        when position('tool_' in output) = 0 then null
+        when output ~ 'tool_names\\*"\s*:[\s"\[(\\]*["'']\w' then regexp_replace(
+            left(split_part(output, 'tool_names', 2), 100), '(?s)^\W*([\w.-]*).*', '\1'
+        )
+        when output ~ 'tool_invocations?\\*"\s*:[\s\[]*\{' then regexp_replace(
+            left(split_part(split_part(output, 'tool_invocation', 2), '"name', 2), 100),
+            '(?s)^\W*([\w.-]*).*',
+            '\1'
+        )
+    end;
+
 create or replace temp macro task_resolution(output) as
     case
         when output ~ '(?s)TaskResolution.{0,40}\bUNRESOLVED' then 'UNRESOLVED'

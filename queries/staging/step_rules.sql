@@ -28,6 +28,18 @@ create or replace temp macro failure_reason(detail) as
         else 'Unclassified error'
     end;
 
+-- A message that the platform sends in the agent's place, with no step to show why.
+-- The last two failures are its reply to two ungrounded drafts, and a script's default error.
+create or replace temp macro platform_notice(type, content) as
+    case
+        when type is distinct from 'OUTPUT' then null
+        when starts_with(content, 'User requested escalation to human') then 'escalation'
+        when starts_with(content, 'Error behavior threshold exceeded')
+            or starts_with(content, 'I apologize, but I encountered an unexpected error')
+            or starts_with(content, 'Sorry, it looks like something has gone wrong')
+            then 'failure'
+    end;
+
 create or replace temp macro normal_arguments(input) as
     json_normalize(coalesce(input -> '$.actionInput', input))::varchar;
 

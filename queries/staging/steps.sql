@@ -23,7 +23,9 @@ judged as (
 )
 
 select
-    * exclude (interaction_id, text_share, sent_resolution, sent_adherence, sent_escalation),
+    * exclude (
+        interaction_id, text_share, sent_resolution, sent_adherence, sent_escalation, sent_tool
+    ),
     -- The chance that a session had of coming with its text, or 0 if it did not.
     coalesce(text_share, 1) as text_share,
     to_key(interaction_id) as interaction_key,
@@ -43,8 +45,10 @@ select
     case when type = 'ACTION_STEP' then record_hashes(concat(input, ' ', output)) end
         as record_hashes,
     case when type = 'ACTION_STEP' then records_returned(output) end as records_returned,
+    case when type = 'LLM_STEP' then coalesce(sent_tool, as_name(called_tool(output))) end
+        as called_tool,
     case
-        when api_name = 'escalate_to_human' then true
+        when type = 'ESCALATION' or api_name = 'escalate_to_human' then true
         when type = 'ACTION_STEP' then coalesce(action_name(api_name) = 'escalate_to_human', false)
         else coalesce(sent_escalation, calls_escalation_tool(output))
     end as is_escalation_attempt

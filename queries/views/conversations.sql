@@ -4,6 +4,7 @@ create temp table outcome_reasons as
 from (
     values
     ('test', 'test', 'Builder, preview or test traffic'),
+    ('built_in', 'test', 'its agent is one of Salesforce''s own'),
     ('no_session', 'incomplete', 'its session row is missing'),
     ('no_interactions', 'incomplete', 'interactions are missing'),
     ('no_steps', 'incomplete', 'a user turn has no steps'),
@@ -19,6 +20,7 @@ from (
     ('accepted', 'handoff', 'a person accepted the transfer'),
     ('action', 'handoff', 'an escalation action succeeded'),
     ('unconfirmed', 'handoff', 'it was transferred; Omni-Channel has no record either way'),
+    ('under_test', 'handoff', 'it escalated under test, where no transfer can follow'),
     ('error', 'error', 'a turn has an error that was not recovered'),
     ('timeout', 'timeout', 'a reply came late or never'),
     ('completed', 'completed', 'no turn failed')
@@ -41,6 +43,7 @@ action_turns as (
         asked_at,
         actions,
         succeeded_actions,
+        final_tool,
         coalesce(overrides.escalation_actions, getvariable('escalation_actions')) as named
     from turn_facts
     left join (from overrides where topic is null) as overrides using (agent)
@@ -53,7 +56,7 @@ escalation_actions as (
         max(asked_at) as tried_at,
         min(asked_at) filter (list_has_any(succeeded_actions, named)) as succeeded_at
     from action_turns
-    where list_has_any(actions, named)
+    where list_has_any(actions, named) or list_contains(named, final_tool)
     group by session_key
 ),
 
@@ -64,8 +67,20 @@ gathered as (
         has_error,
         if(getvariable('has_messages'), turns_with_input, turns_with_steps) as user_turns,
         escalation_actions.succeeded_at as escalated_by_action_at,
-        least(transferred_at, accepted_at, escalated_by_action_at) as handed_off_at,
-        greatest(escalation_attempted_at, escalation_actions.tried_at, offered_at) as attempted_at,
+        greatest(
+            escalation_attempted_at,
+            escalation_actions.tried_at,
+            offered_at,
+            case when escalation_tools.agent is not null then closing_tool_at end
+        ) as attempted_at,
+        -- An escalation under test queues no work, so the attempt is all that there can be.
+        is_test and attempted_at is not null and offered_at is null as is_escalated_under_test,
+        least(
+            transferred_at,
+            accepted_at,
+            escalated_by_action_at,
+            case when is_escalated_under_test then last_row_at end
+        ) as handed_off_at,
         handed_off_at is null and attempted_at is not null as lacks_transfer,
         transferred_at is not null
         and accepted_at is null
@@ -74,15 +89,17 @@ gathered as (
     from conversation_facts
     left join failures using (session_key)
     left join escalation_actions using (session_key)
+    left join escalation_tools using (agent, closing_tool)
 ),
 
 reasoned as (
     select
         *,
         case
-            when is_test and not getvariable('include_test') then 'test'
+            when is_test and not getvariable('include_test') then if(is_built_in, 'built_in', 'test')
             when lacks_session then 'no_session'
-            when lacks_interactions then 'no_interactions'
+            when lacks_interactions or session_key in (from missing_interactions)
+                then 'no_interactions'
             when lacks_steps then 'no_steps'
             when lacks_messages and getvariable('has_messages') then 'no_messages'
             when lacks_step_columns then 'no_columns'
@@ -98,6 +115,7 @@ reasoned as (
             when accepted_at is not null then 'accepted'
             when escalated_by_action_at is not null then 'action'
             when transferred_at is not null then 'unconfirmed'
+            when is_escalated_under_test then 'under_test'
             when has_error then 'error'
             when first_failed_at is not null then 'timeout'
             else 'completed'

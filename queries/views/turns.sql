@@ -5,6 +5,7 @@ with user_turns as (
     select
         turn_facts.*,
         if(getvariable('has_messages'), reply_seconds, work_seconds) as wait_seconds,
+        wait_seconds is null and not is_answered as lacks_reply,
         coalesce(
             for_topic.reply_timeout_seconds,
             for_agent.reply_timeout_seconds,
@@ -15,7 +16,7 @@ with user_turns as (
         on turn_facts.agent = for_agent.agent
     left join overrides as for_topic
         on turn_facts.agent = for_topic.agent and turn_facts.topic = for_topic.topic
-    where has_input or not getvariable('has_messages')
+    where (has_input or not getvariable('has_messages')) and not is_delegated
 ),
 
 -- Flags come first, since they are far quicker to filter by than words.
@@ -24,9 +25,9 @@ with_status as (
         *,
         error_reason is not null as is_error,
         step_count = 0 or has_blind_step as is_incomplete,
-        wait_seconds is null and (asked_at >= getvariable('pending_since')) is true as is_pending,
+        lacks_reply and (asked_at >= getvariable('pending_since')) is true as is_pending,
         is_error or not (is_incomplete or is_pending) as is_judged,
-        is_error or (is_judged and (wait_seconds is null or wait_seconds > timeout_seconds))
+        is_error or (is_judged and (lacks_reply or wait_seconds > timeout_seconds) is true)
             as is_failed,
         case
             when is_error then 'error'
@@ -42,13 +43,14 @@ select
     *,
     case
         when status = 'error' then error_reason
-        when status = 'timeout' then if(wait_seconds is null, 'No reply', 'Slow reply')
+        when status = 'timeout' then if(lacks_reply, 'No reply', 'Slow reply')
     end as reason,
     case
         when status = 'timeout' then 'timeout'
         when status <> 'error' then null
         when error_reason like '% limit' then 'governor_limit'
         when error_reason in ('Row lock', 'Non-selective query') then 'data_skew'
+        when error_reason = 'Platform failure' then 'platform_failure'
         when error_reason = 'Malformed response' then 'validation'
         when error_step_type = 'LLM_STEP' and (
             error_reason like 'HTTP %' or error_reason in ('Unreachable', 'Call timed out')

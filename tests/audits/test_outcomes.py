@@ -3,10 +3,15 @@
 import pytest
 
 import afaudit
-from tests.traces import DAY, HOUR, LLM_503, Traces, action, step
+from tests.traces import DAY, HOUR, LLM_503, Traces, action, step, tool_call
 
 BROKEN = step(error=LLM_503)
 NOW = 3 * DAY
+PLATFORM_FAILURE = "Error behavior threshold exceeded: system_error (value: -1)"
+PREVIEW = {
+    "channel": "SCRT2 - EmbeddedMessaging",
+    "VariableText": '{"__supports_result_display__":true}',
+}
 
 # name: (what happens, its outcome)
 CASES = {
@@ -94,6 +99,55 @@ CASES = {
     "fallback for a later turn": (lambda t: t.session().turn(BROKEN).turn().fallback(), "error"),
     "human fallback": (
         lambda t: t.session().turn(BROKEN).fallback("Human").end().work("Closed"),
+        "handoff",
+    ),
+    "no interactions": (lambda t: t.session(is_empty=True), "unengaged"),
+    "no interactions, but offered to a person": (
+        lambda t: t.session(is_empty=True).work("Declined"),
+        "incomplete",
+    ),
+    "preview on a live channel": (
+        lambda t: t.session(work_item="NOT_SET", **PREVIEW).turn(),
+        "test",
+    ),
+    "preview variables in a live session": (lambda t: t.session(**PREVIEW).turn(), "completed"),
+    "API traffic": (lambda t: t.session(work_item="NOT_SET", channel="API").turn(), "completed"),
+    "Salesforce's own agent": (lambda t: t.session(agent_type="Setup").turn(BROKEN), "test"),
+    "platform failure": (lambda t: t.session().turn(reply=PLATFORM_FAILURE), "error"),
+    "user quotes a platform failure": (
+        lambda t: t.session().turn(text=PLATFORM_FAILURE),
+        "completed",
+    ),
+    "renamed escalation tool": (
+        lambda t: t.session().turn(tool_call("escalate_now")),
+        "failed_handoff",
+    ),
+    "any tool in the escalation topic": (
+        lambda t: t.session().turn(tool_call("pasar"), topic="escalation"),
+        "failed_handoff",
+    ),
+    "escalation topic that only talks": (
+        lambda t: t.session().turn(topic="escalation"),
+        "completed",
+    ),
+    "escalation topic that closes": (
+        lambda t: t.session().turn(tool_call("close_conversation"), topic="escalation"),
+        "completed",
+    ),
+    "transition called escalate": (
+        lambda t: t.session().turn(tool_call("escalate"), step()),
+        "completed",
+    ),
+    "action called handoff": (
+        lambda t: t.session().turn(tool_call("handoff"), action("Log")),
+        "completed",
+    ),
+    "action awaiting confirmation": (
+        lambda t: t.session().turn(tool_call("escalate_case")),
+        "completed",
+    ),
+    "escalation with no message": (
+        lambda t: t.session().turn(topic="__human__", wait=None).end(),
         "handoff",
     ),
     "turn with no id has no steps": (lambda t: t.session().turn(id="NOT_SET"), "incomplete"),
@@ -193,3 +247,34 @@ def test_turns_with_no_id_are_not_merged(traces, load):
     traces.session().turn(id="NOT_SET", wait=9)
     waits = load(traces).sql("select wait_seconds from turns order by all")
     assert waits["wait_seconds"].to_list() == [1, 5, 9]
+
+
+def test_a_tool_is_known_to_escalate_by_the_transfers_that_follow_it(traces, load):
+    for _ in range(3):
+        traces.session().turn(tool_call("weiterleiten")).end()
+    stranded = traces.session().turn(tool_call("weiterleiten"))
+    unconfirmed = traces.session().turn(tool_call("buchen"))
+    found = outcomes(load(traces.settle()))
+    assert (found[stranded.id], found[unconfirmed.id]) == ("failed_handoff", "completed")
+
+
+def test_the_settings_can_name_an_escalation_tool(traces, load):
+    session = traces.session().turn(tool_call("weiterleiten"))
+    store = load(traces.settle(), '[reliability]\nescalation_actions = ["weiterleiten"]')
+    assert outcomes(store)[session.id] == "failed_handoff"
+    assert "which no turn has" not in " ".join(store.audit("reliability").notes)
+
+
+def test_an_escalation_under_test_fails_only_after_a_failure(traces, load):
+    test = {"channel": "Unknown (Internal)", "work_item": "NOT_SET"}
+    expected = {
+        traces.session(**test).escalate().id: "handoff",
+        traces.session(**test).turn(tool_call("pasar")).id: "handoff",
+        traces.session(**test).turn(reply="User requested escalation to human.").id: "handoff",
+        traces.session(**test).turn(tool_call("end_session")).id: "completed",
+        traces.session(**test).turn(BROKEN).escalate().id: "forced_handoff",
+        traces.session(**test).turn(BROKEN, topic="__human__").id: "forced_handoff",
+        traces.session(**test).turn(tool_call("find"), reply=PLATFORM_FAILURE).id: "error",
+    }
+    found = load(traces).conversations(include_test=True)
+    assert dict(found["session_id", "outcome"].rows()) == expected

@@ -34,7 +34,7 @@ def check_assertion(org, form):
     try:
         claims = jwt.decode(
             form.get("assertion", ""),
-            org.public_key,
+            jwt.Key.load(org.public_key, "RS256"),
             algorithms=["RS256"],
             audience=["https://login.salesforce.com", "https://test.salesforce.com", org.url],
             options={"require": ["iss", "sub", "exp"]},

@@ -12,6 +12,7 @@ from tests.fake_org.server import Refusal, Reply, not_found
 
 KINDS = {pl.Datetime: "datetime", pl.Boolean: "boolean", pl.Int64: "int"}
 TIMED_OUT = (400, "QUERY_TIMEOUT", "Your query request was running for too long.")
+ONE_ID_ONLY = (400, "MALFORMED_QUERY", "Implementation restriction: filter by a single Id.")
 
 
 def answer(org, request, base, route, fault):
@@ -19,6 +20,8 @@ def answer(org, request, base, route, fault):
         raise Refusal(*TIMED_OUT)
 
     def table(name):
+        if name == "ContentDocumentLink":
+            raise Refusal(*ONE_ID_ONLY)
         return typed(find(org, name)[1])
 
     match request.method, route:
@@ -51,7 +54,12 @@ def answer(org, request, base, route, fault):
             for parent in parents(frame):
                 field = next(field for field in fields if field["name"] == lookup(parent))
                 field |= {"type": "reference", "relationshipName": parent, "referenceTo": [parent]}
-            body = {"name": name, "label": name, "queryable": True, "childRelationships": []}
+            body = {"name": name, "label": name, "queryable": True}
+            body["childRelationships"] = [
+                {"childSObject": child, "relationshipName": f"{child}s"}
+                for child in org.objects
+                if child == "ContentDocumentLink"
+            ]
             return Reply(body | {"fields": fields})
         case "GET", ["sobjects", "EventLogFile", key, "LogFile"] if found := find(org, route[1]):
             for text in found[1].filter(pl.col("Id") == key)["LogFile"]:

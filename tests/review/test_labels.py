@@ -10,6 +10,7 @@ import pytest
 
 from afaudit.errors import BadSetting
 from afaudit.review.labels import Label
+from afaudit.review.sheet import read_labels
 from tests.review.orders import RIGHT, accuracy, label_round, orders, truthful
 
 FORMULA = '=HYPERLINK("x","y")'
@@ -133,3 +134,10 @@ def test_two_reviewers_get_an_agreement_and_a_tie_is_ungrounded(load):
     assert result.indicator("reviewer_agreement").value == 0.9
     assert result.indicator("reviewer_kappa").value == pytest.approx((0.9 - 0.62) / 0.38)
     assert result.indicator("grounding_accuracy").value == pytest.approx(0.7)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig", "utf-8"])
+def test_a_sheet_is_read_however_excel_saved_it(encoding):
+    text = "response_id;response;label;reviewer;note\r\ns1;It\u2019s €5;grounded;Zoë;für später\r\n"
+    Path("review.csv").write_bytes(text.encode(encoding))
+    assert read_labels(Path("review.csv"), "me") == [Label("s1", "Zoë", "grounded", "für später")]

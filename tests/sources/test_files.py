@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from tests.conftest import CASES
 from tests.sources import exports
 from tests.sources.exports import TIMES, export, frames, staged, times_as
 from tests.traces import Traces
@@ -123,6 +124,7 @@ def test_what_powershell_redirects(clean, write, suffix):
     folder = export(write, suffix, ["messages"])
     for path in folder.iterdir():
         path.write_text(path.read_text(), encoding="utf-16")
+    assert_clean(clean, folder)
     assert_clean(clean, folder, encoding="utf-16")
 
 
@@ -138,6 +140,10 @@ def test_each_unrecognised_file_is_named(run, tmp_path):
         "tsconfig.json": b'{"strict": true // always\n}',
         "deep.json": b"[" * 5000 + b"]" * 5000,
         "wide.csv": b"Id,AccountId" + b"".join(b",c%d" % n for n in range(2000)),
+        "aura.json": b'{"actions": [{"state": "SUCCESS", "returnValue": {"total": 1}}]}',
+        "billing.json": b'{"plan": "gold", "planId": 7}',
+        "bots.json": b'[{"Id": "0Xx000000000001", "DeveloperName": "Agent"}]',
+        "cut.json": b'{"items": [{"id": "a", "state": {"ContactId": null}}',
         "report.xls": b"<html>",
         "none.json": b'{"status": 0, "result": {"records": [], "totalSize": 0}}',
         "page.json": b'{"data": [["a"]], "returnedRows": 1}',
@@ -207,3 +213,22 @@ def test_a_debug_log_is_known_by_its_lines():
     tables, remarks = staged(".")
     assert [(row["name"], row["used"]) for row in tables["log_limits"]] == [("CPU time", 7)]
     assert "it has no limit usage" in remarks.skipped[0].reason
+
+
+def test_json_that_is_no_export_stops_no_folder():
+    tables, remarks = staged(CASES / "stray-json-stops-import")
+    assert list(tables) == ["limits"]
+    assert [Path(skipped.file).name for skipped in remarks.skipped] == ["eval-run.json"]
+
+
+@pytest.mark.parametrize(
+    "above", [" »   Warning: update [2.1] available.\n", "[WARN] Beta\nMore\n\n"]
+)
+@pytest.mark.parametrize(
+    ("write", "suffix"), [(exports.cli_json, "json"), (exports.cli_csv, "csv")]
+)
+def test_a_warning_above_the_command_lines_output_is_passed_over(clean, above, write, suffix):
+    folder = export(write, suffix, ["jobs"])
+    for path in folder.iterdir():
+        path.write_text(above + path.read_text())
+    assert_clean(clean, folder)

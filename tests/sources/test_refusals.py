@@ -104,11 +104,10 @@ def test_a_number_is_never_guessed(store, time, number):
         store.import_files(jobs([time], [number]), **PARIS)
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize("form", ["csv", "json"])
-def test_an_encoding_is_never_guessed(encoding, form):
+def test_a_code_page_is_never_guessed(form):
     path = Path(f"a.{form}")
-    path.write_text(getattr(frames()["messages"], f"write_{form}")(), encoding=encoding)
+    path.write_text(getattr(frames()["messages"], f"write_{form}")(), encoding="cp1252")
     with pytest.raises(BadFile, match=r"a\.\w+, line \d+, is not UTF-8.*--encoding"):
         staged(path)
 

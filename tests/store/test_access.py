@@ -96,12 +96,12 @@ def test_a_migration_backs_up_adds_declared_columns_and_keeps_every_figure(
     traces, load, monkeypatch
 ):
     store = load(traces.many(5).many(5, fails=True))
-    before, version = figures(store), len(migrations.MIGRATIONS)
+    before, version = figures(store), max(migrations.MIGRATIONS)
     sessions = TABLES["sessions"]
     with monkeypatch.context() as patch:
         wider = replace(sessions, columns=(*sessions.columns, Column("owner", "SessionOwnerId")))
         patch.setitem(TABLES, "sessions", wider)
-        patch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, "next"])
+        patch.setattr(migrations, "MIGRATIONS", migrations.MIGRATIONS | {version + 1: "next"})
         patch.setattr(
             migrations,
             "query",
@@ -118,27 +118,11 @@ def test_a_migration_backs_up_adds_declared_columns_and_keeps_every_figure(
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
 
 
-def test_a_store_of_the_first_version_opens_with_its_scores_and_takes_more(traces, load):
-    store = load(traces.many(5).many(5, fails=True))
-    store.grounding.score()
-    before = figures(store)
-    with duckdb.connect(store.path) as connection:
-        connection.execute(
-            "drop table second_copies; delete from afaudit_migrations where version > 1;"
-            "alter table sf_interactions drop column is_from_trace_file"
-        )
-    assert figures(store) == before
-    stale = "from conversation_facts anti join scored_sessions using (session_key, load_id)"
-    assert store.sql(stale).is_empty()
-    store.import_files(traces.many(1).export(Path("more")))
-    assert len(store.sql("from conversations")) == 11
-
-
 def test_the_schema_changes_only_with_its_version(reference):
     columns = reference.sql(
         "select table_name || '.' || column_name || ' ' || data_type from duckdb_columns() "
         "where database_name = current_database() and not internal order by all"
     )
-    found = [f"version {len(migrations.MIGRATIONS)}", *columns.to_series()]
+    found = [f"version {max(migrations.MIGRATIONS)}", *columns.to_series()]
     recorded = Path(__file__).with_name("schema.txt").read_text().splitlines()
     assert found == recorded, "Add a migration, then record the new schema in schema.txt."

@@ -230,6 +230,12 @@ def test_a_token_that_is_always_rejected_fails_only_the_capture_and_never_shows(
     assert secret not in ran.out + ran.err and secret.encode() not in store.path.read_bytes()
 
 
+def test_too_many_subscribers_is_no_spent_allowance(bus):
+    bus.publish(*backlog(5))
+    bus.failures = [(0, Status.RESOURCE_EXHAUSTED, "concurrent.client.limit.exceeded")]
+    assert "too many subscribers" in sync(configure(bus)).detail
+
+
 def test_a_failure_keeps_what_was_read_and_spares_other_topics(bus):
     bus.publish(*backlog(60))
     bus.failures = [(40, Status.RESOURCE_EXHAUSTED, "subscription.limit.exceeded")]

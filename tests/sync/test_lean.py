@@ -3,8 +3,10 @@ from html import escape
 import polars as pl
 
 from afaudit.review.labels import Label
+from afaudit.tables import TABLES
 from tests.conftest import REFERENCE
 from tests.sync.conftest import STEPS, only
+from tests.traces import step, tool_call
 
 SOURCES = ("sessions", "participants", "interactions", "messages", "steps", "agent_work")
 
@@ -47,3 +49,17 @@ def test_a_lean_sync_gives_the_reliability_figures_of_a_full_load(org, reference
     assert 200 < len(ids) < 600
     assert accuracy.low < sum(truth.values()) / len(truth) < accuracy.high
     assert accuracy.high - accuracy.low > 0.03
+
+
+def test_data_360_finds_the_same_tools_as_a_full_load(org, traces, load):
+    traces.session().turn(tool_call("hand_over"))
+    traces.session().turn(step(output='{"gen_ai.output.tool_names": "[\\"escalate\\"]"}'))
+    traces.session().turn(step(output='{"tool_invocations": null, "name": "escalate"}'))
+    for name, frame in traces.settle().frames().items():
+        org.put(TABLES[name].api_name, frame)
+    store = only(*traces.tables, settings="text_share = 0.0001")
+    assert not store.sync().failed
+    tools = "select called_tool from sf_steps order by id"
+    assert store.sql(tools).rows() == load(traces).sql(tools).rows()
+    assert set(store.sql(tools).to_series()) == {"hand_over", "escalate", None}
+    assert store.sql("select count(output) from steps").item() == 0

@@ -65,8 +65,8 @@ def test_an_object_that_cannot_be_counted_is_no_pass(org):
     org.put("Case", pl.DataFrame({"Id": "500000000000001AAA", "AccountId": list(children())}))
     store = only("parent_counts", settings=SETTINGS)
     org.forbidden.add("Case")
-    assert store.sync().failed
-    assert store.audit("skew").verdict in ("no_data", "inconclusive")
+    assert "Case could not be counted" in store.sync().sources[0].detail
+    assert store.audit("skew").verdict == "inconclusive"
     org.forbidden.clear()
     assert not store.sync().failed
     assert store.audit("skew").verdict == "pass"
@@ -90,3 +90,22 @@ def test_debug_logs_are_read_once_and_not_kept(org):
         "FindOrder.run used 80.0% of its limit on CPU time",
     )
     assert "Queueable Apex" in finding.remedy
+
+
+@pytest.mark.parametrize(("most_children", "verdict"), [(40, "breach"), (4000, "inconclusive")])
+def test_an_object_that_refuses_to_be_counted_ends_nothing(org, store, most_children, verdict):
+    org.put("Account", pl.DataFrame({"Id": ["001000000000001AAA"]}))
+    links = {"Id": "06A000000000001AAA", "LinkedEntityId": list(children())}
+    org.put("ContentDocumentLink", pl.DataFrame(links))
+    org.put("Visit__c", pl.DataFrame({"Id": "a00000000000001AAA", "AccountId": list(children())}))
+    settings = f"[skew]\nmost_children = {most_children}\n"
+    store = only("parent_counts", settings=settings)
+    assert not store.sync().failed
+    result = store.audit("skew")
+    assert (result.verdict, set(result.tables["relationships"]["object"])) == (
+        verdict,
+        {"Case", "Visit__c"},
+    )
+    assert "refused to count ContentDocumentLink" in " ".join(result.notes)
+    ignoring = only("parent_counts", settings=f'{settings}ignore = ["ContentDocumentLink"]')
+    assert ignoring.audit("skew").verdict == verdict.replace("inconclusive", "pass")

@@ -4,6 +4,7 @@ The audits and the notebook machinery are imported lazily, because loading them 
 `show` or `sql` does.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
@@ -15,11 +16,12 @@ import duckdb
 lazy import polars as pl
 
 from afaudit.database import Database, query
-from afaudit.errors import BadQuery, NotFound, suggest
+from afaudit.errors import BadQuery, NotFound, suggest, using_files
 from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
 from afaudit.store.access import reading, settle
+from afaudit.store.views import VIEWS
 lazy from afaudit.audits import Selection
 lazy from afaudit.audits.overview import gather
 lazy from afaudit.audits.scope import OptionValues, Scope, resolve
@@ -54,12 +56,14 @@ class Store:
     def __repr__(self) -> str:
         return f"afaudit.open({str(self.path)!r})"
 
+    @using_files()
     def import_files(self, *paths: str | Path, **options: Unpack[ImportValues]) -> Imported:
         """Load export files and folders, all of them or none."""
         imported = import_files(self.path, self.settings, map(Path, paths), options)
         settle(self.path, self.settings)
         return imported
 
+    @using_files()
     def sync(
         self,
         *,
@@ -72,14 +76,17 @@ class Store:
         settle(self.path, self.settings)
         return synced
 
+    @using_files()
     def sync_queries(self, *, since: str | date | None = None) -> dict[str, list[str]]:
         """The queries that a sync would send, by source. Nothing is sent."""
         return queries(self.path, self.settings, self._since(since))
 
+    @using_files()
     def doctor(self, *, org: str | None = None) -> Diagnosis:
         """Check the login and each source."""
         return diagnose(self.path, self.settings, org)
 
+    @using_files()
     def check(self, *audits: str, **options: Unpack[OptionValues]) -> Results:
         """Run the named audits, or all of them."""
         with self._prepared(audits, options) as (database, scope, selection):
@@ -95,6 +102,7 @@ class Store:
         """Run one audit."""
         return self.check(name, **options)[name]
 
+    @using_files()
     def overview(self, **options: Unpack[OptionValues]) -> Overview:
         """The report's first screen, with the timeline and the recurring problems."""
         results = self.check(**options)
@@ -103,6 +111,7 @@ class Store:
         audits = {name: result.to_dict() for name, result in results.items()}
         return Overview(results.scope, results.verdict, audits, background)
 
+    @using_files()
     def report(
         self,
         *audits: str,
@@ -120,6 +129,7 @@ class Store:
             month_end.close(self.path, report)
         return report
 
+    @using_files()
     def run(
         self,
         *,
@@ -140,6 +150,7 @@ class Store:
                 Path(out),
             )
 
+    @using_files()
     def conversations(
         self,
         *,
@@ -163,11 +174,13 @@ class Store:
         """Scoring, sampling and labelling."""
         return Grounding(self.path, self.settings)
 
+    @using_files()
     def backup(self, target: str | Path) -> Path:
         """Write a consistent copy, which is itself a store."""
         backup(self.path, self.settings, Path(target))
         return Path(target)
 
+    @using_files()
     def purge(
         self,
         *,
@@ -190,6 +203,7 @@ class Store:
             score_store(self.path, self.settings, plan.span)
         return purge(self.path, self.settings, request, is_dry=False)
 
+    @using_files()
     def show(self, id: str) -> Conversation | Workflow:
         """One conversation by its session id, or one workflow by its correlation id."""
         id, zone = id.strip(), self.settings.timezone
@@ -203,11 +217,21 @@ class Store:
             'afaudit sql "select session_id, outcome from conversations limit 10"'
         )
 
+    @using_files()
     def sql(self, statement: str, /, **values: object) -> pl.DataFrame:
         """A read-only query. Keyword arguments bind to `$name`."""
         with self._answer(statement, values) as relation:
-            return pl.DataFrame(relation)
+            for name, uses in Counter(relation.columns).items():
+                if uses > 1:
+                    raise BadQuery(f"Two columns are named {name!r}. Rename one with AS.")
+            try:
+                return pl.DataFrame(relation)
+            except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError) as error:
+                raise BadQuery(
+                    f"The result does not fit a frame: {error}\nCast any unusual column to varchar."
+                ) from None
 
+    @using_files()
     def sql_rows(self, statement: str, /, **values: object) -> tuple[list[str], list[Any]]:
         """The same, as column names and tuples."""
         with self._answer(statement, values) as relation:
@@ -223,8 +247,7 @@ class Store:
                 yield relation
             except duckdb.Error as error:
                 raise BadQuery(
-                    f"{error}\nQueries are read-only, and can use the views conversations, turns, "
-                    "steps, messages and grounding_scores."
+                    f"{error}\nQueries are read-only, and can use these views: {', '.join(VIEWS)}."
                 ) from None
 
     def _since(self, since: str | date | None) -> datetime | None:

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from afaudit.api import Store
 from afaudit.database import query
-from afaudit.errors import WrongOrg
+from afaudit.errors import WrongOrg, using_files
 from afaudit.present.report import Report
 from afaudit.review.labels import Label
 from afaudit.simulator import demo_scenario, simulate
@@ -21,6 +21,7 @@ DEMO_LABELS = 500
 DEMO_CONFIG = Path(str(files("afaudit") / "demo.toml"))
 
 
+@using_files()
 def run_demo(
     store: str | Path = DEMO_STORE,
     out: str | Path = "reports",

@@ -1,7 +1,15 @@
 """Every expected failure. A message says what is wrong and what to do next."""
 
-from collections.abc import Iterable, Sequence
+import errno
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
+
+_FILE_REMEDIES: dict[int | None, str] = {
+    errno.ENOENT: "Check the path.",
+    errno.ENOSPC: "Free some space and try again.",
+    errno.EROFS: "Choose a place that can be written.",
+}
 
 
 class AfauditError(Exception):
@@ -18,6 +26,10 @@ class BadSetting(AfauditError):
 
 class BadFile(AfauditError):
     """An export cannot be read without guessing."""
+
+
+class FileUnusable(AfauditError, OSError):
+    """The system refused to read or write a file."""
 
 
 class BadQuery(AfauditError):
@@ -78,6 +90,19 @@ class ReportFailed(AfauditError):
 
 class WebhookFailed(AfauditError):
     """The webhook did not take a message."""
+
+
+@contextmanager
+def using_files() -> Iterator[None]:
+    """Turn the system's complaint about a file into one of ours. It also works as a decorator."""
+    try:
+        yield
+    except OSError as error:
+        if isinstance(error, AfauditError):
+            raise
+        remedy = _FILE_REMEDIES.get(error.errno, "Check the path and its permissions.")
+        cause = error.strerror or str(error)
+        raise FileUnusable(f"Cannot use {error.filename or 'a file'}: {cause}. {remedy}") from error
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -3,10 +3,12 @@
 from importlib.resources import files
 from pathlib import Path
 
+from afaudit.errors import using_files
 from afaudit.metadata import project
 from afaudit.settings import DEFAULT_CONFIG
 
 
+@using_files()
 def init(
     folder: str | Path = ".", config: str | Path = DEFAULT_CONFIG, *, salesforce: bool = False
 ) -> dict[Path, bool]:

@@ -12,7 +12,7 @@ placed as (
     inner join sf_steps as steps using (generation_id)
     inner join sf_interactions as interactions on steps.interaction_key = interactions.key
     union all
-    select to_key(requests.session_id), feedback.rating, feedback.created_at
+    select requests.session_key, feedback.rating, feedback.created_at
     from feedback
     inner join sf_gateway_requests as requests using (generation_group_id)
     union all

@@ -12,8 +12,12 @@ select
     reason_code,
     is_success,
     task_resolution = 'UNRESOLVED' as is_unresolved,
-    -- It looks fine, but a turn that answers nothing suggests a missing message.
-    has_unasked_turn and outcome in ('completed', 'handoff', 'unengaged') as is_doubtful,
+    -- It looks fine, but a turn that answers nothing suggests a missing message, and a turn
+    -- whose steps were not recorded may hide an error.
+    has_unrecorded_turn and is_success is true as is_unrecorded,
+    is_unrecorded or has_unasked_turn and outcome in ('completed', 'handoff', 'unengaged')
+        as is_doubtful,
+    transferred_at is not null as is_transferred,
     -- Ids are most of the bytes, and only what went wrong needs examples.
     case when outcome not in ('completed', 'unengaged', 'test') then session_id end as session_id
 from judged_conversations
@@ -23,9 +27,11 @@ create or replace temp view audited as
 from history where is_audited(agent) and in_window(started_at);
 
 create or replace temp table tallies as
-select agent, version, topic, channel, outcome, is_success, is_doubtful, count(*) as tally
+select
+    agent, version, topic, channel, outcome, is_success, is_doubtful, is_unrecorded,
+    count(*) as tally
 from audited
-group by agent, version, topic, channel, outcome, is_success, is_doubtful;
+group by all;
 
 create or replace temp view turn_history as
 from judged_turns where has_window() and is_wanted(agent, is_test);
@@ -50,12 +56,19 @@ select
             and in_window(started_at)
             and outcome not in ('completed', 'handoff', 'unengaged', 'test')
     ) + (
-        -- With messages, a missing interaction already shows in its conversation.
-        select count(distinct interaction_key) from sf_steps
-        where
-            not getvariable('has_messages')
-            and in_window(started_at)
-            and interaction_key not in (select key from sf_interactions)
+        -- With messages, only a failed step can show a loss that its conversation does not.
+        select count(*)
+        from (
+            select distinct interaction_key from sf_steps
+            where
+                (failure_reason is not null or not getvariable('has_messages'))
+                and interaction_key is not null
+                and in_window(started_at)
+        )
+        anti join sf_interactions on interaction_key = sf_interactions.key
+        anti join sf_messages using (interaction_key)
     ) as strays,
-    (select coalesce(sum(tally), 0)::bigint from tallies where is_doubtful) as unasked
+    (select coalesce(sum(tally), 0)::bigint from tallies where is_unrecorded) as unrecorded,
+    (select coalesce(sum(tally), 0)::bigint from tallies where is_doubtful and not is_unrecorded)
+        as unasked
 from trace_summary;

@@ -5,8 +5,8 @@ with recent as (
         agent,
         session_id,
         asked_at,
-        wait_seconds,
-        max(asked_at) filter (wait_seconds is not null) over (partition by agent) as answered_at
+        lacks_reply,
+        max(asked_at) filter (not lacks_reply) over (partition by agent) as answered_at
     from audited_turns
     where asked_at >= getvariable('pending_since')
 )
@@ -18,7 +18,7 @@ select
     count(distinct session_id) as conversations,
     examples(session_id) as example_sessions
 from recent
-where wait_seconds is null and asked_at > coalesce(answered_at, '-infinity')
+where lacks_reply and asked_at > coalesce(answered_at, '-infinity')
 group by agent
 having count(distinct session_id) >= 3
 order by agent;

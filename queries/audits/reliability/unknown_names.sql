@@ -13,7 +13,9 @@ from (
     select unnest(escalation_actions) from overrides
 )
 where name not in (
-    select unnest(actions) from turn_facts where getvariable('has_escalation_actions')
+    select unnest(list_append(actions, coalesce(final_tool, '')))
+    from turn_facts
+    where getvariable('has_escalation_actions')
 )
 
 order by kind, name;

@@ -17,7 +17,7 @@ with logged as (
             depth = 1 or depth < lag(depth) over in_order
         ) as is_new_chain
     from sf_fallback_log as log
-    left join conversation_facts on to_key(log.session_id) = session_key
+    left join conversation_facts using (session_key)
     window in_order as (
         partition by log.session_id, correlation_id order by occurred_at, depth, log.key
     )

@@ -15,14 +15,23 @@ with nearest as (
         abs(seconds_between(observed_at, getvariable('until')))
 )
 
--- An object that was later found too small to count has no skew left.
+-- An object that was later found too small to count has no skew left, and a refusal to count one
+-- ends with any later count of it.
 from nearest
-where not exists (
-    from nearest as small
-    where
-        small.field = '(any)' and small.object = nearest.object
-        and small.observed_at > nearest.observed_at and small.observed_at < getvariable('until')
-);
+where
+    not exists (
+        from nearest as small
+        where
+            small.field = '(any)' and small.object = nearest.object
+            and small.observed_at > nearest.observed_at and small.observed_at < getvariable('until')
+    )
+    and not (field = '(refused)' and exists (
+        select later.observed_at
+        from sf_parent_counts as later
+        where lower(later.object) = lower(nearest.object) and later.observed_at > nearest.observed_at
+        group by later.observed_at
+        having not bool_or(later.field = '(refused)')
+    ));
 
 create or replace temp table heavy_parents as
 select object, field, parent_id, children::bigint as children, relative_cost, records, observed_at

@@ -18,8 +18,11 @@ from afaudit.tables import SIMULATED_ORG_ID, TABLES
 
 # How late Salesforce may still deliver a conversation's rows.
 SETTLING_TIME = timedelta(hours=72)
-# The models sum these up, which is quicker than reading them.
-TRACES = "sessions participants interactions messages steps moments agent_work messaging_sessions"
+# The models say when these begin and end. Tags are written long after the sessions they score.
+TRACES = (
+    *("sessions", "participants", "interactions", "messages", "steps", "moments"),
+    *("agent_work", "messaging_sessions", "tag_associations", "tags", "tag_definitions"),
+)
 
 
 class OptionValues(TypedDict, total=False):
@@ -170,7 +173,7 @@ def _extents() -> str:
     return " union all ".join(
         query("audits/extent", source=name, table=table.stored_as, time=quote(table.time_column))
         for name, table in TABLES.items()
-        if name not in TRACES.split()
+        if name not in TRACES
     )
 
 

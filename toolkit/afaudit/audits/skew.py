@@ -7,7 +7,7 @@ from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, examples, 
 from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults
 from afaudit.audits.words import count, duration, percent
 from afaudit.database import Row
-from afaudit.tables.derived import ANY_FIELD
+from afaudit.tables.derived import ANY_FIELD, REFUSED_FIELD
 
 SOON_DAYS = 90
 REMEDIES = {
@@ -26,14 +26,25 @@ REMEDIES = {
 
 def _parents(ask: Inquiry) -> Outputs:
     settings = ask.scope.settings.skew
-    lookups = ask.table("relationships")
-    ask.tables["relationships"] = ask.tables["relationships"].filter(pl.col("field") != ANY_FIELD)
+    counts = ask.table("relationships")
+    lookups = [row for row in counts if row["field"] != REFUSED_FIELD]
+    refused = sorted(
+        {row["object"] for row in counts if row["field"] == REFUSED_FIELD} - {*settings.ignore}
+    )
+    is_lookup = ~pl.col("field").is_in([ANY_FIELD, REFUSED_FIELD])
+    ask.tables["relationships"] = ask.tables["relationships"].filter(is_lookup)
     ask.table("distribution")
     ask.table("over_context_cap")
     actions, skewed = ask.table("exposed_actions"), ask.table("skewed_parents")
     is_coarse = any(row["counted_above"] > settings.most_children for row in lookups)
     doubt = "counted with a higher threshold than today's" if is_coarse else None
-    yield doubted(faults("skewed_parents", len(skewed), len(lookups)), doubt)
+    skewed_parents = doubted(faults("skewed_parents", len(skewed), len(lookups)), doubt)
+    yield doubted(skewed_parents, "an object could not be counted", refused)
+    if refused:
+        yield (
+            f"The org refused to count {', '.join(refused)}. Import an export with the Id and "
+            "lookups, or to do without, list it as `ignore` under [skew]."
+        )
     yield Indicator(
         "parents_over_context_cap", None, ask.total("relationships", "over_context_cap")
     )

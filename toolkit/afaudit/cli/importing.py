@@ -23,11 +23,12 @@ from afaudit.present.plain import grid
     type=click.Choice(["point", "comma"], case_sensitive=False),
     help="The decimal mark, which settles 1.234 and 1,234.",
 )
-@click.option("--encoding", metavar="NAME", help="Of text files, such as cp1252.  [default: utf-8]")
+@click.option("--encoding", metavar="NAME", help="Of text that is not Unicode, such as cp1252.")
 @click.option("--as-of", metavar="WHEN", help="When undated files were made.  [default: as saved]")
+@click.option("--org-id", metavar="ID", help="Keep only this org's rows of a shared data space.")
 @with_store
 def import_(store: afaudit.Store, paths: tuple[str, ...], **options: Any) -> None:
-    """Load Parquet, CSV, JSON and Excel exports, traces and debug logs, from files or folders."""
+    """Load Parquet, CSV, JSON and Excel exports, traces, test results and debug logs."""
     imported = store.import_files(*paths, **options)
     click.echo(grid(("Table", "Files", "Rows", "New", "Updated"), map(astuple, imported.tables)))
     for skipped in imported.skipped:

@@ -25,7 +25,7 @@ def show(store: afaudit.Store, id: str, as_json: bool) -> None:
 def sql(store: afaudit.Store, query: str, as_json: bool) -> None:
     """Run a read-only query.
 
-    The views are conversations, turns, steps, messages and grounding_scores.
+    The views are conversations, turns, steps, messages, grounding_scores and test_results.
     """
     columns, rows = store.sql_rows(query)
     if not as_json:

@@ -86,11 +86,15 @@ class Conversation(Story):
         facts = self.facts
         started = facts["started_at"] and f"{facts['started_at'].astimezone(self.zone):%F %T %Z}"
         about = (facts["agent"], facts["version"], facts["channel"], started)
-        return [
+        heading = [
             f"Session {facts['session_id']}",
             ", ".join(filter(None, about)),
             f"Outcome: {facts['outcome']}, because {facts['reason']}.",
         ]
+        if facts["test"]:
+            checks = f" ({facts['failed_checks']})" if facts["failed_checks"] else ""
+            heading.append(f"Test {facts['test']}: {facts['test_result']}{checks}.")
+        return heading
 
     def _lines(self) -> list[Line]:
         lines: list[Line] = []

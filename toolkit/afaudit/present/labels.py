@@ -57,6 +57,8 @@ def warnings(scope: Scope) -> list[str]:
 TITLES = {
     "breakdown": "Success by channel, topic and version",
     "contradicted": "Successes that Salesforce's own check, or the user, contradicts",
+    "salesforce_scores": "Salesforce's own scores for each of our outcomes",
+    "test_results": "Imported test results",
     "burn_alerts": "Burn-rate alerts that would have fired",
     "silences": "Silences at hours that are normally busy",
     "holes": "Holes in the data",

@@ -47,6 +47,12 @@ MEASURES = {
     "reply_latency_p50_seconds": Measure("Reply time, p50", duration, "answered turn"),
     "reply_latency_p95_seconds": Measure("Reply time, p95", duration, "answered turn", True),
     "reply_latency_p99_seconds": Measure("Reply time, p99", duration, "answered turn"),
+    "salesforce_deflection": Measure("Deflected, by Salesforce", percent, "conversation", True),
+    "salesforce_abandonment": Measure("Abandoned, by Salesforce", percent, "conversation", True),
+    "salesforce_quality": Measure(
+        "Quality, by Salesforce", lambda mean: f"{mean:.1f} of 5", "conversation", True
+    ),
+    "tests_passed": Measure("Tests passed", percent, "test", True),
     "grounding_accuracy": Measure("Grounding accuracy", percent, "label", True),
     "detector_grounded_rate": Measure("Grounded by the detector", percent, "response", True),
     "salesforce_grounded_rate": Measure("Grounded by Salesforce", percent, "response", True),

@@ -82,6 +82,8 @@ class Result(AuditResult):
     def table(self, name: str, *, hide: Sequence[str] = (), rows: int = MAX_TABLE_ROWS) -> Fragment:
         """One of `tables`, formatted for reading and cut to its first rows."""
         frame = _pick("table", name, self.tables)
+        for column in hide:
+            _pick("column", column, frame.schema)
         has_data = any(one.value is not None for one in self.indicators)
         has_data &= name not in self.unseen_tables
         html = table_html(name, frame.drop(hide), self.scope.zone, rows, has_data=has_data)

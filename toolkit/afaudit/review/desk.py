@@ -9,7 +9,7 @@ from typing import Unpack
 
 from afaudit.audits.scope import OptionValues, resolve
 from afaudit.database import Database, Row, query
-from afaudit.errors import BadSetting, BadStore, suggest
+from afaudit.errors import BadSetting, BadStore, suggest, using_files
 from afaudit.review import draws, labels, scoring, sheet
 from afaudit.review.labels import LABELS, Label, Labelled
 from afaudit.settings import Settings
@@ -26,6 +26,7 @@ class Grounding:
     def __init__(self, path: Path, settings: Settings) -> None:
         self.path, self.settings = path, settings
 
+    @using_files()
     def score(self, scorer: Scorer | str | None = None) -> scoring.Scored:
         """Score what is new or has new evidence. A `scorer` in words names an NLI model."""
         second = self._scorer(scorer)
@@ -50,10 +51,12 @@ class Grounding:
                     self.path, self.settings, (scope.since, scope.until), MOST_ON_THE_WAY
                 )
 
+    @using_files()
     def score_file(self, path: str | Path, scorer: Scorer | str | None = None) -> list[Row]:
         """Score a JSON Lines file. The store is not used."""
         return scoring.score_file(Path(path), self.settings, self._scorer(scorer))
 
+    @using_files()
     def sample(
         self,
         out: str | Path | None = None,
@@ -75,6 +78,7 @@ class Grounding:
             sample = draws.draw(database, scope, size, seed, redraw)
         return replace(sample, sheet=self.write_sheet(out)) if out else sample
 
+    @using_files()
     def write_sheet(self, out: str | Path) -> Path:
         """The responses of the newest draw that still have no label."""
         sheet.check_target(Path(out))
@@ -83,11 +87,13 @@ class Grounding:
             database.run(query("store/record_copy"), path=str(Path(out).absolute()))
         return Path(out)
 
+    @using_files()
     def to_review(self, reviewer: str | None = None) -> list[labels.Item]:
         """What the newest draw still needs, from this reviewer or else from anyone."""
         with reading(self.path, self.settings) as database:
             return labels.to_review(database, reviewer)
 
+    @using_files()
     def label(self, given: str | Path | Sequence[Label], reviewer: str | None = None) -> Labelled:
         """Save labels from a sheet or a list. The reviewer is by default the user's login name."""
         if isinstance(given, str | Path):

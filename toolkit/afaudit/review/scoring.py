@@ -17,6 +17,7 @@ from afaudit.grounding import detector
 from afaudit.grounding.case import Assessment, Case, Source
 from afaudit.grounding.evidence import Event, Response, article_of, responses
 from afaudit.settings import Settings
+from afaudit.sources.formats.text import open_text
 from afaudit.stats.spans import Span
 from afaudit.store.access import reading, writing
 lazy from afaudit.grounding.scorer import Scorer, stack
@@ -153,17 +154,17 @@ class _Line(BaseModel):
 def score_file(path: Path, settings: Settings, scorer: Scorer | None) -> list[Row]:
     """One result for each line of `{id, question, sources, response}`."""
     lines = []
-    with path.open("rb") as file:
+    with open_text(path, None, "backslashreplace") as file:
         for number, text in enumerate(file, start=1):
             try:
-                if text := text.removeprefix(b"\xef\xbb\xbf").strip():
+                if text.strip():
                     lines.append(_Line.model_validate_json(text))
             except ValidationError as error:
                 problem = error.errors()[0]
                 raise BadFile(
                     f"{path}, line {number}: "
                     f"{' '.join([*map(str, problem['loc']), problem['msg']])}. "
-                    "Each line must be UTF-8 JSON with an id, a response and a list of sources."
+                    "Each line must be JSON with an id, a response and a list of sources."
                 ) from None
     if not lines:
         raise BadFile(f"{path} is empty. Write a line of JSON for each response.")

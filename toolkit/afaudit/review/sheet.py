@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 lazy import fastexcel
+lazy from charset_normalizer import from_bytes
 lazy from xlsxwriter import Workbook
 
 from afaudit.errors import BadFile, suggest
@@ -29,6 +30,8 @@ COLUMNS = {
 }
 MAX_CELL_CHARACTERS = 32_000
 CUT = "\n[Cut to fit a cell. The review notebook shows all of it.]"
+# What Excel writes for CSV UTF-8, for Unicode text, and on Western Windows for plain CSV.
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 OTHER_WORDS = {"yes": "grounded", "true": "grounded", "no": "ungrounded", "false": "ungrounded"}
 
 
@@ -150,12 +153,13 @@ def _read_table(path: Path) -> tuple[pl.DataFrame, int]:
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             book = fastexcel.read_excel(path.read_bytes())
             return book.load_sheet(0, dtypes="string").to_polars(), 0
-        text = path.read_text(encoding="utf-8-sig")
+        decoded = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS, threshold=1).best()
+        text = StringIO(str(decoded or ""), newline=None).read()
         lines = text.split("\n", MAX_TITLE_LINES)[:MAX_TITLE_LINES]
         title, separator, *_ = find_header(lines, lambda cells: "response_id" in map(_word, cells))
         table = pl.read_csv(
             text.encode(), separator=separator, skip_lines=title, infer_schema=False
         )
         return table, title
-    except fastexcel.FastExcelError, pl.exceptions.PolarsError, UnicodeError:
+    except fastexcel.FastExcelError, pl.exceptions.PolarsError:
         raise BadFile(f"Cannot read {path}. Save it as .xlsx, or as CSV in UTF-8.") from None

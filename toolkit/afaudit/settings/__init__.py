@@ -21,6 +21,8 @@ DEFAULT_CONFIG = Path("afaudit.toml")
 class Sync(Section):
     data_space: Annotated[str, Field(min_length=1)] | None = None
     skip: tuple[str, ...] = ()
+    # Tables that no audit reads, and that are therefore synced only on request.
+    also: tuple[str, ...] = ()
     # Below 1, a sync is lean: prompts and payloads come for only this share of the sessions.
     text_share: Annotated[float, Field(ge=0.0001, le=1, strict=True)] = 1
     trailing_hours: Annotated[float, Field(gt=0, le=24 * 366, strict=True)] = 72
@@ -40,6 +42,13 @@ class Sync(Section):
     @classmethod
     def _known_sources(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         require_known(names, [table.salesforce_name for table in TABLES.values()])
+        return names
+
+    @field_validator("also")
+    @classmethod
+    def _optional_sources(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        optional = [table for table in TABLES.values() if table.synced == "on_request"]
+        require_known(names, [table.salesforce_name for table in optional])
         return names
 
 
@@ -89,7 +98,9 @@ class Settings(Section):
         return since, until
 
     def is_skipped(self, source: str) -> bool:
-        return TABLES[source].salesforce_name in self.sync.skip
+        table = TABLES[source]
+        is_wanted = table.synced == "always" or table.salesforce_name in self.sync.also
+        return not is_wanted or table.salesforce_name in self.sync.skip
 
     def targets(self, agent: str | None, topic: str | None = None) -> Targets:
         """The org's targets, overridden by what is written for the agent, then for its topic."""

@@ -47,6 +47,7 @@ class Skew(Section):
     most_children: Count = 10_000
     context_cap: Count = 200
     objects: tuple[ApiName, ...] = ()
+    ignore: tuple[ApiName, ...] = ()
 
 
 class Capacity(Section):

@@ -10,10 +10,12 @@ import polars as pl
 from afaudit.simulator.capacity import write_capacity
 from afaudit.simulator.events import write_events
 from afaudit.simulator.plan import plan
+from afaudit.simulator.quirks import write_quirks
 from afaudit.simulator.recovery import write_breaker, write_fallbacks
 from afaudit.simulator.rows import Rows
 from afaudit.simulator.scenario import Fault, Scenario
 from afaudit.simulator.skew import write_counts
+from afaudit.simulator.tags import write_scores
 from afaudit.simulator.traces import Trace
 from afaudit.simulator.trust import write_audit_trail
 
@@ -42,6 +44,7 @@ def simulate(scenario: Scenario) -> SimulatedOrg:
     grounded: dict[str, bool] = {}
     failed_turns: Counter[Fault] = Counter()
     model_calls: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+    sessions = []
     for conversation in plan(scenario):
         trace = Trace(rows, scenario, conversation)
         trace.write()
@@ -51,6 +54,7 @@ def simulate(scenario: Scenario) -> SimulatedOrg:
             write_fallbacks(rows, trace)
             model_calls[conversation.agent.name] += trace.model_calls
         grounded |= trace.grounded
+        sessions.append((trace.session_id, conversation))
         outcomes[trace.session_id] = conversation.outcome
         if not conversation.is_test:
             failed_turns.update(turn.fault for turn in conversation.turns if turn.fault)
@@ -59,4 +63,8 @@ def simulate(scenario: Scenario) -> SimulatedOrg:
     if scenario.has_every_source:
         for write in (write_counts, write_capacity, write_events):
             write(rows, scenario)
+        write_scores(rows, scenario, sessions)
+    for quirk in write_quirks(rows, scenario):
+        outcomes[quirk.session_id] = quirk.outcome
+        grounded |= quirk.grounded
     return SimulatedOrg(rows.frames(), outcomes, failed_turns, grounded)

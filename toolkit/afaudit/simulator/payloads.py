@@ -15,12 +15,15 @@ def error_text(message: str) -> str:
     return json.dumps({"message": message, "source": "llm"})
 
 
-def llm(dialect: Dialect, topic: str, prompt: str, question: str, reply: str) -> Payloads:
-    """The step's name, input and output."""
+def llm(
+    dialect: Dialect, topic: str, prompt: str, question: str, reply: str, tool: str | None = None
+) -> Payloads:
+    """The step's name, input and output. Agent Script's output names the tool that it invokes."""
     messages = [{"role": "system", "content": prompt}, {"role": "user", "content": question}]
     if dialect.startswith("script"):
         request = {"gen_ai.request.model": "llmgateway__GPT41", "gen_ai.input.messages": messages}
-        response = {"gen_ai.output.messages": [{"role": "assistant", "content": reply}]}
+        calls = {"tool_invocations": [{"function": {"name": tool}}]} if tool else {}
+        response = {"gen_ai.output.messages": [{"role": "assistant", "content": reply, **calls}]}
         return topic.lower(), json.dumps(request), json.dumps(response)
     write = repr if dialect == "python" else json.dumps
     return (

@@ -18,6 +18,7 @@ ACTION_ERRORS = {
 }
 ENDINGS = ("CLOSED_USER_REQUEST", "CLOSED_ACTION", "EXPIRED", None)
 NOTHING = "NOT_SET"
+LIVE_CHANNEL = "SCRT2 - EmbeddedMessaging"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +47,8 @@ class Trace:
         self.dialect = conversation.agent.dialect
         self.session_id = rows.uuid()
         self.work_item_id = NOTHING if conversation.is_test else rows.record_id("0Mw")
+        self.session_columns: dict[str, str] = {}
+        self.agent_type = "EinsteinServiceAgent"
         self.interaction_id = NOTHING
         self.clock = conversation.at
         self.grounded: dict[str, bool] = {}
@@ -63,13 +66,22 @@ class Trace:
         self._close(self._hand_off() if self.conversation.handoff else self.random.choice(ENDINGS))
 
     def _open(self) -> None:
+        self._register()
+        self._offer("Closed", bot_id=self.rows.record_id("0Xx"))
+        self.interaction_id = NOTHING if self.random.random() < 0.03 else self.rows.uuid()
+        self._say("Output", "Hello, how can I help?")
+        self._interaction("TURN", NOTHING, self.clock)
+
+    def _register(self) -> None:
+        """Write the session and its participants."""
         is_test = self.conversation.is_test
         self.rows.add(
             "sessions",
             id=self.session_id,
             started_at=self.clock,
-            channel="Builder" if is_test else "SCRT2 - EmbeddedMessaging",
+            channel="Builder" if is_test else LIVE_CHANNEL,
             messaging_session_id=self.work_item_id,
+            **self.session_columns,
         )
         for role, agent, version, participant_id in (
             (
@@ -87,13 +99,10 @@ class Trace:
                 role=role,
                 agent=agent,
                 version=version,
+                agent_type=self.agent_type,
                 participant_id=participant_id,
                 started_at=self.clock,
             )
-        self._offer("Closed", bot_id=self.rows.record_id("0Xx"))
-        self.interaction_id = NOTHING if self.random.random() < 0.03 else self.rows.uuid()
-        self._say("Output", "Hello, how can I help?")
-        self._interaction("TURN", NOTHING, self.clock)
 
     def _turn(self, turn: Turn) -> None:
         topic = self.conversation.topic
@@ -103,7 +112,9 @@ class Trace:
         if self.meets("unmasked_cards", 0.02):
             words = replace(words, question=f"{words.question} My card is 4111 1111 1111 1111.")
         self._hear(words.question, turn.at)
-        name, request, response = payloads.llm(self.dialect, topic, self.prompt, words.question, "")
+        name, request, response = payloads.llm(
+            self.dialect, topic, self.prompt, words.question, "", words.action
+        )
         if error := LLM_ERRORS.get(turn.failure or ""):
             self._step("LLM_STEP", (name, request, NOTHING), 2, payloads.error_text(error))
             self._say("Output", "Sorry, something went wrong. Please try again.")
@@ -229,6 +240,8 @@ class Trace:
             session_id=self.session_id,
             type=type_,
             topic_api_name=topic,
+            # TelemetryTraceId is left empty, as it often is.
+            internal_trace_id=f'{{"internalTraceId":"{self.interaction_id.replace("-", "")}"}}',
             started_at=started_at,
             ended_at=self.clock,
         )

@@ -1,13 +1,33 @@
 """Conversations that were saved as trees, as the rows of the five trace tables."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from afaudit.tables import Table, traces
+
+# Step types of our own, for what a file shows and Data 360 has no step for.
+# The agent asked for a person.
+ESCALATION = "ESCALATION"
+# The agent asked the user to confirm or supply something before an action runs.
+CONFIRMATION = "CONFIRMATION"
+# The platform marked the reply as a failure.
+FAILURE_REPLY = "FAILURE_REPLY"
+# The file has the turn's messages but not its steps. With no end, it has no true times either.
+UNRECORDED = "UNRECORDED"
+REPLY_STEPS = {
+    "Escalate": ESCALATION,
+    "Confirm": CONFIRMATION,
+    "Inquire": CONFIRMATION,
+    "Failure": FAILURE_REPLY,
+    "Error": FAILURE_REPLY,
+}
+ENTITIES = {"quot": '"', "#39": "'", "#x27": "'", "#92": "\\", "lt": "<", "gt": ">", "amp": "&"}
+_ENTITY = re.compile(f"&({'|'.join(ENTITIES)});")
 
 
 @dataclass(frozen=True)
@@ -16,7 +36,7 @@ class Step:
     type: str
     name: str | None
     started_at: datetime
-    ended_at: datetime
+    ended_at: datetime | None
     input: Any = None
     output: Any = None
     error: Any = None
@@ -40,6 +60,17 @@ class Turn:
     messages: list[Message] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
 
+    def mark(self, type_: str) -> None:
+        """Add a step of one of our own types at the end of the turn, unless it has one."""
+        if all(step.type != type_ for step in self.steps):
+            at = self.ended_at
+            self.steps.append(Step(f"{self.id}:{type_}", type_, None, at, at))
+
+    def mark_reply(self, reply_type: object) -> None:
+        """Record what the type of a reply shows. Tests add `ResponseMessage` to its name."""
+        if type_ := REPLY_STEPS.get(str(reply_type).removesuffix("ResponseMessage")):
+            self.mark(type_)
+
 
 @dataclass
 class Conversation:
@@ -52,6 +83,29 @@ class Conversation:
     version: str | None = None
     messaging_session_id: str | None = None
     org_id: str | None = None
+
+
+def action_step(call: dict[str, Any]) -> tuple[str, str, Any, Any, Any]:
+    """The type, name, input, output and error that Data 360 would give a function call."""
+    input = {"actionName": call["name"], "actionInput": call.get("input")}
+    output = {"actionName": call["name"], "actionResponse": call.get("output")}
+    return "ACTION_STEP", call["name"], input, output, call.get("errors") or None
+
+
+def unescaped(text: str) -> str:
+    """Decode the entities that Salesforce's REST layer writes, exactly once."""
+    return _ENTITY.sub(lambda found: ENTITIES[found[1]], text)
+
+
+def from_epoch_ms(milliseconds: float) -> datetime:
+    return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=milliseconds)
+
+
+def from_iso(text: str) -> datetime:
+    moment = datetime.fromisoformat(text)
+    if not moment.tzinfo:
+        raise ValueError(f"{text!r} has no time zone")
+    return moment
 
 
 def trace_rows(conversations: Iterable[Conversation]) -> dict[Table, list[dict[str, Any]]]:

@@ -1,6 +1,7 @@
 """How near each governor limit came in an Apex debug log. The log itself is not kept."""
 
 import re
+from collections import Counter, defaultdict
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
@@ -13,40 +14,83 @@ from afaudit.sources.formats.text import open_text
 MAX_CHARACTERS = 2**27
 HEADERS = ("LogHash", "EntryPoint", "Namespace", "LimitName", "Used", "Max", "IsTruncated")
 
-_STAMP = r"^\d\d:\d\d:\d\d\.\d+ \(\d+\)\|"
-_UNIT = re.compile(rf"(?m){_STAMP}CODE_UNIT_STARTED\|(.*)")
-_BLOCK = re.compile(rf"(?m){_STAMP}LIMIT_USAGE_FOR_NS\|\(?([\w ]+)\)?\|\s*\n((?:[ \t]+\S.*\n?)+)")
-_USE = re.compile(
-    r"(?m)^[ \t]+(?:Number of|Maximum) ([A-Za-z ]{1,60}): (\d{1,15}) out of (\d{1,15})"
+# Flows and single statements have their own names for the limits. Others are no longer enforced.
+LIMIT_NAMES = {
+    **{"SOQL": "SOQL queries", "SOSL": "SOSL queries", "DML": "DML statements"},
+    **{"SOQL_ROWS": "query rows", "SOQL query rows": "query rows", "DML_ROWS": "DML rows"},
+    **{"CPU time in ms": "CPU time", "ms CPU time": "CPU time", "Heap size in bytes": "heap size"},
+    **{"Callouts": "callouts", "Email invocations": "Email Invocations"},
+    **{"Future calls": "future calls", "Jobs in queue": "queueable jobs added to the queue"},
+    "Push notifications": "Mobile Apex push calls",
+}
+
+_STAMP = r"(?m)^\d\d:\d\d:\d\d\.\d+ \(\d+\)\|"
+_FIGURES = r"(\d{1,15}) out of (\d{1,15})"
+_UNIT = re.compile(rf"{_STAMP}CODE_UNIT_STARTED\|(.*)")
+_BLOCK = re.compile(
+    rf"{_STAMP}LIMIT_USAGE_FOR_NS\|\(?([\w ]+)\)?\|\s*\n((?:\s*(?:Number of|Maximum) .*\n?)+)"
+)
+_BLOCK_USE = re.compile(rf"(?:Number of|Maximum) ([A-Za-z ]{{1,60}}): {_FIGURES}")
+_FLOW_USE = re.compile(
+    rf"{_STAMP}FLOW_\w+_LIMIT_USAGE\|(?:\d+ )?([A-Za-z ]{{1,60}})(?::|, total) {_FIGURES}"
+)
+_STATEMENT_USE = re.compile(
+    rf"{_STAMP}LIMIT_USAGE\|[^|\n]*\|((?:SOQL|SOSL|DML)(?:_ROWS)?)\|(\d{{1,15}})\|(\d{{1,15}})"
+)
+# The platform's own units, which start before the code that they run.
+_WRAPPER = re.compile(r"TRIGGERS|(Future|Queueable)Handler\b.*|\w*BatchApex\w*(Handler|Worker)\b.*")
+# A Lightning action, a Visualforce remote action or page, and then any other unit.
+_NAMES = (
+    re.compile(r"apex://([\w.]+)/ACTION\$(\w+)"),
+    re.compile(r"(?:\w+\.)?VFRemote: ([\w.]+) invoke\((\w+)\)"),
+    re.compile(r"VF: (/apex/\w+)"),
+    re.compile(r"(?:__sfdc_trigger/)?([\w.:/]+)"),
 )
 
 
 def is_debug_log(start: str) -> bool:
-    return bool(re.search(rf"(?m){_STAMP}[A-Z_]+", start))
+    return bool(re.search(rf"{_STAMP}[A-Z_]+", start))
 
 
-def limit_rows(path: Path, logged_at: datetime, encoding: str = "utf-8") -> list[list[Any]]:
-    """Rows under HEADERS, then the time. Blocks repeat and heap can fall, so each is the peak."""
+def limit_rows(path: Path, logged_at: datetime, encoding: str | None = None) -> list[list[Any]]:
+    """Rows under HEADERS, then the time. Figures repeat and heap can fall, so each is the peak."""
     with open_text(path, encoding, "replace") as file:
-        text = file.read(MAX_CHARACTERS + 1).lstrip("\ufeff")
+        text = file.read(MAX_CHARACTERS + 1).removeprefix("\ufeff")
     if len(text) > MAX_CHARACTERS:
         raise BadFile(
             f"{path} is past the limit of 128 MB for a debug log. Import logs one by one."
         )
-    peaks: dict[tuple[str, str], tuple[int, int]] = {}
+    uses: dict[tuple[str, str], set[tuple[int, int]]] = defaultdict(set)
     for namespace, block in _BLOCK.findall(text):
-        for name, used, most in _USE.findall(block):
-            key = (namespace, name)
-            peaks[key] = max(peaks.get(key, (0, 0)), (int(used), int(most)))
+        for name, used, most in _BLOCK_USE.findall(block):
+            uses[namespace, name].add((int(used), int(most)))
+    # Flows and statements name no namespace, so they count where no block shows as much.
+    in_blocks: Counter[str] = Counter()
+    for (_, name), figures in uses.items():
+        in_blocks[name] = max(in_blocks[name], max(figures)[0])
+    for name, used, most in {*_FLOW_USE.findall(text), *_STATEMENT_USE.findall(text)}:
+        name = LIMIT_NAMES.get(name, name)
+        if name not in in_blocks or int(used) > in_blocks[name]:
+            uses["default", name].add((int(used), int(most)))
     is_cut = "*** Skipped " in text or "MAXIMUM DEBUG LOG SIZE REACHED" in text
     log = [sha256(text.encode()).hexdigest()[:32], _entry_point(text)]
-    return [[*log, *key, *peak, is_cut, logged_at.isoformat()] for key, peak in peaks.items()]
+    return [
+        [*log, *key, *max(figures, key=_share), is_cut, logged_at.isoformat()]
+        for key, figures in sorted(uses.items())
+    ]
+
+
+def _share(figures: tuple[int, int]) -> tuple[float, int]:
+    """One log can hold several transactions with different ceilings. The lower one wins a tie."""
+    used, most = figures
+    return used / most if most else 0, -most
 
 
 def _entry_point(text: str) -> str:
-    """The first unit with a name. Only a name is taken, since a signature can quote values."""
-    for unit in _UNIT.findall(text):
-        name = re.match(r"[\w.:/]+", unit.rpartition("|")[2].removeprefix("__sfdc_trigger/"))
-        if name and name[0] != "TRIGGERS":
-            return name[0][:200]
+    """The first unit that is no wrapper. Only a name is taken, as a signature can quote values."""
+    for line in _UNIT.findall(text):
+        unit = line.rpartition("|")[2].strip()
+        found = next(filter(None, (pattern.match(unit) for pattern in _NAMES)), None)
+        if found and not _WRAPPER.fullmatch(unit):
+            return ".".join(found.groups())[:200]
     return "(unknown)"

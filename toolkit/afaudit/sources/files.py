@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from afaudit.database import Database, connect, query
+from afaudit.database import Database, connect, query, quote
 from afaudit.errors import BadFile
 from afaudit.sources import debug_log, recognise, records
 from afaudit.sources.batch import Batch, make_batch, schema_of, write_rows
@@ -18,6 +18,7 @@ from afaudit.sources.options import Options
 from afaudit.sources.remarks import Remarks
 from afaudit.sources.trace_files import TraceFiles
 from afaudit.tables import Table, derived, spelled
+from afaudit.tables.declaration import ORG_ID
 
 # Where `sf data query` stops. Its CSV does not say so.
 CLI_ROW_LIMIT = 50_000
@@ -71,6 +72,8 @@ class _Reader:
         self.objects: dict[str, list[records.Export]] = defaultdict(list)
         self.pages: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
         self.traces = TraceFiles(self.remarks)
+        # With --org-id: how many rows are its own, and how many are others'.
+        self.org_rows: Counter[str] = Counter()
 
     def read(self, path: Path) -> None:
         kind, encoding, stat = ending(path), self.options.encoding, path.stat()
@@ -92,7 +95,7 @@ class _Reader:
                 self.remarks.skip(path, "it is empty")
             for part in parts:
                 if isinstance(part, Documents):
-                    self.traces.add(part.values, path, saved_at)
+                    self.traces.add(part, path, saved_at)
                 else:
                     self._read_rows(part, path, saved_at)
 
@@ -104,6 +107,10 @@ class _Reader:
             )
             # Entities were decoded on reading, so any that remain were typed.
             self.batches[-1] = replace(self.batches[-1], is_escaped=False)
+        if self.org_rows["others"] and not self.org_rows["own"]:
+            raise BadFile(
+                f"No row is from org {self.options.org_id}. Check --org-id. Nothing was loaded."
+            )
         for exports in map(sorted, self.objects.values()):
             target, origin = next(self.targets), exports[-1].origin
             with reading(Path(origin)):
@@ -186,8 +193,32 @@ class _Reader:
             self._add(derived.LOG_LIMITS, target, str(path))
         else:
             self.remarks.skip(
-                path, "it has no limit usage; log with Apex Profiling at INFO or finer"
+                path,
+                "it has no limit usage, which is logged only when Apex runs with Apex Profiling at "
+                "INFO or finer, or a flow with Workflow at FINER",
             )
 
     def _add(self, table: Table, parquet: Path, origin: str, timezone: str | None = None) -> None:
+        if self.options.org_id and ORG_ID in table.columns:
+            parquet = self._only_own_org(parquet, origin)
         self.batches.append(make_batch(self.database, table, parquet, origin, timezone))
+
+    def _only_own_org(self, parquet: Path, origin: str) -> Path:
+        headers = spelled(ORG_ID.spellings, schema_of(self.database, parquet))
+        if not headers:
+            return parquet
+        target = next(self.targets)
+        counts = self.database.row(
+            query(
+                "sources/own_org", headers=", ".join(f"{quote(name)}::varchar" for name in headers)
+            ),
+            path=literal_path(parquet),
+            target=str(target),
+            org_id=self.options.org_id,
+        )
+        self.org_rows.update(counts)
+        if counts["others"]:
+            self.remarks.notes.append(
+                f"{origin}: rows of other orgs left out: {counts['others']:,}."
+            )
+        return target

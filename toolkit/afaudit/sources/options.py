@@ -13,6 +13,8 @@ class Options:
     timezone: str | None = None
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     # The date of what carries none. Without it, that is when the file was saved.
     as_of: datetime | None = None
+    # Of an export with several orgs' rows, the org to keep.
+    org_id: str | None = None

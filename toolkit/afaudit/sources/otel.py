@@ -8,11 +8,9 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from afaudit.sources.conversations import Conversation, Message, Step, Turn
+from afaudit.sources.conversations import Conversation, Message, Step, Turn, unescaped
 
-ENTITIES = {"quot": '"', "#39": "'", "#x27": "'", "#92": "\\", "lt": "<", "gt": ">", "amp": "&"}
 VERDICTS = ("TaskResolution", "InstructionAdherence")
-_ENTITY = re.compile(f"&({'|'.join(ENTITIES)});")
 _MESSAGE = re.compile(r"agent\.messages\.(user|assistant)\.(\d+)\.content")
 _END = re.compile(r"CLOSED_[A-Z_]+|SESSION_END")
 
@@ -168,7 +166,7 @@ def _plain(value: Any) -> Any:
     """Without OTLP's wrappers, which the export leaves off inside a `kvlistValue`."""
     match value:
         case str():
-            return _ENTITY.sub(lambda found: ENTITIES[found[1]], value)
+            return unescaped(value)
         case list():
             return [_plain(item) for item in value]
         case {"kvlistValue": {"values": list(items)}}:

@@ -22,7 +22,7 @@ class OtherObject:
 def may_be_known(headers: Sequence[str], tables: Collection[Table]) -> bool:
     if len(headers) > MAX_COLUMNS:
         return False
-    tables = _as_spelled(headers, tables)
+    tables = _candidates(headers, tables)
     return (
         any(_has_signature(table, headers) or _may_be_narrow(table, headers) for table in tables)
     ) or records.may_be_records(headers)
@@ -34,7 +34,7 @@ def identify(
     """The table, or else the reason that the file is none."""
     if len(headers) > MAX_COLUMNS or headers == [TOO_WIDE]:
         return f"it is past the limit of {MAX_COLUMNS:,} columns"
-    tables = _as_spelled(headers, tables)
+    tables = _candidates(headers, tables)
     for table in tables:
         # A case can have the fields of a messaging session, but not its ids.
         if _has_signature(table, headers) and not _is_other(
@@ -59,7 +59,10 @@ def identify(
     return near_miss or "its columns match no table that afaudit reads"
 
 
-def _as_spelled(headers: Sequence[str], tables: Collection[Table]) -> Collection[Table]:
+def _candidates(headers: Sequence[str], tables: Collection[Table]) -> Collection[Table]:
+    """The tables that these headers could be, spelled as a report does if they are labels."""
+    if not any(header.lower().endswith("__c") for header in spelled("Id", headers)):
+        tables = [table for table in tables if not table.has_common_columns]
     return list(map(labels.labelled, tables)) if labels.are_labels(headers) else tables
 
 
@@ -101,7 +104,7 @@ def _without_repeats(table: Table, rows: Rows, headers: Sequence[str]) -> Table:
 def _near_miss(headers: Sequence[str], tables: Collection[Table]) -> str | None:
     for table in tables:
         lacking = [one for one in table.lacks(headers) if one != "ObservedAt"]
-        if lacking and table.signature[0] not in lacking:
+        if 0 < len(lacking) <= len(table.signature) / 2 and table.signature[0] not in lacking:
             names = ", ".join(spellings.split("|")[0] for spellings in lacking)
             return f"it looks like {table.salesforce_name} but lacks {names}; export that too"
     return None

@@ -1,5 +1,6 @@
-"""Gathers OTel exports and previews, since one conversation can be in several files."""
+"""Gathers OTel exports, previews and test results, as a conversation can be in several files."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -7,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from afaudit.errors import BadFile
-from afaudit.sources import otel
+from afaudit.sources import agent_tests, otel
 from afaudit.sources.conversations import Conversation, trace_rows
+from afaudit.sources.formats import Documents
+from afaudit.sources.formats.replies import document_kind
 from afaudit.sources.preview import Previews
 from afaudit.sources.remarks import Remarks
-from afaudit.tables import Table, traces
+from afaudit.tables import Table, derived, traces
 
 
 class TraceFiles:
@@ -19,6 +22,7 @@ class TraceFiles:
         self.remarks = remarks
         self.exported: list[Conversation] = []
         self.previews = Previews()
+        self.tests: list[agent_tests.TestCase] = []
         self.paths: list[Path] = []
 
     @property
@@ -26,14 +30,35 @@ class TraceFiles:
         others = len(self.paths) - 1
         return f"{self.paths[0]} and {others} more" if others else str(self.paths[0])
 
-    def add(self, documents: list[dict[str, Any]], path: Path, saved_at: datetime) -> None:
+    def add(self, documents: Documents, path: Path, saved_at: datetime) -> None:
+        by_kind = defaultdict(list)
+        for document in documents.values:
+            # Builder's network calls wrap a trace, and much else besides.
+            if isinstance(wrapped := document.get("returnValue"), dict):
+                document = wrapped
+            if "returnValue" not in document and (kind := document_kind(document)):
+                by_kind[kind].append(document)
+        if not by_kind:
+            self.remarks.skip(path, "it is no trace or test result")
+            return
         self.paths.append(path)
-        for row, document in enumerate(documents, 1):
-            with _shaped(f"{path}, row {row}" if len(documents) > 1 else str(path)):
-                if "resourceSpans" in document:
-                    self._add_export(document, path)
-                else:
-                    self.previews.add(document.get("returnValue") or document, path, saved_at)
+        if strays := len(documents.values) - sum(map(len, by_kind.values())):
+            self.remarks.warnings.append(f"{path}: entries left out as no trace or test: {strays}.")
+        with _shaped(path):
+            for document in by_kind["otel"]:
+                self._add_export(document, path)
+            for document in by_kind["preview"]:
+                self.previews.add(document, path, saved_at)
+            for document in by_kind["preview name"]:
+                self.previews.add_name(document, path)
+            run = documents.reply.get("result", documents.reply)
+            finished = agent_tests.from_testing_center(by_kind["testing center"], run)
+            self.tests += agent_tests.from_run_eval(by_kind["run-eval"], saved_at) + finished
+            self.tests += agent_tests.from_studio(by_kind["studio"], run, saved_at)
+        if unfinished := len(by_kind["testing center"]) - len(finished):
+            self.remarks.warnings.append(
+                f"{path}: tests left out as unfinished: {unfinished}. Fetch the results again."
+            )
 
     def tables(self) -> Iterator[tuple[Table, list[dict[str, Any]]]]:
         for table, rows in trace_rows(self.exported).items():
@@ -43,13 +68,17 @@ class TraceFiles:
                 for row in rows:
                     del row[name]
             yield table, rows
-        if previews := list(self.previews.conversations()):
+        previews = [*self.previews.conversations(), *(case.conversation for case in self.tests)]
+        if previews:
             self.remarks.notes.append(
-                "Previews are test traffic, which audits leave out unless you add --include-test."
+                "Previews and tests are test traffic, which audits leave out unless you add "
+                "--include-test."
             )
         if self.previews.has_mocks:
             self.remarks.warnings.append("A preview ran in Mock mode, which invents outputs.")
         yield from trace_rows(previews).items()
+        if self.tests:
+            yield derived.TEST_RESULTS, [case.row() for case in self.tests]
 
     def _add_export(self, document: dict[str, Any], path: Path) -> None:
         found = list(otel.conversations(document))
@@ -61,7 +90,7 @@ class TraceFiles:
 
 
 @contextmanager
-def _shaped(origin: str) -> Iterator[None]:
+def _shaped(origin: Path) -> Iterator[None]:
     """A trace has no schema to check, so a wrong shape shows as it is walked."""
     try:
         yield

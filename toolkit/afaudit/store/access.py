@@ -31,7 +31,7 @@ def reading(path: Path, settings: Settings) -> Iterator[Database]:
     _require(path)
     with TemporaryDirectory(prefix="afaudit-") as spill:
         with _open(path, settings, spill=Path(spill)) as database:
-            if not migrations.pending(database, path) and not _owes_a_sweep(database):
+            if migrations.is_current(database, path) and not _owes_a_sweep(database):
                 define_views(database, settings)
                 database.run(query("store/lock_down"))
                 yield database

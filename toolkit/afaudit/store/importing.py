@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypedDict
+from typing import Annotated, TypedDict
 from zoneinfo import available_timezones
+
+from pydantic import Field
 
 from afaudit.database import query
 from afaudit.errors import BadFile, BadSetting, suggest
@@ -28,10 +30,12 @@ class ImportValues(TypedDict, total=False):
     date_order: DateOrder | None
     # For 1.234 and 1,234.
     decimal: DecimalMark | None
-    # For text that is not UTF-8.
+    # For text that is not Unicode.
     encoding: str | None
     # For files that carry no date.
     as_of: str | date | None
+    # For an export of a data space that several orgs share.
+    org_id: str | None
 
 
 class _Options(Section):
@@ -40,6 +44,7 @@ class _Options(Section):
     decimal: DecimalMark | None = None
     encoding: str | None = None
     as_of: Moment = None
+    org_id: Annotated[str, Field(pattern=r"^00D\w{12}(\w{3})?$")] | None = None
 
 
 @dataclass(frozen=True)
@@ -60,8 +65,8 @@ def import_files(
         if not batches:
             reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in remarks.skipped)
             raise BadFile(
-                "Nothing was loaded, because no file is an export of a table that afaudit "
-                f"reads. Export them with their API names as headers.{reasons}"
+                "Nothing was loaded, because no file has rows that afaudit reads. Export tables "
+                f"with their API names as headers.{reasons}"
             )
         with writing(store, settings) as database:
             tables = load(database, batches)
@@ -74,13 +79,20 @@ def import_files(
 
 def _options(settings: Settings, values: Mapping[str, object]) -> Options:
     given = validate(_Options, dict(values), origin="Options")
-    timezone, encoding = given.timezone, given.encoding or "utf-8"
+    timezone, encoding = given.timezone, given.encoding or None
     if timezone and timezone not in (zones := available_timezones()):
         remedy = suggest(timezone, zones) if "/" in timezone else "Write it as Europe/Paris."
         raise BadSetting(f"{timezone!r} is not a time zone. {remedy}")
     try:
-        io.TextIOWrapper(io.BytesIO(), encoding)
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
     except LookupError:
         raise BadSetting(f"{encoding!r} is not an encoding, as cp1252 and utf-16 are.") from None
     as_of = settings.in_utc(given.as_of)
-    return Options(timezone, given.date_order, given.decimal, encoding, as_of)
+    return Options(
+        timezone,
+        given.date_order,
+        given.decimal,
+        encoding,
+        as_of,
+        given.org_id and given.org_id[:15],
+    )

@@ -97,7 +97,8 @@ def _admit(org_id: str, origin: str, known: set[str], *, has_rows: bool) -> None
     if known - {org_id}:
         raise WrongOrg(
             f"{origin} has rows from org {org_id}, but a store holds one org and this one is for "
-            f"{min(known)}. Nothing was loaded. Give each org its own --store."
+            f"{min(known)}. Nothing was loaded. Give each org its own --store, and to import "
+            "an export that mixes orgs, name the one to keep with --org-id."
         )
     if not known and org_id == SIMULATED_ORG_ID and has_rows:
         raise WrongOrg(f"{origin} is simulated and this store is not. Use another --store.")

@@ -9,43 +9,52 @@ from afaudit.store.copies import draft_copy
 from afaudit.store.staging import define_kinds, stage
 from afaudit.tables import TABLES
 
-# Scripts in queries/migrations; a store's version is the number it has had. Any change to a
-# declaration, a staged fact or a model needs a new entry, even if its script does nothing.
-MIGRATIONS = ["0001_bookkeeping", "0002_second_copies"]
+# The script in queries/migrations that leads to each version. Any change to a declaration, a
+# staged fact or a model needs a new entry, even if its script does nothing.
+MIGRATIONS = {2: "0002_first_release", 3: "0003_real_shapes"}
 
 
-def pending(database: Database, path: Path) -> list[str]:
-    """The migrations that this store has not had. A foreign or newer file is refused."""
+def stored_version(database: Database, path: Path) -> int:
+    """0 for a new file. A foreign file, or a version that we cannot read, is refused."""
     tables = {row["name"] for row in database.rows(query("store/table_names"))}
     if not tables:
-        return MIGRATIONS
+        return 0
     if "afaudit_migrations" not in tables:
         raise BadStore(
             f"{path} is a database, but not an afaudit store. Name another with --store."
         )
     version: int = database.row(query("store/version"))["version"]
-    if version > len(MIGRATIONS):
+    if version > max(MIGRATIONS):
         raise BadStore(
             f"{path} was written by a newer afaudit (store version {version}; this release "
-            f"reads up to {len(MIGRATIONS)}). Upgrade afaudit. The store was not changed."
+            f"reads up to {max(MIGRATIONS)}). Upgrade afaudit. The store was not changed."
         )
-    return MIGRATIONS[version:]
+    if version not in MIGRATIONS:
+        raise BadStore(
+            f"{path} has store version {version}, which no release wrote. Load your data into "
+            "another --store. This one was not changed."
+        )
+    return version
+
+
+def is_current(database: Database, path: Path) -> bool:
+    return stored_version(database, path) == max(MIGRATIONS)
 
 
 def migrate(database: Database, path: Path) -> None:
     """Bring the store up to date in one transaction, after copying it aside."""
-    names = pending(database, path)
-    if not names:
+    version = stored_version(database, path)
+    pending = {number: name for number, name in MIGRATIONS.items() if number > version}
+    if not pending:
         return
     define_kinds(database)
-    version = len(MIGRATIONS) - len(names)
     if version:
         database.connection.checkpoint()
         backup = path.with_name(f"{path.name}.v{version}.backup")
         draft_copy(database, backup).replace(backup)
     with database.transaction():
         _add_declared_columns(database)
-        for number, name in enumerate(names, start=version + 1):
+        for number, name in pending.items():
             database.run(query(f"migrations/{name}"))
             database.run(query("store/record_migration"), version=number, name=name)
         models.rebuild(database)

@@ -3,9 +3,15 @@
 from afaudit.database import Database, query
 
 MODELS = ("conversation_facts", "turn_facts")
-STAGES = ("part_messages", "step_totals", "interaction_facts", *MODELS)
+STAGES = ("part_interactions", "part_messages", "step_totals", "interaction_facts", *MODELS)
 # As many as are computed within DuckDB's memory.
 SESSIONS_PER_PART = 250_000
+# Participants and moments keep their own session's key, so that they do not name the agent of
+# the conversation that delegated it.
+KEYED_BY_CONVERSATION = (
+    *("sf_interactions", "sf_messages", "sf_gateway_requests", "sf_retriever_requests"),
+    *("sf_fallback_log", "scored_responses"),
+)
 
 
 def refresh(database: Database) -> None:
@@ -27,6 +33,9 @@ def rebuild(database: Database) -> None:
 
 
 def _find_touched(database: Database) -> int:
+    if database.row(query("models/sub_sessions"))["has_sub_sessions"]:
+        for table in KEYED_BY_CONVERSATION:
+            database.run(query("models/adopt_rows", table=table))
     found = database.row(query("models/touched_sessions"), sessions_per_part=SESSIONS_PER_PART)
     return int(found["sessions"])
 

@@ -11,8 +11,9 @@ from afaudit.tables import Column, Table, spelled
 WITH_FACTS = {
     *("sessions", "participants", "interactions", "messages", "steps", "moments"),
     *("async_jobs", "apex_exceptions", "gateway_requests", "content_categories"),
+    *("fallback_log", "retriever_requests"),
 }
-TYPES = {"time": "timestamptz", "flag": "boolean", "number": "double"}
+TYPES = {"time": "timestamptz", "flag": "boolean", "number": "double", "preview_mark": "boolean"}
 
 
 def define_kinds(database: Database) -> None:

@@ -3,6 +3,8 @@
 from afaudit.database import Database, query
 from afaudit.settings import Settings
 
+VIEWS = ("turns", "conversations", "steps", "messages", "grounding_scores", "test_results")
+
 
 def define_views(database: Database, settings: Settings) -> None:
     scopes = [(agent, None) for agent in settings.agents] + [
@@ -23,5 +25,5 @@ def define_views(database: Database, settings: Settings) -> None:
             for agent, topic in scopes
         ],
     )
-    for view in ("turns", "conversations", "steps", "messages", "grounding_scores"):
+    for view in VIEWS:
         database.run(query(f"views/{view}"))

@@ -143,7 +143,7 @@ def _pull(
             reader = org.reader(table)
             pull = Pull(reader, request, store, Path(scratch), partial(progress, name))
             pull.run()
-        status, detail = "ok", " ".join(table.blind_spots(reader.fields, name))
+        status, detail = "ok", " ".join([*table.blind_spots(reader.fields, name), *reader.notes])
     except Unavailable as error:
         status, detail = "unavailable", f"{error} {remedy(table)}"
     except AfauditError as error:
@@ -173,6 +173,7 @@ def queries(path: Path, settings: Settings, since: datetime | None) -> dict[str,
     org = Org(Client(Login("none", "", lambda _: ""), settings.sync), settings)
     with reading(path, settings) if path.exists() else nullcontext() as database:
         origins = coverage.origins(database) if database else {}
+        org.data_360.org_id = database.row(query("store/state"))["org_id"] if database else None
         for table in sources(settings):
             reader = org.assumed_reader(table, *origins.get(table.name, ()))
             plan = make_plan(database, reader, request)

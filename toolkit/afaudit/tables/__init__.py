@@ -1,6 +1,6 @@
 """Each Salesforce table, declared once for the importer, the store and the docs."""
 
-from afaudit.tables import derived, handoffs, platform, retrieval, traces, trust
+from afaudit.tables import derived, handoffs, platform, retrieval, tags, traces, trust
 from afaudit.tables.customer_logs import LOGS
 from afaudit.tables.declaration import SIMULATED_ORG_ID, Column, Table, bare, spelled
 
@@ -16,6 +16,9 @@ TABLES = {
         traces.PARTICIPANTS,
         traces.MOMENTS,
         traces.SESSIONS,
+        tags.ASSOCIATIONS,
+        tags.TAGS,
+        tags.DEFINITIONS,
         handoffs.AGENT_WORK,
         handoffs.MESSAGING_SESSIONS,
         retrieval.METRICS,
@@ -41,5 +44,6 @@ TABLES = {
         derived.LOG_LIMITS,
         derived.BUS_EVENTS,
         derived.BUS_CAPTURES,
+        derived.TEST_RESULTS,
     )
 }

@@ -8,7 +8,20 @@ from typing import Literal
 
 # Each kind is cleaned by the macro `as_<kind>` in queries/staging/kinds.sql.
 type Kind = Literal[
-    "name", "code", "record_id", "org_id", "quoted", "time", "flag", "number", "text", "payload"
+    "name",
+    "code",
+    "record_id",
+    "org_id",
+    "quoted",
+    "time",
+    "flag",
+    "number",
+    "text",
+    "payload",
+    # These keep one fact from a column whose other contents may be personal.
+    "preview_mark",
+    "trace_attribute",
+    "tag_value",
 ]
 
 SIMULATED_ORG_ID = "00DSIMULATED000"
@@ -68,6 +81,10 @@ class Table:
     # For records that change: statuses in the order that work moves through them.
     open_statuses: tuple[str, ...] = ()
     final_statuses: tuple[str, ...] = ()
+    # Data 360 bills for reading a table, so one that no audit uses is synced only on request.
+    synced: Literal["always", "on_request", "never"] = "always"
+    # Core objects have the same columns, so a file must also spell them as Data 360 does.
+    has_common_columns: bool = False
 
     @property
     def stored_as(self) -> str:

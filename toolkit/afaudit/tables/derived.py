@@ -5,6 +5,8 @@ from afaudit.tables.platform import NO_ID, OBSERVED_AT
 
 # Stands for every lookup of an object that is too small to be skewed.
 ANY_FIELD = "(any)"
+# Stands for the lookups that the org refused to count.
+REFUSED_FIELD = "(refused)"
 
 # Each count of a lookup has one row with no parent, which speaks for all its parents.
 PARENT_COUNTS = Table(
@@ -81,4 +83,22 @@ BUS_CAPTURES = Table(
     signature=("CheckpointHex", "EventType", "EndedBy", "ObservedAt"),
     time_column="observed_at",
     fallback_key=("event_type", "observed_at"),
+)
+
+# One test case of one run. Its conversation is in the trace tables, as test traffic.
+TEST_RESULTS = Table(
+    name="test_results",
+    salesforce_name="AgentTestResult",
+    columns=(
+        NO_ID,
+        Column("session_id", "SessionId"),
+        Column("name", "TestName"),
+        Column("result", "TestResult"),
+        Column("failed_checks", "FailedChecks"),
+        Column("tested_at", "TestedAt", "time"),
+    ),
+    signature=("FailedChecks", "SessionId", "TestName", "TestResult", "TestedAt"),
+    time_column="tested_at",
+    fallback_key=("session_id",),
+    synced="never",
 )

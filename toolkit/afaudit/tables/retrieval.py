@@ -59,4 +59,5 @@ METRICS = Table(
     signature=("FaithfulnessRelevancyScoreNumber", "Id"),
     time_column="created_at",
     fallback_key=("request_id", "gateway_request_id"),
+    synced="on_request",
 )

@@ -7,7 +7,9 @@ CREATED_AT = Column("created_at", "timestamp|CreatedDate", "time")
 GROUP_ID = Column("generation_group_id", "generationGroupId|GenerationGroupIdentifier", "quoted")
 
 
-def _audit_table(name: str, names: str, mark: str, key: Column, *columns: Column) -> Table:
+def _audit_table(
+    name: str, names: str, mark: str, key: Column, *columns: Column, is_audited: bool = True
+) -> Table:
     usual, *others = names.split("|")
     return Table(
         name=name,
@@ -18,6 +20,7 @@ def _audit_table(name: str, names: str, mark: str, key: Column, *columns: Column
         signature=(mark, key.spellings, CREATED_AT.spellings),
         time_column="created_at",
         fallback_key=("created_at", *(col.name for col in columns if col.kind != "text")),
+        synced="always" if is_audited else "on_request",
     )
 
 
@@ -90,11 +93,12 @@ FEEDBACK = _audit_table(
 
 FEEDBACK_DETAILS = _audit_table(
     "feedback_details",
-    "GenAIFeedbackDetail",
+    "GenAIFeedbackDetail|GenAiFeedbackAdditionalInfo",
     "feedbackDetailId|feedbackText",
     Column("id", "feedbackDetailId|Id", "quoted"),
     Column("feedback_id", "parent|AiFeedbackId", "quoted"),
     Column("comment", "feedbackText", "text"),
+    is_audited=False,
 )
 
 GROUNDING_RECORDS = _audit_table(
@@ -116,4 +120,5 @@ CITATIONS = _audit_table(
     ID,
     Column("grounding_record_id", "parent|AiGatewayReqObjRecId", "quoted"),
     Column("citation", "references|CitationText", "text"),
+    is_audited=False,
 )

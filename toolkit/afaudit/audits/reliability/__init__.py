@@ -10,6 +10,7 @@ from afaudit.audits.reliability import (
     findings,
     incidents,
     latency,
+    other_judges,
     success,
 )
 from afaudit.audits.reliability.caveats import Caveats
@@ -50,6 +51,7 @@ def audit(database: Database, scope: Scope) -> AuditResult:
         for name in (
             *("outcomes", "outcomes_by_agent", "outcome_reasons", "failing_topics"),
             *("failing_actions", "contradicted", "unanswered", "latency", "daily", "breakdown"),
+            *("salesforce_scores", "test_results"),
         )
     }
     failed, sessions = table("failed_conversations"), table("activity")
@@ -75,8 +77,16 @@ def audit(database: Database, scope: Scope) -> AuditResult:
         *declared.indicators(database, tables["declared"], tables["incidents"], traffic, scope),
         *latency.indicators(counts, tables["latency"], scope),
         *budget.indicators(tables["error_budgets"]),
+        *other_judges.indicators(tables["salesforce_scores"], tables["test_results"], scope),
     )
-    caveats = Caveats(scope, loaded, table("blind_spots"), traffic.holes, table("unknown_names"))
+    caveats = Caveats(
+        scope,
+        loaded,
+        table("blind_spots"),
+        traffic.holes,
+        table("unknown_names"),
+        table("clock_offset"),
+    )
     indicators = tuple(map(caveats.weigh, indicators))
     result = AuditResult(
         name="reliability",
@@ -86,5 +96,8 @@ def audit(database: Database, scope: Scope) -> AuditResult:
         findings=by_severity(findings.find(indicators, tables, scope)),
         tables=tables,
         notes=(*caveats.notes(counts), *declared.notes(scope, agents)),
+        unseen_tables=frozenset(
+            name for name in ("salesforce_scores", "test_results") if tables[name].is_empty()
+        ),
     )
     return mind_freshness(result, SOURCES)

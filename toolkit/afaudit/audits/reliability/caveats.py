@@ -38,6 +38,7 @@ class Caveats:
     blind_spots: pl.DataFrame
     holes: pl.DataFrame
     unknown_names: pl.DataFrame
+    clock_offset: pl.DataFrame
 
     def weigh(self, indicator: Indicator) -> Indicator:
         """A pass needs the whole picture. Success has counted its own missing conversations."""
@@ -46,6 +47,8 @@ class Caveats:
         is_rate, doubt = indicator.name.endswith("_success"), None
         if self.blind_spots["is_grave"].any():
             doubt = "an export lacked a column"
+        elif not self.clock_offset.is_empty():
+            doubt = "the traces and Omni-Channel disagree on the time"
         elif not is_rate and indicator.agent in self.holes["agent"].drop_nulls():
             doubt = "the data has a hole"
         elif not is_rate and self.loaded["strays"] >= MIN_CONVERSATIONS:
@@ -87,6 +90,18 @@ class Caveats:
             yield (
                 f"Failures and loose turns of no known agent ({strays:,}) could be any agent's, "
                 "so they count against every pass."
+            )
+        for hours in self.clock_offset["hours"]:
+            yield (
+                f"Sessions start {abs(hours):g} hours {'after' if hours > 0 else 'before'} their "
+                "Omni-Channel records, so one of the two has local times labelled as UTC. Handoffs "
+                "and the window may be wrong. Export that one without the Z, and import it with "
+                "--timezone."
+            )
+        if unrecorded := self.loaded["unrecorded"]:
+            yield (
+                f"In {count(unrecorded, 'conversation')} a test or preview did not record a "
+                "turn's steps, so only its reply could be judged."
             )
         if unasked := self.loaded["unasked"]:
             yield f"In {count(unasked, 'conversation')} a user's message seems to be missing."

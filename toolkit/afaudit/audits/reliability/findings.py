@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from afaudit.audits.reliability import remedies
+from afaudit.audits.reliability import other_judges, remedies
 from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, Severity, examples
 from afaudit.audits.scope import Scope
 from afaudit.audits.verdicts import WITHIN_NOISE
@@ -36,6 +36,8 @@ def find(indicators: Sequence[Indicator], tables: Tables, scope: Scope) -> Itera
     yield from _failure_modes(tables["failure_modes"])
     yield from _burn_alerts(tables["burn_alerts"], scope)
     yield from _contradicted(tables["contradicted"])
+    if scope.options.include_test:
+        yield from other_judges.findings(tables["test_results"])
 
 
 def _main_failure(agent: str | None, tables: Tables) -> tuple[str, tuple[str, ...]]:

@@ -6,6 +6,7 @@ CAUSES = {
     "governor_limit": "an action hit a governor limit",
     "data_skew": "an action met row locks or unselective queries",
     "action_error": "an action failed",
+    "platform_failure": "the platform failed with no step error",
     "timeout": "replies came late or never",
     "other": "steps failed for an unclassified reason",
 }
@@ -30,6 +31,11 @@ FOR_CAUSE = {
     "action_error": (
         "Open an example with `afaudit show` to read the error. Fix the action, or have it return "
         "a result that the agent can explain instead of throwing."
+    ),
+    "platform_failure": (
+        "Open an example with `afaudit show`. If the model call was slow or empty, compare the "
+        "time with Salesforce Trust status. If drafts were ungrounded, fix the topic's "
+        "instructions."
     ),
     "timeout": (
         "Open an example with `afaudit show` to see which step took the time. Give callouts a "

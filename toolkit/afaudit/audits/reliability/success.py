@@ -35,6 +35,9 @@ def count_conversations(outcomes: pl.DataFrame, traffic: Traffic, scope: Scope) 
         inside = min(hole["ended_at"], scope.until) - max(hole["started_at"], scope.since)
         share = inside / (hole["ended_at"] - hole["started_at"])
         counts[hole["agent"]]["unseen"] += round(hole["expected_conversations"] * share)
+    # Sessions with no agent and nothing to judge are strays, which count against the others.
+    if len(counts) > 1 and set(counts.get(UNKNOWN_AGENT, ())) == {"unseen"}:
+        del counts[UNKNOWN_AGENT]
     return dict(sorted(counts.items()))
 
 
@@ -53,7 +56,10 @@ def indicators(
 ) -> Iterator[Indicator]:
     settings = scope.settings
     if not scope.options.agent:
-        whole = _judge(None, sum(counts.values(), Counter()), settings.reliability)
+        everyone = sum(counts.values(), Counter())
+        if UNKNOWN_AGENT not in counts:
+            everyone["unseen"] += strays
+        whole = _judge(None, everyone, settings.reliability)
         targets = {settings.targets(agent).success_target for agent in counts}
         is_shared = targets <= {settings.reliability.success_target}
         yield whole if is_shared else replace(whole, target=None, verdict=None, note=None)

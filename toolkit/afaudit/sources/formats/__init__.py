@@ -41,7 +41,7 @@ CONVERTERS: dict[str, Callable[[Conversion], Sequence[Rows | Documents]]] = {
 
 
 @contextmanager
-def reading(path: Path, encoding: str = "utf-8") -> Iterator[None]:
+def reading(path: Path, encoding: str | None = None) -> Iterator[None]:
     """Turns each library's complaint into one that names the file."""
     try:
         yield

@@ -28,7 +28,7 @@ class Conversion:
     target: Path
     # An unrelated file is read no further than its header, so that it cannot stop an import.
     is_known: Recogniser
-    encoding: str = "utf-8"
+    encoding: str | None = None
 
     def headers_only(self, headers: Sequence[str], origin: str) -> Rows:
         names = structure(
@@ -54,9 +54,11 @@ class Rows:
 
 @dataclass(frozen=True)
 class Documents:
-    """JSON that is not a table: spans or preview traces."""
+    """JSON that is not a table: spans, preview traces or test results."""
 
     values: list[dict[str, Any]]
+    # What stands around them, where they are a list inside a reply.
+    reply: dict[str, Any]
 
 
 def literal_path(path: Path) -> str:

@@ -12,7 +12,11 @@ lazy from numpy.typing import NDArray
 from afaudit.errors import BadFile
 from afaudit.sources.formats.base import MAX_NESTING, MAX_ROW_BYTES
 
-_HOLDER = re.compile(rb'"(records|data|result|actions)"\s*:\s*([\[{])')
+_HOLDER = re.compile(rb'"(records|data|results?|actions|tests|testCases)"\s*:\s*([\[{])')
+# Lines that hold no JSON key and open no object or list, up to one that does.
+_WARNINGS = re.compile(
+    rb'(?:(?![ \t]*(?:\{|\[\s*[\[{"\]]|"))(?![^\n]*":)[^\n]*\n){1,50}(?=[ \t]*[\[{])'
+)
 _IS_MARK = bytes(byte in b'"[]{}' for byte in range(256))
 
 
@@ -20,7 +24,7 @@ def unwrap(chunks: Iterable[bytes], rows: BinaryIO, path: Path) -> dict[str, Any
     """Write the reply's list, and return what is around it. Other JSON is written whole."""
     around: bytes | None = None
     level, is_closed = None, False
-    for chunk, places, depths in _nesting(chunks, path):
+    for chunk, places, depths in _nesting(_without_warnings(chunks), path):
         start = 0
         if around is None:
             start, level = _list_start(chunk, places, depths)
@@ -41,6 +45,15 @@ def unwrap(chunks: Iterable[bytes], rows: BinaryIO, path: Path) -> dict[str, Any
             f"{path} is cut short, or holds several replies. Save each again, whole."
         ) from None
     return reply
+
+
+def _without_warnings(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The command line can print lines of prose above its JSON."""
+    chunks = iter(chunks)
+    first = next(chunks, b"")
+    warnings = _WARNINGS.match(first)
+    yield first[warnings.end() :] if warnings else first
+    yield from chunks
 
 
 def _list_start(chunk: bytes, places: NDArray[Any], depths: NDArray[Any]) -> tuple[int, int]:

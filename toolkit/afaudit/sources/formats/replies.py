@@ -21,15 +21,21 @@ from afaudit.sources.formats.base import (
 )
 from afaudit.tables import TABLES
 
-# The keys of an OTel export, then of a preview's trace, wrapped trace, transcript and indexes.
-DOCUMENT_KEYS = (
-    {"resourceSpans"},
-    {"plan", "planId"},
-    {"returnValue", "state"},
-    {"sessionId", "role", "timestamp", "agentId"},
-    {"sessionId", "agentId", "startTime"},
-    {"sessionId", "turns"},
-)
+# The keys that mark each kind of JSON that is not a table.
+DOCUMENT_KEYS = {
+    "otel": [{"resourceSpans"}],
+    "preview": [
+        {"sessionId", "plan", "planId"},
+        {"returnValue", "state"},
+        {"sessionId", "role", "timestamp", "agentId"},
+        {"sessionId", "agentId", "startTime"},
+        {"sessionId", "turns"},
+    ],
+    "preview name": [{"displayName", "timestamp", "sessionType"}],
+    "run-eval": [{"id", "outputs", "evaluations"}, {"id", "outputs", "evaluation_results"}],
+    "testing center": [{"testResults", "inputs"}, {"testResults", "generatedData"}],
+    "studio": [{"testScorerResults", "testNumber"}],
+}
 PARENT_FIELDS = {
     column.spellings
     for table in TABLES.values()
@@ -53,14 +59,13 @@ def convert(job: Conversion) -> Sequence[Rows | Documents]:
         )
     except duckdb.InvalidInputException, duckdb.ConversionException, BadFile:
         # A broken export is an error, but a stray file that is not quite JSON is not.
-        keys = list(set(re.findall(r'"([\w. ]{1,99})"\s*:', text.head(job.path, job.encoding))))
-        if _is_document(keys) or {"data", "metadata"} <= set(keys) or job.is_known(keys):
+        if _looks_like_an_export(job):
             raise
         return [job.headers_only([], origin)]
     finally:
         plain.unlink(missing_ok=True)
     headers = read["headers"]
-    is_document = _is_document(headers)
+    is_document = document_kind(headers) is not None
     if "data" in reply and read["stray_row"] and not headers:
         return [job.headers_only(list(reply), origin)]
     if not is_document and not job.is_known(headers):
@@ -69,7 +74,7 @@ def convert(job: Conversion) -> Sequence[Rows | Documents]:
         raise BadFile(f"{origin}, row {read['stray_row']} is not a JSON object. Correct the file.")
     if is_document:
         found = job.database.tuples(query("sources/json_documents"))
-        return [Documents([json.loads(record) for (record,) in found])]
+        return [Documents([json.loads(record) for (record,) in found], reply)]
     job.database.run(
         query("sources/json", parent_fields="".join(_parent_fields(headers))),
         structure=structure(headers),
@@ -79,8 +84,23 @@ def convert(job: Conversion) -> Sequence[Rows | Documents]:
     return [Rows(job.target, origin, _total(reply))]
 
 
-def _is_document(keys: Collection[str]) -> bool:
-    return any(marks <= set(keys) for marks in DOCUMENT_KEYS)
+def document_kind(keys: Collection[str]) -> str | None:
+    for kind, choices in DOCUMENT_KEYS.items():
+        if any(marks <= set(keys) for marks in choices):
+            return kind
+    return None
+
+
+def _looks_like_an_export(job: Conversion) -> bool:
+    """Judge a file that cannot be parsed by the keys near its start, at any depth."""
+    head = text.head(job.path, job.encoding)
+    keys = set(re.findall(r'"([\w. ]{1,99})"\s*:', head))
+    if document_kind(keys) or {"data", "metadata"} <= keys:
+        return True
+    # Much JSON has an `id`, but only an export of records has Salesforce's ids in it.
+    if not re.search(r'(?i)"id"\s*:\s*"\w{15}(\w{3})?"', head):
+        keys = {key for key in keys if key.lower() != "id"}
+    return job.is_known(list(keys))
 
 
 def _parent_fields(headers: Sequence[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from afaudit.errors import OrgError, ReadInterrupted
+from afaudit.errors import OrgError, ReadInterrupted, Refused
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.core import soql
 
@@ -21,9 +21,8 @@ def count_values(client: Client, name: str, field: str, above: int, scratch: Pat
     deadline = time.monotonic() + LONGEST_WAIT_SECONDS
     while job["state"] != "JobComplete":
         if job["state"] in ("Failed", "Aborted") or time.monotonic() > deadline:
-            raise OrgError(
-                f"The export of {name}.{field} ended as {job['state']}. Sync again later."
-            )
+            kind = Refused if job["state"] == "Failed" else OrgError
+            raise kind(f"The export of {name}.{field} ended as {job['state']}. Sync again later.")
         client.pause(pause)
         job, pause = client.get(path), min(2 * pause, LONGEST_PAUSE_SECONDS)
     counts = pl.DataFrame(schema={"value": pl.String, "len": pl.UInt32})

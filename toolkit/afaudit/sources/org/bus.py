@@ -140,6 +140,9 @@ class Bus:
             remedy = "Log in again, or check that the app has the `api` scope."
             message = f"The bus rejects the access token ({cause}). {remedy}"
             return ReadInterrupted(message, TOKEN_REJECTED)
+        if code.endswith("concurrent.client.limit.exceeded"):
+            remedy = "Sync again when one has left, or capture fewer event types."
+            return Refused(f"The bus has too many subscribers at once ({cause}). {remedy}", status)
         if status == "RESOURCE_EXHAUSTED" or code.endswith("limit.exceeded"):
             remedy = "Sync later, or lower `most_captured`."
             return Refused(f"The org's event deliveries are spent ({cause}). {remedy}", status)

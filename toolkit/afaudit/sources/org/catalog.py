@@ -27,9 +27,11 @@ _SETUP = "Give the user the View Setup and Configuration permission."
 _EVENT_LOGS = "Give the user the View Event Log Files permission"
 _REMEDIES = {
     "AiAgentMoment": f"Optional. Turn on Agentforce Optimization in Setup. {_DATA_360}",
+    "AiAgentTag": f"Optional. Turn on Agentforce Optimization in Setup. {_DATA_360}",
     "AiAgent": (
         "In Setup, under Einstein Audit, Analytics, and Monitoring Setup, turn on Agentforce "
-        f"Session Tracing. Nothing earlier is backfilled. {_DATA_360}"
+        "Session Tracing, which needs the Salesforce Standard Data Model package, 1.128 or later. "
+        f"Nothing earlier is backfilled. {_DATA_360}"
     ),
     "GenAI": (
         "In Setup, under Einstein Audit, Analytics, and Monitoring Setup, turn on Audit and "
@@ -71,6 +73,12 @@ class Org:
         self.data_360 = Data360(client)
 
     def identify(self) -> Identity:
+        """Ask the org who it is. From then on, only its own rows are read from Data 360."""
+        identity = self._ask_identity()
+        self.data_360.org_id = identity.org_id
+        return identity
+
+    def _ask_identity(self) -> Identity:
         statement = core.soql(["Id", "Name", "IsSandbox"], "Organization")
         try:
             with expecting_replies():

@@ -1,5 +1,6 @@
 """Data 360 over `ssot/query-sql`: find each table, submit once, and page to the row count."""
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,8 @@ from afaudit.database import query, quote
 from afaudit.errors import OrgError, QueryTimeout, ReadInterrupted, Refused, Unavailable
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.reader import Census, Reader, Window, chunks, parse_time
-from afaudit.tables import TABLES, Table, bare
+from afaudit.tables import TABLES, Table, bare, spelled
+from afaudit.tables.declaration import ORG_ID
 
 MAX_QUERY_SECONDS = 1800
 PAGE_ROWS = 20_000
@@ -30,6 +32,8 @@ class Data360:
     def __init__(self, client: Client) -> None:
         self.client = client
         self.space = client.settings.data_space or "default"
+        # Companion orgs share a data space, so queries keep to this one's rows where it is known.
+        self.org_id: str | None = None
         self._catalog: Catalog | OrgError | None = None
         self._lock = Lock()
 
@@ -212,12 +216,22 @@ class Data360Reader(Reader):
     def selected(self, field: str) -> str:
         return field
 
+    @property
+    def own_rows(self) -> str:
+        """SQL that leaves out other orgs' rows. The first column with an org's id in it decides."""
+        org_id = self.data.org_id or ""
+        columns = map(quote, spelled(ORG_ID.spellings, self.available))
+        branches = [f"WHEN {name} LIKE '00D%' THEN {name} LIKE '{org_id}%'" for name in columns]
+        if not branches or not re.fullmatch(r"[a-zA-Z0-9]{15}", org_id):
+            return "true"
+        return f"CASE {' '.join(branches)} ELSE true END"
+
     def condition(self, window: Window) -> str:
         cursor = quote(self.cursor or "")
-        condition = window.condition(cursor, TIME_LITERAL) if self.cursor else ""
-        if condition and window.end is None:
-            condition += f" OR {cursor} IS NULL"
-        return condition or "true"
+        in_window = window.condition(cursor, TIME_LITERAL) if self.cursor else ""
+        if in_window and window.end is None:
+            in_window += f" OR {cursor} IS NULL"
+        return f"({in_window}) AND {self.own_rows}" if in_window else self.own_rows
 
     def statement(self, window: Window) -> str:
         columns = ", ".join(self.selected(quote(field)) for field in self.fields)
@@ -229,15 +243,24 @@ class Data360Reader(Reader):
         )
 
     def oldest(self) -> datetime | None:
-        sql = query("data360/oldest", table=quote(self.name), cursor=quote(self.cursor or ""))
-        return parse_time(self.data.rows(sql)[0][0])
+        return parse_time(self._survey("oldest")[1])
 
     def census(self) -> Census:
-        cursor = quote(self.cursor) if self.cursor else "cast(null as text)"
-        ((rows, newest),) = self.data.rows(
-            query("data360/census", table=quote(self.name), cursor=cursor)
-        )
+        rows, newest = self._survey("census")
         return Census(int(float(rows)), parse_time(newest))
+
+    def _survey(self, name: str) -> list[Any]:
+        """Figures about this org's rows. A table with only other orgs' must not pass for empty."""
+        cursor = quote(self.cursor) if self.cursor else "cast(null as text)"
+        sql = query(f"data360/{name}", table=quote(self.name), cursor=cursor, is_own=self.own_rows)
+        ((own_rows, all_rows, *figures),) = self.data.rows(sql)
+        if float(all_rows) and not float(own_rows):
+            raise Unavailable(
+                f"{self.name} in data space {self.data.space!r} has only other orgs' rows. Log in "
+                "to the org that runs the agents, or set `data_space` under [sync].",
+                "OTHER_ORGS_ONLY",
+            )
+        return [own_rows, *figures]
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
         return chunks(self.headers, self.data.pages(self.statement(window)), scratch)

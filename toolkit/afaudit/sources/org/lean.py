@@ -78,6 +78,7 @@ class LeanSteps(Data360Reader):
                     "task_resolution",
                     "adherence",
                     "calls_escalation_tool",
+                    "called_tool",
                 )
             },
         )

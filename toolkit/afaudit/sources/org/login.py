@@ -138,7 +138,7 @@ def _jwt_grant(url: str, client_id: str, username: str, key_file: Path) -> dict[
         "exp": int(time.time()) + 180,
     }
     try:
-        assertion = jwt.encode(claims, key_file.read_bytes(), algorithm="RS256")
+        assertion = jwt.encode(claims, jwt.Key.load(key_file.read_bytes(), "RS256"))
     except OSError, ValueError, TypeError, AttributeError, jwt.PyJWTError:
         # The value is not repeated, in case it is the key itself.
         raise OrgHalt(

@@ -58,6 +58,8 @@ class Reader(ABC):
         # whose rows the caller has now taken, for it to remember.
         self.known_files: Collection[str] = ()
         self.new_files: list[str] = []
+        # What a read had to leave out, for the user to know.
+        self.notes: list[str] = []
 
     def find(self, spellings: str) -> str | None:
         return next(iter(spelled(spellings, self.available)), None)

@@ -9,7 +9,7 @@ from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
 
-from afaudit.errors import QueryTimeout, Refused
+from afaudit.errors import OrgError, OrgHalt, QueryTimeout, Refused
 from afaudit.settings.audits import Skew
 from afaudit.sources.batch import write_rows
 from afaudit.sources.org import bulk
@@ -17,7 +17,7 @@ from afaudit.sources.org.client import Client
 from afaudit.sources.org.core import soql
 from afaudit.sources.org.reader import Census, Reader, Window
 from afaudit.sources.records import NO_PARENTS, STANDARD_OBJECTS
-from afaudit.tables.derived import ANY_FIELD, PARENT_COUNTS
+from afaudit.tables.derived import ANY_FIELD, PARENT_COUNTS, REFUSED_FIELD
 
 HEADERS = [column.spellings for column in PARENT_COUNTS.columns[1:]]
 # An aggregate cannot page, so a reply with this many groups may have been cut.
@@ -49,19 +49,50 @@ class SkewReader(Reader):
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
         now, target, small = datetime.now(UTC), scratch / "chunk.parquet", []
+        failure: OrgError | None = None
         for name, size in sorted(self._sizes().items()):
             if (key := f"{name} {now:%F} {self.kept_above}") in self.known_files:
                 continue
             # The sizes are approximate, so only what is far below the threshold is skipped.
             if size < self.settings.most_children / 2 and name not in self.settings.objects:
                 small.append([name, ANY_FIELD, None, None, None, size, None, size, now.isoformat()])
-            elif rows := [
-                row for one in self._lookups(name) for row in self._count(name, one, size, scratch)
-            ]:
+                self.new_files.append(key)
+                continue
+            try:
+                rows = self._count_object(name, size, scratch)
+            except OrgHalt:
+                raise
+            except OrgError as error:
+                # The sync fails, but not before the other objects have been counted.
+                failure = error
+                continue
+            if rows:
                 yield write_rows(HEADERS, [[*row, now.isoformat()] for row in rows], target)
-            self.new_files.append(key)
+            # An object that was refused outright costs little to try again at the next sync.
+            if [row[1] for row in rows] != [REFUSED_FIELD]:
+                self.new_files.append(key)
         if small:
             yield write_rows(HEADERS, small, target)
+        if failure:
+            raise failure
+
+    def _count_object(self, name: str, size: int, scratch: Path) -> list[list[Any]]:
+        """Some objects, such as ContentDocumentLink, refuse any query that is not for one id."""
+        rows: list[list[Any]] = []
+        refusal = None
+        try:
+            lookups = self._lookups(name)
+        except Refused as error:
+            lookups, refusal = [], error
+        for lookup in lookups:
+            try:
+                rows += list(self._count(name, lookup, size, scratch))
+            except Refused as error:
+                refusal = error
+        if refusal:
+            self.notes.append(f"{name} could not be counted ({refusal.code}).")
+            rows.append([name, REFUSED_FIELD, None, None, None, size, None, 0])
+        return rows
 
     def _sizes(self) -> dict[str, int]:
         """Objects that are empty, or that the user cannot see, are left out."""
@@ -75,7 +106,7 @@ class SkewReader(Reader):
                 for one in self.client.get("sobjects")["sobjects"]
                 if one["name"].endswith("__c")
             }
-        wanted = sorted(names | {*self.settings.objects})
+        wanted = sorted((names - {*self.settings.ignore}) | {*self.settings.objects})
         sizes = dict.fromkeys(self.settings.objects, 0)
         for at in range(0, len(wanted), NAMES_PER_CALL):
             reply = self.client.get(

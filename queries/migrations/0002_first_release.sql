@@ -130,3 +130,6 @@ create table final_months (
 
 -- The tables and counted objects whose newest export was cut short.
 create table cut_exports (name varchar not null, imported_at timestamptz not null);
+
+-- One row for each turn, and each of its messages, that is left out as a second copy.
+create table second_copies (session_key uuid not null, key uuid not null);

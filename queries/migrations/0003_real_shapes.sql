@@ -1,0 +1,17 @@
+-- One row for each session that an agent delegated, with the session in which its conversation began.
+create table sub_sessions (session_key uuid not null, conversation_key uuid not null);
+
+update sf_fallback_log set session_key = to_key(session_id);
+update sf_retriever_requests set session_key = to_key(session_id);
+
+update sf_messages set platform_notice = platform_notice(type, content)
+where platform_notice(type, content) is not null;
+
+update sf_steps set called_tool = as_name(called_tool(output))
+where type = 'LLM_STEP' and contains(output, 'tool_');
+
+-- These name a wrapper instead of the code that it ran. Importing the log again now replaces them,
+-- because the new names sort before any real one.
+update sf_log_limits
+set entry_point = if(entry_point = 'FutureHandler', '(future method)', entry_point[8:-8])
+where entry_point = 'FutureHandler' or entry_point like 'apex://%/ACTION';

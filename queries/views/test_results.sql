@@ -1,0 +1,5 @@
+-- One row for each test case of each imported run.
+create temp view test_results as
+select session_id, agent, version, name as test, result, failed_checks, tested_at
+from sf_test_results
+left join conversation_facts using (session_id);
