@@ -4,6 +4,10 @@ BIN := .venv/bin
 IS_NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 15))'
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
+QUICK := tests/stats tests/grounding --ignore tests/grounding/test_scorer.py \
+    $(addprefix tests/audits/test_,outcomes.py capacity.py events.py skew.py trust.py) \
+    $(addprefix tests/sources/test_,files.py refusals.py debug_logs.py)
+
 # Only wheels are installed, because compiling a library takes minutes and usually fails.
 define install
 $(BIN)/python -m pip install --quiet --only-binary :all: --constraint constraints.txt --editable $(1) \
@@ -22,7 +26,7 @@ test: .venv/installed-dev browser
 	$(PYTEST)
 
 quick: .venv/installed-dev
-	$(PYTEST) -m quick
+	$(PYTEST) $(QUICK)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

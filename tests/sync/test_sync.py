@@ -171,7 +171,7 @@ def test_a_span_that_no_sync_read_is_a_hole_until_one_does(org):
     org.reset(simulated())
     store = only(*TRACES, settings="[reliability]\nsuccess_target = 0.5")
     for name, frame in simulated().items():
-        if name.startswith("ssot__"):
+        if name.startswith("ssot__") and "Tag" not in name:
             time = pl.col("^ssot__(Start|MessageSent)Timestamp__c$")
             frame.filter(time < ago(days=6)).write_parquet(f"{name}.parquet")
     store.import_files(*Path().glob("*.parquet"))
@@ -323,7 +323,7 @@ def test_another_orgs_store_is_refused_before_any_query(org):
 def test_a_dry_run_sends_nothing_and_writes_nothing(org, run):
     only()
     ran = run("sync", "--dry-run", "--since", "2026-11-02")
-    assert f'"{STEPS}" where "ssot__StartTimestamp__c" >= \'2026-11-02T00:00:00.000Z' in ran.out
+    assert f'"{STEPS}" where ("ssot__StartTimestamp__c" >= \'2026-11-02T00:00:00.000Z' in ran.out
     assert "FROM AsyncApexJob WHERE CreatedDate >= 2026-11-02T00:00:00Z" in ran.out
     assert (ran.code, org.requests, Path("afaudit.duckdb").exists()) == (0, [], False)
 
@@ -345,7 +345,7 @@ def test_doctor_counts_each_source_and_says_what_would_fix_it(org, run):
         "unavailable",
     ]
     assert "without BotId" in found["AgentWork"]["remedy"]
-    assert "Audit and Feedback" in found["GenAIFeedbackDetail"]["remedy"]
+    assert "Audit and Feedback" in found["GenAIGtwyObjRecord"]["remedy"]
     for private in (org.org_id[:15], "127.0.0.1", simulated()[SESSIONS][0, 0]):
         assert private not in ran.out
     org.drop(STEPS)
