@@ -4,7 +4,7 @@ BIN := .venv/bin
 IS_NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 15))'
 PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
-QUICK := tests/stats tests/grounding --ignore tests/grounding/test_scorer.py \
+QUICK := tests/stats tests/grounding $(addprefix --ignore tests/grounding/test_,scorer.py evidence.py) \
     $(addprefix tests/audits/test_,outcomes.py capacity.py events.py skew.py trust.py) \
     $(addprefix tests/sources/test_,files.py refusals.py debug_logs.py)
 

@@ -52,7 +52,7 @@ def multiply(source, target, copies):
         frame, place = pl.read_parquet(file), target / file.relative_to(source)
         place.parent.mkdir(parents=True, exist_ok=True)
         ids = pl.col(
-            r"^(ssot__)?(AiAgent(Session|Interaction)|RelatedMessagingSession|WorkItem)?Id(__c)?$"
+            r"^(ssot__)?(AiAgent(Session|Interaction)|(RelatedMessaging|Previous)Session|WorkItem)?Id(__c)?$"
         )
         for copy in range(copies):
             changed = ids.str.replace(r"^(\w{5})[0-9a-z]", f"${{1}}{copy:x}")

@@ -13,12 +13,15 @@ create or replace temp macro last_wins(given_at, verdict) as
 create or replace temp macro is_groundedness_check(api_name) as
     api_name in ('Atlas__GroundednessValidationPrompt', 'AiCopilot__ReactValidationPrompt');
 
--- A script's author names the tool that escalates. These are the usual names, as opposed to
--- that of an action such as `escalate_case`.
-create or replace temp macro sounds_like_escalation(name) as
-    name ~ '(?i)escala|hand_?(off|over)|human|live_?agent|(transfer|connect|speak|talk)\w*(agent|rep|person)'
-    and name !~ '(?i)case|ticket|order|issue|resource';
+-- A script's author names the tool that escalates. These are the usual names, as opposed to that
+-- of an action such as `escalate_case` or `verify_human`.
+create or replace temp macro is_named_like_escalation(tool) as
+    tool ~ '(?i)^(escalat|hand_?(off|over))|to_?(a_)?(human|live_?(agent|rep)|person$)|^(transfer|connect)\w*(agent|rep)'
+    and tool !~ '(?i)case|ticket|order|issue|resource|reason';
+
+create or replace temp macro is_escalation_topic(topic) as
+    topic ~ '(?i)escala|hand_?(off|over)|human|live_?agent' and topic !~ '(?i)resource';
 
 -- Other tools that can end a turn: closing the session, changing topic and showing a result.
-create or replace temp macro sounds_like_housekeeping(name) as
-    name ~ '(?i)(^|_)(end|close|finish|exit|(good)?bye|go_?to|transition|show|confirm)';
+create or replace temp macro is_housekeeping(tool) as
+    tool ~ '(?i)(^|_)(end|close|finish|exit|(good)?bye|go_?to|transition|show|confirm)';

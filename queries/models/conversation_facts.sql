@@ -52,6 +52,10 @@ orphan_messages as (
     group by session_key
 ),
 
+interactions as not materialized (
+    select *, type = 'TURN' and not is_delegated as is_own_turn from interaction_facts
+),
+
 totals as (
     select
         session_key,
@@ -60,37 +64,50 @@ totals as (
         max(last_row_at) as last_at,
         min(text_share) as text_share,
         bool_or(is_test) as is_test,
-        arg_min(topic, (started_at, topic)) filter (not is_escalation_attempt) as topic,
-        count(*) filter (type = 'TURN' and has_input) as turns_with_input,
-        count(*) filter (type = 'TURN' and step_count > 0) as turns_with_steps,
+        arg_min(topic, (started_at, topic)) filter (not (is_escalation_attempt or is_delegated))
+            as topic,
+        count(*) filter (is_own_turn and has_input) as turns_with_input,
+        count(*) filter (is_own_turn and step_count > 0) as turns_with_steps,
         -- A greeting has no steps either, but it has no topic.
         bool_or(
             type = 'TURN' and step_count = 0
             and (has_input or (not has_messages and topic is not null))
         ) as lacks_steps,
-        bool_or(type = 'TURN' and step_count > 0 and not has_messages) as lacks_messages,
+        bool_or(is_own_turn and step_count > 0 and not has_messages) as lacks_messages,
         max(started_at) filter (
-            type = 'TURN'
-            and step_count > 0
-            and has_messages
-            and not has_input
-            and topic is not null
+            is_own_turn and step_count > 0 and has_messages and not has_input and topic is not null
         ) > min(started_at) as has_unasked_turn,
         bool_or(type = 'TURN' and has_blind_step) as lacks_step_columns,
-        max(asked_at) filter (type = 'TURN' and has_input and not (is_answered or is_unrecorded))
+        max(asked_at) filter (is_own_turn and has_input and not (is_answered or is_unrecorded))
             as unanswered_at,
         bool_or(is_unrecorded) as has_unrecorded_turn,
         bool_or(error_reason is not null) as has_turn_error,
-        max(started_at) filter (type = 'TURN') as last_turn_at,
-        max({'called_at': started_at, 'name': final_tool, 'topic': topic})
-            filter (final_tool is not null) as tool,
+        max(started_at) filter (is_own_turn) as last_turn_at,
         max(started_at) filter (is_escalation_attempt) as escalation_attempted_at,
-        min(transferred_at) as transferred_at,
-        max(end_reason) as end_reason,
-        arg_max(task_resolution, last_wins(started_at, task_resolution)) as task_resolution
-    from interaction_facts
-    where not is_delegated
+        -- A delegated session's end is not the conversation's, unless it follows an escalation.
+        coalesce(
+            min(transferred_at) filter (not is_in_sub_session),
+            case when escalation_attempted_at is not null then min(transferred_at) end
+        ) as transferred_at,
+        max(end_reason) filter (not is_in_sub_session) as end_reason,
+        arg_max(task_resolution, last_wins(started_at, task_resolution)) filter (not is_delegated)
+            as task_resolution
+    from interactions
     group by session_key
+),
+
+last_tools as (
+    select session_key, max({'called_at': started_at, 'name': final_tool, 'topic': topic}) as tool
+    from interactions
+    where final_tool is not null and is_own_turn
+    group by session_key
+),
+
+-- A session was delegated to do something, so it cannot be empty.
+lost_delegations as (
+    select conversation_key
+    from sub_sessions
+    where session_key not in (select to_key(session_id) from interactions where is_in_sub_session)
 )
 
 select
@@ -109,7 +126,7 @@ select
     totals.session_key is null and orphan_messages.session_key is null and offered_at is null
         as is_empty,
     not is_empty and (totals.session_key is null or orphan_messages.session_key is not null)
-        as lacks_interactions,
+    or session_key in (from lost_delegations) as lacks_interactions,
     coalesce(lacks_steps, false) as lacks_steps,
     coalesce(lacks_messages, false) as lacks_messages,
     coalesce(lacks_step_columns, false) as lacks_step_columns,
@@ -118,14 +135,14 @@ select
     coalesce(turns_with_input, 0) as turns_with_input,
     coalesce(turns_with_steps, 0) as turns_with_steps,
     unanswered_at,
-    case when tool.called_at = last_turn_at and not sounds_like_housekeeping(tool.name)
+    case when tool.called_at = last_turn_at and not is_housekeeping(tool.name)
         then tool.name
     end as closing_tool,
     case when closing_tool is not null then tool.called_at end as closing_tool_at,
     -- A tool that ends a conversation in the escalation topic is an escalation under any name.
     -- So is one that ends a test, where nothing else would follow it.
     greatest(escalation_attempted_at, case
-        when sounds_like_escalation(tool.topic)
+        when is_escalation_topic(tool.topic)
             or ((sessions.is_test or agents.is_test or totals.is_test) and not has_turn_error)
             then closing_tool_at
     end) as escalation_attempted_at,
@@ -142,6 +159,7 @@ select
 from part
 left join sessions using (session_key)
 left join totals using (session_key)
+left join last_tools using (session_key)
 left join orphan_messages using (session_key)
 left join agents using (session_key)
 left join handoff_facts using (session_key)

@@ -1,15 +1,10 @@
 -- One row for each interaction of the part, with what its steps and messages add up to.
 with troubled_steps as materialized (
-    select
-        key, turn_key as interaction_key, type, api_name, name, started_at, arguments_hash,
-        failure_reason
+    select key, interaction_key, type, api_name, name, started_at, arguments_hash, failure_reason
     from sf_steps
-    inner join (
-        select key as interaction_key, turn_key
-        from part_interactions
-        where turn_key in (select interaction_key from step_totals where has_failed_step)
-    ) using (interaction_key)
-    where may_be_in_part(started_at)
+    where
+        may_be_in_part(started_at)
+        and interaction_key in (select interaction_key from step_totals where has_failed_step)
 ),
 
 unrecovered_steps as (
@@ -63,7 +58,7 @@ replies as (
 )
 
 select
-    interactions.* exclude (key, id, turn_key),
+    interactions.* exclude (key, id),
     interactions.key as interaction_key,
     interactions.id as interaction_id,
     coalesce(step_count, 0) as step_count,
@@ -76,7 +71,7 @@ select
         topic in ('__human__', 'human__', 'human')
         or calls_escalation_tool
         or has_escalation_notice
-        or (sounds_like_escalation(final_tool) and not sounds_like_housekeeping(final_tool)),
+        or is_named_like_escalation(final_tool),
         false
     ) as is_escalation_attempt,
     -- An escalation answers the user, even where no message goes with it.

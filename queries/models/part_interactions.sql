@@ -1,35 +1,46 @@
--- One row for each interaction of the part. `turn_key` is the turn that its steps count towards:
--- itself, or for a delegated session's, the user's turn that was under way.
+-- One row for each interaction of the part. A delegated session's turn has a `delegated_by` when it
+-- ran during one of the user's turns. Any other is a turn of the user's own.
 with interactions as materialized (
     select
         key, id, session_key, session_id, type, topic, started_at, ended_at, is_test,
-        to_key(session_id) <> session_key as is_in_sub_session
+        session_key in (select conversation_key from sub_sessions)
+        and to_key(session_id) <> session_key as is_in_sub_session
     from sf_interactions
     anti join second_copies using (key)
     where may_be_in_part(started_at) and session_key in (from part)
 ),
 
-delegating_turns as (
-    from interactions
+-- A greeting has no topic. Two seconds' grace, because the agents have different clocks.
+user_turns as (
+    select
+        turns.key,
+        turns.session_key,
+        turns.started_at - interval 2 seconds as open_from,
+        coalesce(
+            greatest(turns.ended_at, max(sent_at) filter (messages.type = 'OUTPUT')),
+            turns.started_at + interval 2 minutes
+        ) + interval 2 seconds as open_until
+    from interactions as turns
+    left join (
+        from sf_messages
+        where may_be_in_part(sent_at) and session_key in (select conversation_key from sub_sessions)
+    ) as messages on turns.key = messages.interaction_key
     where
-        type = 'TURN'
+        turns.type = 'TURN'
         and not is_in_sub_session
-        and session_key in (select conversation_key from sub_sessions)
+        and turns.session_key in (select conversation_key from sub_sessions)
+    group by turns.key, turns.session_key, turns.started_at, turns.ended_at, topic
+    having topic is not null or bool_or(messages.type = 'INPUT')
 ),
 
 delegations as (
-    select delegated.key, delegating_turns.key as turn_key
+    select delegated.key, arg_max(user_turns.key, (open_from, user_turns.key)) as delegated_by
     from (from interactions where is_in_sub_session) as delegated
-    asof inner join delegating_turns
-        on delegated.session_key = delegating_turns.session_key
-        and delegated.started_at >= delegating_turns.started_at
+    inner join user_turns using (session_key)
+    where started_at between open_from and open_until
+    group by delegated.key
 )
 
-select
-    interactions.*,
-    coalesce(turn_key, key) as turn_key,
-    turn_key is not null as is_delegated
+select *, delegated_by is not null as is_delegated
 from interactions
 left join delegations using (key)
--- The end of a delegated session is not the end of its conversation.
-where type = 'TURN' or not is_in_sub_session

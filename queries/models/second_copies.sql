@@ -1,5 +1,6 @@
 -- A trace file and Data 360 give a session's turns different ids. Either may be cut short, so
--- the one with more turns that have steps counts, and in a tie Data 360.
+-- the one with more turns that have steps counts. In a tie that is Data 360, unless the file marks
+-- a reply as a failure, which Data 360 cannot.
 delete from second_copies where session_key in (select session_key from touched);
 
 insert into second_copies
@@ -15,15 +16,21 @@ turns as materialized (
 ),
 
 worked as (
-    select distinct interaction_key as key, true as has_steps
+    select
+        interaction_key as key,
+        true as has_steps,
+        bool_or(type = 'FAILURE_REPLY') as has_failure_reply
     from sf_steps
-    where interaction_key in (select key from turns)
+    where interaction_key in (select key from turns) and type is distinct from 'UNRECORDED'
+    group by interaction_key
 ),
 
 choices as (
     select
         session_key,
-        count(has_steps) filter (is_from_trace_file) > count(has_steps) filter (not is_from_trace_file)
+        count(has_steps) filter (is_from_trace_file) as in_file,
+        count(has_steps) filter (not is_from_trace_file) as in_data_360,
+        in_file > in_data_360 or (in_file = in_data_360 and bool_or(has_failure_reply) is true)
             as is_file_fuller
     from turns
     left join worked using (key)

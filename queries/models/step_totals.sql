@@ -1,19 +1,15 @@
 -- One row for each interaction of the part that has steps.
 with steps as (
     select
-        sf_steps.*,
-        turn_key,
+        *,
         -- Checks run after the reply, and keep nobody waiting.
-        (sf_steps.type = 'TRUST_GUARDRAILS_STEP' or is_groundedness_check(api_name)) is true
-            as is_check
+        (type = 'TRUST_GUARDRAILS_STEP' or is_groundedness_check(api_name)) is true as is_check
     from sf_steps
-    inner join (select key, turn_key from part_interactions) as interactions
-        on interaction_key = interactions.key
-    where may_be_in_part(started_at)
+    where may_be_in_part(started_at) and interaction_key in (select key from part_interactions)
 )
 
 select
-    turn_key as interaction_key,
+    interaction_key,
     count(*) as step_count,
     min(text_share) as text_share,
     bool_or(not has_error or not has_api_name or (type = 'ACTION_STEP' and not has_output))
@@ -44,4 +40,4 @@ select
     bool_or(type = 'UNRECORDED') as is_unrecorded,
     bool_or(type = 'UNRECORDED' and ended_at is null) as is_untimed
 from steps
-group by turn_key
+group by interaction_key

@@ -17,7 +17,7 @@ select agent, closing_tool
 from conversation_facts
 where closing_tool is not null
 group by agent, closing_tool
-having count(coalesce(transferred_at, offered_at)) >= greatest(2, count(*) / 5);
+having count(coalesce(transferred_at, offered_at)) >= greatest(2, count(*) / 2);
 
 -- One row for each empty session whose interactions must be missing. Real orgs have many empty
 -- sessions, so only a run counts: one that chance would produce in one store of a thousand.

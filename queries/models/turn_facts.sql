@@ -1,6 +1,25 @@
--- One row for each turn of the part that has a user's message or steps, or was delegated.
+-- One row for each turn of the part that has a user's message or steps.
 with turns as not materialized (
-    from interaction_facts where type = 'TURN' and (has_input or step_count > 0 or is_delegated)
+    from interaction_facts where type = 'TURN' and (has_input or step_count > 0)
+),
+
+-- What other agents did for a turn counts as part of it.
+delegated_work as (
+    select
+        delegated_by as interaction_key,
+        flatten(list(actions)) as actions,
+        arg_min(
+            {
+                'step_key': error_step_key,
+                'step_type': error_step_type,
+                'step_name': error_step_name,
+                'reason': error_reason
+            },
+            (started_at, turns.interaction_key)
+        ) filter (error_reason is not null) as error
+    from turns
+    where is_delegated
+    group by delegated_by
 ),
 
 fallbacks as (
@@ -35,14 +54,18 @@ select
     coalesce(turns.is_answered, false) as is_answered,
     turns.reply_seconds,
     turns.work_seconds,
-    turns.actions,
+    case
+        when delegated_work.actions is null then turns.actions
+        else list_distinct(list_concat(turns.actions, delegated_work.actions))
+    end as actions,
     turns.succeeded_actions,
     turns.final_tool,
-    turns.error_step_key,
-    turns.error_step_type,
-    turns.error_step_name,
-    turns.error_reason,
+    if(error is null, turns.error_step_key, error.step_key) as error_step_key,
+    if(error is null, turns.error_step_type, error.step_type) as error_step_type,
+    if(error is null, turns.error_step_name, error.step_name) as error_step_name,
+    coalesce(error.reason, turns.error_reason) as error_reason,
     served.interaction_key is not null as is_served_by_fallback
 from turns
 inner join new_conversation_facts as conversations using (session_key)
+left join delegated_work using (interaction_key)
 left join served using (interaction_key)

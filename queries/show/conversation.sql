@@ -6,7 +6,7 @@ set variable session_key = coalesce(
 
 select
     session_id, agent, version, channel, started_at, outcome, reason, end_reason,
-    tests.name as test, tests.result as test_result, tests.failed_checks
+    test, result as test_result, failed_checks
 from judged_conversations
-left join sf_test_results as tests using (session_id)
+left join (select * exclude (agent, version) from test_results) using (session_id)
 where session_key = getvariable('session_key');

@@ -13,6 +13,16 @@ PREVIEW = {
     "VariableText": '{"__supports_result_display__":true}',
 }
 
+
+def delegated(traces, happen, *steps):
+    """A session whose one turn starts another agent's session, to which something happens."""
+    parent = traces.session().turn(*steps)
+    happen(
+        traces.session(parent.clock - 1, agent="Other", is_empty=True, PreviousSessionId=parent.id)
+    )
+    return parent
+
+
 # name: (what happens, its outcome)
 CASES = {
     "answered": (lambda t: t.session().turn().end("CLOSED_USER_REQUEST"), "completed"),
@@ -145,6 +155,44 @@ CASES = {
     "action awaiting confirmation": (
         lambda t: t.session().turn(tool_call("escalate_case")),
         "completed",
+    ),
+    "tool that only mentions people": (
+        lambda t: t.session().turn(tool_call("verify_human")).turn(),
+        "completed",
+    ),
+    "escalation that sounds like a transition": (
+        lambda t: t.session().turn(tool_call("go_to_live_agent")),
+        "failed_handoff",
+    ),
+    "delegated error": (lambda t: delegated(t, lambda sub: sub.turn(BROKEN, after=0)), "error"),
+    "delegated error on a slow clock": (
+        lambda t: delegated(t, lambda sub: sub.turn(BROKEN, after=-1.2)),
+        "error",
+    ),
+    "delegated platform failure": (
+        lambda t: delegated(t, lambda sub: sub.turn(reply=PLATFORM_FAILURE, after=0)),
+        "error",
+    ),
+    "delegated success is no retry": (
+        lambda t: delegated(t, lambda sub: sub.turn(after=0), BROKEN),
+        "error",
+    ),
+    "delegated session with no rows": (lambda t: delegated(t, lambda sub: sub), "incomplete"),
+    "delegated turn with no steps": (
+        lambda t: delegated(t, lambda sub: sub.turn(after=0, id="NOT_SET")),
+        "incomplete",
+    ),
+    "delegated escalation": (
+        lambda t: delegated(t, lambda sub: sub.turn(topic="__human__", after=0)),
+        "failed_handoff",
+    ),
+    "delegated transfer": (
+        lambda t: delegated(t, lambda sub: sub.turn(topic="__human__", after=0).end()),
+        "handoff",
+    ),
+    "user talks on to the other agent": (
+        lambda t: delegated(t, lambda sub: sub.turn(wait=90)),
+        "timeout",
     ),
     "escalation with no message": (
         lambda t: t.session().turn(topic="__human__", wait=None).end(),

@@ -25,6 +25,7 @@ def test_scattered_sessions_with_no_interactions_leave_a_pass_standing(traces, l
     store = load(traces)
     assert outcomes(store) == {"completed": 300, "unengaged": empty}
     assert store.check("reliability").exit_code(strict=True) == 0
+    assert ("have no interactions" in " ".join(store.audit("reliability").notes)) == (share > 0.1)
 
 
 @pytest.mark.parametrize("agent", ["Agent", None])

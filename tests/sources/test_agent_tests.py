@@ -132,6 +132,12 @@ def test_testing_center(is_wrapped):
         center_case(3, topic="human"),
         center_case(4, status="ERROR", errorMessage="Agent call failed", generatedData={}),
         center_case(5, status="IN_PROGRESS"),
+        center_case(
+            6, testResults=[{"name": "a", "result": "PASS"}, {"name": "b", "status": "NEW"}]
+        ),
+        center_case(
+            7, testResults=[{"name": "a", "result": "PASS"}, {"name": "b", "status": "ERROR"}]
+        ),
     ]
     results = {"subjectName": "Suite", "startTime": stamp(0), "testCases": cases}
     store, imported = load({"status": 0, "result": results} if is_wrapped else results)
@@ -140,8 +146,9 @@ def test_testing_center(is_wrapped):
         "Suite #2": ("completed", "fail", "topic"),
         "Suite #3": ("handoff", "pass", None),
         "Suite #4": ("error", "fail", "could not run"),
+        "Suite #7": ("completed", "fail", "b"),
     }
-    assert "unfinished: 1" in imported.warnings[0]
+    assert "unfinished: 2" in imported.warnings[0]
     assert store.sql("select count(wait_seconds) from turns").item() == 0
     assert store.show("s-1").timeline.filter(kind="user")["text"].item() == "Where's it?"
 
@@ -168,3 +175,10 @@ def test_agentforce_studio():
         "case #0": ("completed", "pass", None),
         "case #1": ("completed", "fail", "Tone"),
     }
+
+
+def test_data_360s_copy_of_a_test_does_not_hide_its_platform_failure(traces):
+    session = traces.session(channel="Unknown (Internal)").turn(reply="Algo salió mal.")
+    store, _ = load({"result": {"tests": [evaluated(session.id, type="Failure")]}})
+    store.import_files(traces.export(Path("export")))
+    assert store.conversations(include_test=True)["outcome"].to_list() == ["error"]

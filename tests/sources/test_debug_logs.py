@@ -44,6 +44,10 @@ def test_a_log_of_a_flow_or_in_utf_16_shows_its_breach(case, entry_point, share)
     ("units", "name"),
     [
         (["TRIGGERS", "01q|Tidy on Case trigger event BeforeInsert|__sfdc_trigger/Tidy"], "Tidy"),
+        (
+            ["Validation:Account:001000000000001", "DuplicateDetector", "Flow:Account"],
+            "Flow:Account",
+        ),
         (["QueueableHandler", "01p|Receipts"], "Receipts"),
         (["SerialBatchApexRangeChunkHandler", "01p|Rollup"], "Rollup"),
         (["066|VF: /apex/Portal"], "/apex/Portal"),
@@ -75,3 +79,17 @@ def test_each_limit_has_one_peak_whichever_line_reports_it():
         ("default", "DML rows", 11),
         ("default", "query rows", 7),
     ]
+
+
+@pytest.mark.parametrize(
+    ("error", "row"),
+    [
+        ("Apex CPU time limit exceeded", ("default", "CPU time", 60_000, 60_000)),
+        ("Too many SOQL queries: 101", ("default", "SOQL queries", 101, 100)),
+        ("acme:Too many query rows: 50001", ("acme", "query rows", 50_001, 50_000)),
+    ],
+)
+def test_a_limit_that_ended_the_transaction_was_used_up(error, row):
+    usage = "LIMIT_USAGE_FOR_NS|(default)|\n  Maximum CPU time: 3 out of 60000"
+    rows = rows_of(f"FATAL_ERROR|System.LimitException: {error}", usage)
+    assert row in [(one["namespace"], one["name"], one["used"], one["maximum"]) for one in rows]

@@ -144,6 +144,8 @@ def test_each_unrecognised_file_is_named(run, tmp_path):
         "billing.json": b'{"plan": "gold", "planId": 7}',
         "bots.json": b'[{"Id": "0Xx000000000001", "DeveloperName": "Agent"}]',
         "cut.json": b'{"items": [{"id": "a", "state": {"ContactId": null}}',
+        "evals.json": b'[{"id": "1", "outputs": ["a"], "evaluations": []}]',
+        "locked.xlsx": bytes.fromhex("d0cf11e0"),
         "report.xls": b"<html>",
         "none.json": b'{"status": 0, "result": {"records": [], "totalSize": 0}}',
         "page.json": b'{"data": [["a"]], "returnedRows": 1}',

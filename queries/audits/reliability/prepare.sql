@@ -11,6 +11,7 @@ select
     outcome,
     reason_code,
     is_success,
+    is_empty,
     task_resolution = 'UNRESOLVED' as is_unresolved,
     -- It looks fine, but a turn that answers nothing suggests a missing message, and a turn
     -- whose steps were not recorded may hide an error.
@@ -49,6 +50,8 @@ where is_failed;
 select
     *,
     exists (from tallies where outcome = 'test') as has_test_traffic,
+    (select avg(is_empty::int) from audited where outcome not in ('test', 'incomplete'))
+        as empty_share,
     (
         select count(*) from history
         where

@@ -47,6 +47,16 @@ class TestCase:
         }
 
 
+def is_run_eval(test: Json) -> bool:
+    """Other tools' results have the same keys, but not these outputs."""
+    match test["outputs"]:
+        case [{"type": str(type_)}, *_]:
+            return type_.startswith("agent.")
+        case []:
+            return bool(test.get("errors")) or test.get("status") == "failed"
+    return False
+
+
 def from_run_eval(tests: list[Json], saved_at: datetime) -> list[TestCase]:
     cases = [_run_eval_case(test, saved_at) for test in tests]
     # A test that never asked for the agent's state does not say whose it is, but its run does.
@@ -78,9 +88,9 @@ def _run_eval_case(test: Json, saved_at: datetime) -> TestCase:
     id = id or properties.get("sessionId") or _made_up_id(test)
     turns = list(_run_eval_turns(id, exchanges, state, _created_at(id) or saved_at))
     checks = [
-        (str(check.get("id")), check["is_pass"])
+        (str(check.get("id")), check.get("is_pass") is True)
         for check in test.get("evaluations") or test.get("evaluation_results") or ()
-        if check.get("is_pass") is not None
+        if check.get("is_pass") is not None or check.get("error_message")
     ]
     if test.get("errors") or (test.get("status") == "failed" and all(held for _, held in checks)):
         checks.append((COULD_NOT_RUN, False))
@@ -155,7 +165,8 @@ def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
     """Cases that have not finished are left out."""
     cases = []
     for number, test in enumerate(tests, start=1):
-        if test.get("status", "COMPLETED") not in FINISHED:
+        results = test["testResults"] or []
+        if any(part.get("status", "COMPLETED") not in FINISHED for part in (test, *results)):
             continue
         made, suite = test.get("generatedData") or {}, run.get("subjectName")
         name = f"{suite or 'case'} #{test.get('testNumber', number)}"
@@ -164,9 +175,10 @@ def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
         has_run = test.get("status", "COMPLETED") == "COMPLETED"
         # A check that was given nothing to expect is skipped, yet its result says FAILURE.
         checks = [
-            (check["name"], check["result"] == "PASS")
-            for check in test["testResults"] or ()
-            if check.get("result") and not str(check.get("errorMessage")).startswith("Skip metric")
+            (check["name"], check.get("result") == "PASS")
+            for check in results
+            if (check.get("result") or check.get("status", "COMPLETED") != "COMPLETED")
+            and not str(check.get("errorMessage")).startswith("Skip metric")
         ]
         question, answer = (
             text and unescaped(text)

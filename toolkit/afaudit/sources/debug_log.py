@@ -12,6 +12,7 @@ from afaudit.sources.formats.text import open_text
 
 # Salesforce cuts a log at 20 MB.
 MAX_CHARACTERS = 2**27
+SYNCHRONOUS_CPU_MS = 10_000
 HEADERS = ("LogHash", "EntryPoint", "Namespace", "LimitName", "Used", "Max", "IsTruncated")
 
 # Flows and single statements have their own names for the limits. Others are no longer enforced.
@@ -37,8 +38,15 @@ _FLOW_USE = re.compile(
 _STATEMENT_USE = re.compile(
     rf"{_STAMP}LIMIT_USAGE\|[^|\n]*\|((?:SOQL|SOSL|DML)(?:_ROWS)?)\|(\d{{1,15}})\|(\d{{1,15}})"
 )
+_EXCEEDED = re.compile(
+    rf"{_STAMP}FATAL_ERROR\|System\.LimitException: (?:(\w+):)?"
+    r"(?:Too many |Apex )([A-Za-z ]{1,60}?)(?: limit exceeded| too large)?(?:: (\d{1,15}))?\s*$"
+)
 # The platform's own units, which start before the code that they run.
-_WRAPPER = re.compile(r"TRIGGERS|(Future|Queueable)Handler\b.*|\w*BatchApex\w*(Handler|Worker)\b.*")
+_WRAPPER = re.compile(
+    r"TRIGGERS|DuplicateDetector|Validation:.*"
+    r"|((Future|Queueable)Handler|\w*BatchApex\w*(Handler|Worker))\b.*"
+)
 # A Lightning action, a Visualforce remote action or page, and then any other unit.
 _NAMES = (
     re.compile(r"apex://([\w.]+)/ACTION\$(\w+)"),
@@ -72,6 +80,12 @@ def limit_rows(path: Path, logged_at: datetime, encoding: str | None = None) -> 
         name = LIMIT_NAMES.get(name, name)
         if name not in in_blocks or int(used) > in_blocks[name]:
             uses["default", name].add((int(used), int(most)))
+    # A transaction that dies on a limit often logs less than it used, or nothing.
+    for namespace, name, figure in _EXCEEDED.findall(text):
+        figures = uses[namespace or "default", name]
+        most = min((most for _, most in figures), default=0)
+        most = most or (int(figure) - 1 if figure else SYNCHRONOUS_CPU_MS)
+        figures.add((int(figure or most), most))
     is_cut = "*** Skipped " in text or "MAXIMUM DEBUG LOG SIZE REACHED" in text
     log = [sha256(text.encode()).hexdigest()[:32], _entry_point(text)]
     return [

@@ -60,6 +60,11 @@ def _is_hidden(path: Path) -> bool:
     return any(part.startswith((".", "~$")) for part in parts)
 
 
+def _starts_like_a_zip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(2) == b"PK"
+
+
 class _Reader:
     def __init__(
         self, database: Database, tables: Collection[Table], scratch: Path, options: Options
@@ -84,6 +89,8 @@ class _Reader:
             self._read_log(path, saved_at)
         elif kind == ".log":
             self.remarks.skip(path, "it is not an Apex debug log")
+        elif kind == ".xlsx" and not _starts_like_a_zip(path):
+            self.remarks.skip(path, "it is no workbook, or has a password; save it again as .xlsx")
         elif kind not in CONVERTERS:
             self.remarks.skip(
                 path, OTHER_ENDINGS.get(kind, "it is not Parquet, CSV, JSON or Excel")

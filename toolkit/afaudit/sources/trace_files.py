@@ -36,7 +36,8 @@ class TraceFiles:
             # Builder's network calls wrap a trace, and much else besides.
             if isinstance(wrapped := document.get("returnValue"), dict):
                 document = wrapped
-            if "returnValue" not in document and (kind := document_kind(document)):
+            kind = None if "returnValue" in document else document_kind(document)
+            if kind and (kind != "run-eval" or agent_tests.is_run_eval(document)):
                 by_kind[kind].append(document)
         if not by_kind:
             self.remarks.skip(path, "it is no trace or test result")

@@ -9,8 +9,8 @@ import polars as pl
 from afaudit.audits.reliability.success import Counts
 from afaudit.audits.result import Indicator
 from afaudit.audits.scope import Scope
-from afaudit.audits.verdicts import doubted
-from afaudit.audits.words import count, target_percent, when
+from afaudit.audits.verdicts import MOST_UNSEEN, doubted
+from afaudit.audits.words import count, percent, target_percent, when
 from afaudit.database import Row
 from afaudit.stats.burn import RULES
 from afaudit.stats.incidents import MIN_CONVERSATIONS
@@ -97,6 +97,11 @@ class Caveats:
                 "Omni-Channel records, so one of the two has local times labelled as UTC. Handoffs "
                 "and the window may be wrong. Export that one without the Z, and import it with "
                 "--timezone."
+            )
+        if (share := self.loaded["empty_share"] or 0) > MOST_UNSEEN:
+            yield (
+                f"{percent(share)} of the sessions have no interactions, and are left out as "
+                "unengaged. If that is not usual, check that all interactions were exported."
             )
         if unrecorded := self.loaded["unrecorded"]:
             yield (
