@@ -7,7 +7,7 @@ update sf_retriever_requests set session_key = to_key(session_id);
 update sf_messages set platform_notice = platform_notice(type, content)
 where platform_notice(type, content) is not null;
 
-update sf_steps set called_tool = as_name(called_tool(output))
+update sf_steps set called_tool = called_tool(output)
 where type = 'LLM_STEP' and contains(output, 'tool_');
 
 -- These name a wrapper instead of the code that it ran. Importing the log again now replaces them,

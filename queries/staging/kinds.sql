@@ -94,7 +94,11 @@ create or replace temp macro as_preview_mark(value) as
     value ~ '__(supports_result_display|show_tool_results_invoked|resolved_locale|locale_instruction)__';
 
 create or replace temp macro as_trace_attribute(value) as
-    as_name(regexp_extract(unescaped(value), 'internalTraceId\\*["'']\s*:\s*\\*["'']([\w-]+)', 1));
+    nullif(regexp_extract(
+        replace(split_part(value, 'internalTraceId', 2), '&quot;', '"'),
+        '^\\*["'']\s*:\s*\\*["'']([\w-]+)',
+        1
+    ), '');
 
 -- A score or a flag. Other tags are phrases that a model wrote about what customers said.
 create or replace temp macro as_tag_value(value) as

@@ -45,7 +45,7 @@ select
     case when type = 'ACTION_STEP' then record_hashes(concat(input, ' ', output)) end
         as record_hashes,
     case when type = 'ACTION_STEP' then records_returned(output) end as records_returned,
-    case when type = 'LLM_STEP' then coalesce(sent_tool, as_name(called_tool(output))) end
+    case when type = 'LLM_STEP' then coalesce(sent_tool, called_tool(output)) end
         as called_tool,
     case
         when type = 'ESCALATION' or api_name = 'escalate_to_human' then true

@@ -47,6 +47,20 @@ select
 from turn_history
 where is_failed;
 
+-- Turns that are known only by their steps. Where messages are loaded, only a failed step can show
+-- a loss that its conversation does not.
+create or replace temp table loose_turns as
+with suspects as materialized (
+    select distinct interaction_key
+    from sf_steps
+    where
+        (failure_reason is not null or not getvariable('has_messages'))
+        and interaction_key is not null
+        and in_window(started_at)
+)
+
+from suspects except select key from sf_interactions where key in (from suspects);
+
 select
     *,
     exists (from tallies where outcome = 'test') as has_test_traffic,
@@ -59,17 +73,10 @@ select
             and in_window(started_at)
             and outcome not in ('completed', 'handoff', 'unengaged', 'test')
     ) + (
-        -- With messages, only a failed step can show a loss that its conversation does not.
-        select count(*)
-        from (
-            select distinct interaction_key from sf_steps
-            where
-                (failure_reason is not null or not getvariable('has_messages'))
-                and interaction_key is not null
-                and in_window(started_at)
+        select count(*) from loose_turns
+        where interaction_key not in (
+            select interaction_key from sf_messages where interaction_key in (from loose_turns)
         )
-        anti join sf_interactions on interaction_key = sf_interactions.key
-        anti join sf_messages using (interaction_key)
     ) as strays,
     (select coalesce(sum(tally), 0)::bigint from tallies where is_unrecorded) as unrecorded,
     (select coalesce(sum(tally), 0)::bigint from tallies where is_doubtful and not is_unrecorded)
