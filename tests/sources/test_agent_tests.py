@@ -145,7 +145,7 @@ def test_testing_center(is_wrapped):
         "Suite #1": ("completed", "pass", None),
         "Suite #2": ("completed", "fail", "topic"),
         "Suite #3": ("handoff", "pass", None),
-        "Suite #4": ("error", "fail", "could not run"),
+        "Suite #4": ("incomplete", "fail", "could not run"),
         "Suite #7": ("completed", "fail", "b"),
     }
     assert "unfinished: 2" in imported.warnings[0]
@@ -182,3 +182,10 @@ def test_data_360s_copy_of_a_test_does_not_hide_its_platform_failure(traces):
     store, _ = load({"result": {"tests": [evaluated(session.id, type="Failure")]}})
     store.import_files(traces.export(Path("export")))
     assert store.conversations(include_test=True)["outcome"].to_list() == ["error"]
+
+
+def test_a_pause_between_two_runs_is_no_silence():
+    hours = [0] * 60 + [25] * 3
+    cases = [center_case(number, startTime=stamp(3600 * hour)) for number, hour in enumerate(hours)]
+    store, _ = load({"subjectName": "Suite", "testCases": cases})
+    assert store.audit("reliability", include_test=True).tables["silences"].is_empty()

@@ -4,7 +4,8 @@ select
     floor_to_minutes(started_at, 5) as step_at,
     min(started_at) as first_at,
     max(started_at) as last_at,
-    count(*) as sessions,
+    -- Tests run when someone runs them, so a pause between two runs is no silence.
+    count(*) filter (not is_test) as sessions,
     count(is_success) as judged,
     count(*) filter (not is_success) as failed,
     count(*) filter (outcome = 'incomplete') as incomplete

@@ -12,6 +12,7 @@ select
     reason_code,
     is_success,
     is_empty,
+    is_test,
     task_resolution = 'UNRESOLVED' as is_unresolved,
     -- It looks fine, but a turn that answers nothing suggests a missing message, and a turn
     -- whose steps were not recorded may hide an error.

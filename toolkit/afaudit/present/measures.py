@@ -50,7 +50,7 @@ MEASURES = {
     "salesforce_deflection": Measure("Deflected, by Salesforce", percent, "conversation", True),
     "salesforce_abandonment": Measure("Abandoned, by Salesforce", percent, "conversation", True),
     "salesforce_quality": Measure(
-        "Quality, by Salesforce", lambda mean: f"{mean:.1f} of 5", "conversation", True
+        "Quality, by Salesforce", lambda mean: f"{mean:.1f} of 5", "conversation"
     ),
     "tests_passed": Measure("Tests passed", percent, "test", True),
     "grounding_accuracy": Measure("Grounding accuracy", percent, "label", True),

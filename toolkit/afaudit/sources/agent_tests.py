@@ -95,9 +95,7 @@ def _run_eval_case(test: Json, saved_at: datetime) -> TestCase:
     if test.get("errors") or (test.get("status") == "failed" and all(held for _, held in checks)):
         checks.append((COULD_NOT_RUN, False))
     if not turns:
-        turns = [
-            _untimed_turn(id, _created_at(id) or saved_at, None, None, None, "No message was sent")
-        ]
+        turns = [_untimed_turn(id, _created_at(id) or saved_at, None, None, None, has_run=False)]
     version = (context.get("tags") or {}).get("agent_version_api_name")
     # The org is not recorded, since tests from a sandbox belong beside production's traces.
     conversation = Conversation(id, context.get("agent_name"), RUN_EVAL, turns, version)
@@ -187,8 +185,7 @@ def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
                 made.get("generatedResponse") or made.get("outcome"),
             )
         )
-        error = None if has_run else test.get("errorMessage") or "The test could not run"
-        turn = _untimed_turn(id, started_at, made.get("topic"), question, answer, error)
+        turn = _untimed_turn(id, started_at, made.get("topic"), question, answer, has_run=has_run)
         conversation = Conversation(id, suite, TESTING_CENTER, [turn])
         cases.append(TestCase(conversation, name, checks if has_run else [(COULD_NOT_RUN, False)]))
     return cases
@@ -205,7 +202,7 @@ def from_studio(tests: list[Json], run: Json, saved_at: datetime) -> list[TestCa
             for scorer in test["testScorerResults"]
         )
         checks = [(name, status == "PASS") for name, status in verdicts if status]
-        turn = _untimed_turn(id, saved_at, None, said.get("userInput"), said.get("content"), None)
+        turn = _untimed_turn(id, saved_at, None, said.get("userInput"), said.get("content"))
         conversation = Conversation(id, None, TESTING_CENTER, [turn])
         cases.append(TestCase(conversation, f"case #{test['testNumber']}", checks))
     return cases
@@ -217,12 +214,17 @@ def _untimed_turn(
     topic: str | None,
     question: str | None,
     answer: str | None,
-    error: str | None,
+    *,
+    has_run: bool = True,
 ) -> Turn:
-    """A case's times include its wait in the run's queue, so they say nothing of the reply."""
+    """A case's times include its wait in the run's queue, so they say nothing of the reply.
+
+    A case that could not run gets no step, which leaves its conversation incomplete.
+    """
     turn = Turn(f"{session_id}:turn-0", topic, at, at)
-    _add_messages(turn, question, answer if error else answer or "")
-    turn.steps.append(Step(f"{turn.id}:steps", UNRECORDED, None, at, None, error=error))
+    _add_messages(turn, question, answer)
+    if has_run:
+        turn.steps.append(Step(f"{turn.id}:steps", UNRECORDED, None, at, None))
     return turn
 
 
