@@ -5,6 +5,7 @@ select
     count(*) as drawn,
     count(*) filter (response_key not in (select response_key from labels)) as unlabelled
 from draw_frames
+semi join scored_responses using (response_key)
 anti join second_copies on response_key = key
 where is_drawn
 group by draw;

@@ -15,3 +15,6 @@ where type = 'LLM_STEP' and contains(output, 'tool_');
 update sf_log_limits
 set entry_point = if(entry_point = 'FutureHandler', '(future method)', entry_point[8:-8])
 where entry_point = 'FutureHandler' or entry_point like 'apex://%/ACTION';
+
+-- Version 2 missed some mentions of the people that it purged, so the search is made again.
+update afaudit_store set swept_load_id = -1 where exists (from purges where kind = 'person');

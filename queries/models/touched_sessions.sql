@@ -35,6 +35,8 @@ session_keys as (
     select session_key, occurred_at from sf_fallback_log where load_id >= getvariable('load_id')
     union all
     select unnest([session_key, conversation_key]), null from adopted
+    union all
+    select session_key, null from displaced
 )
 
 select session_key, (row_number() over (order by min(started_at)) - 1) // $sessions_per_part as part

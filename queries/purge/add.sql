@@ -10,4 +10,6 @@ from afaudit_store, (
     )
 );
 
-update afaudit_store set swept_load_id = -1;
+-- Even a purge that finds nothing writes the file anew, since rows that were removed or replaced
+-- may still be in its bytes.
+update afaudit_store set has_residue = true;

@@ -1,40 +1,10 @@
--- Each row that can hold a customer's text, with its conversation where it has one.
--- Sources disagree on how the Trust Layer's tables join, so every route is taken.
 set variable purge_key = (select purge_key from afaudit_store);
 
 create or replace temp macro keyed(value) as sha256(getvariable('purge_key') || value);
 
--- An address can run into the words around it, so it is also cut at each mark that might end one.
-create or replace temp macro address_forms(name, domain) as
-    flatten([
-        [
-            name[start:] || '@' || domain[:stop]
-            for stop in range(3, len(domain) + 1) if domain[stop + 1] in ('', '.', '-')
-        ]
-        for start in range(1, len(name) + 1)
-        if start = 1 or name[start - 1] = '-' or ends_with(name[:start - 1], '..')
-    ]);
+create or replace temp view texts as {texts};
 
--- Email addresses, record ids, and every nine digits in a row of what may be a phone number.
-create or replace temp macro identifiers(text) as
-    flatten([
-        address_forms(split_part(address, '@', 1), split_part(address, '@', 2))
-        for address in regexp_extract_all(
-            lower(regexp_replace(text, '\\[nrt]', ' ', 'g')).replace('%40', '@'),
-            '[\pL\d_][\pL\d_.+''-]*@[\pL\d.-]+'
-        )
-        if len(address) < 320
-    ])
-    || regexp_extract_all(
-        regexp_replace(text, '\\[nrt]', ' ', 'g'), '\b([a-zA-Z0-9]{15})(?:[A-Z0-5]{3})?\b', 1
-    )
-    || flatten([
-        [digits[place:place + 8] for place in range(1, len(digits) - 7)]
-        for digits in [
-            regexp_replace(number, '\D', '', 'g')
-            for number in regexp_extract_all(text, '\d(?:[\pZ().\pPd/]{0,3}\d){8,30}')
-        ]
-    ]);
+create or replace temp view names as {names};
 
 create or replace temp view step_links as
 select steps.key, interactions.session_key, gateway_request_id, generation_id
@@ -61,6 +31,8 @@ inner join request_links on responses.request_id = request_links.id
 union
 select generation_id, session_key from step_links where generation_id is not null;
 
+-- Each row that can hold a customer's text or id, with its conversation where it has one.
+-- Sources disagree on how the Trust Layer's tables join, so every route is taken.
 create or replace temp view links as
 with subjects as (
     from request_links union all from generation_links
@@ -105,6 +77,12 @@ retrievals as (
 select 'participants' as source, key, coalesce(conversation_key, session_key) as session_key
 from sf_participants
 left join sub_sessions using (session_key)
+union all
+select 'sessions', key, coalesce(conversation_key, key)
+from sf_sessions
+left join sub_sessions on key = session_key
+union all
+select 'interactions', key, session_key from sf_interactions
 union all
 select 'messages', messages.key, coalesce(messages.session_key, interactions.session_key)
 from sf_messages as messages

@@ -1,24 +1,38 @@
 -- The rows whose text the purges forbid. A conversation goes whole, or not at all.
-create or replace temp view texts as {texts};
-
-set variable swept_load_id = (select swept_load_id from afaudit_store);
 set variable purged_before = (select max(before_at) from purges where kind = 'age');
 
-create or replace temp table mentions as
-with candidates as (
-    select source, key, written_at, load_id, unnest(identifiers(text)) as identifier
-    from (
-        from texts where load_id > getvariable('swept_load_id')
-        union all by name
-        select 'messages' as source, response_key as key, note as text from labels
-    )
-    where exists (from purges where kind = 'person')
+create or replace temp table hits as
+select unnest(from_json($hits, '[{
+    "source": "varchar", "key": "uuid", "name": "varchar", "hash": "varchar", "written": "varchar"
+}]'), max_depth := 2);
+
+-- One row for each hit in each row. It is due if a purge covers its person and its time.
+create or replace temp table matches as
+with located as (
+    select source, key, name, hash, written, written_at, load_id
+    from hits inner join texts using (source, key)
+    union all
+    select names.source, names.key, name, hash, written, written_at, load_id
+    from hits inner join names using (name)
+    union all
+    select 'messages', key, null, hash, written, null, null from hits where source = 'labels'
 )
 
-select distinct source, key
-from candidates
-inner join purges on kind = 'person' and keyed(identifier) = hash
-where coalesce(written_at < before_at or candidates.load_id <= purges.load_id, true);
+select
+    located.*,
+    exists (
+        from purges
+        where
+            kind = 'person'
+            and purges.hash = located.hash
+            and coalesce(written_at < before_at or located.load_id <= purges.load_id, true)
+    ) as is_due
+from located;
+
+create or replace temp table mentions as select distinct source, key from matches where is_due;
+
+create or replace temp table masks as
+select distinct source, key, name from matches where is_due and name is not null;
 
 create or replace temp table doomed_sessions as
 select session_key
@@ -60,7 +74,9 @@ union
 select key from doomed where source = 'messages';
 
 -- One row for each table.
-select source, count(*) as rows from doomed group by source
+select source, count(*) as rows
+from (from doomed union select source, key from masks)
+group by source
 union all
 select 'labels', count(*) from labels semi join doomed_responses using (response_key)
 where note is not null

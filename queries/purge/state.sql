@@ -1,1 +1,7 @@
-select coalesce(swept_load_id < last_load_id, false) as is_unswept, has_residue from afaudit_store;
+select
+    coalesce(swept_load_id < last_load_id, false) as is_unswept,
+    has_residue,
+    swept_load_id,
+    last_load_id,
+    purge_key
+from afaudit_store;

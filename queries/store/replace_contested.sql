@@ -1,12 +1,12 @@
 -- Write the folded rows that differ from what is stored.
 create or replace temp table changed as
-select key, key in (select key from versions where is_stored) as is_stored
+select key, key in (select key from versions where origin < 0) as is_stored
 from (
     select key, hash(*columns(* exclude (row_hash, load_id))) from folded
     except
-    select key, hash(*columns(* exclude (row_hash, load_id, is_stored)))
+    select key, hash(*columns(* exclude (row_hash, load_id, origin)))
     from versions
-    where is_stored
+    where origin < 0
 );
 
 delete from {table} where key in (select key from changed where is_stored);

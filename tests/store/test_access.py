@@ -84,7 +84,7 @@ def test_a_foreign_or_newer_file_is_refused_untouched(traces, load):
     for path, message in (
         (store.path, "newer afaudit"),
         (Path("foreign.duckdb"), "not an afaudit store"),
-        (Path("text.duckdb"), "Cannot open"),
+        (Path("text.duckdb"), "is not a store"),
     ):
         before = path.read_bytes()
         with pytest.raises(BadStore, match=message):

@@ -21,6 +21,7 @@ from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
 from afaudit.store.access import reading, settle
+from afaudit.store.faults import is_damage
 from afaudit.store.views import VIEWS
 lazy from afaudit.audits import Selection
 lazy from afaudit.audits.overview import gather
@@ -32,8 +33,10 @@ lazy from afaudit.review.desk import Grounding
 lazy from afaudit.review.scoring import score_store
 lazy from afaudit.schedule import month_end
 lazy from afaudit.schedule.run import alone, run
+lazy from afaudit.store.backing_up import backup
 lazy from afaudit.store.importing import Imported, ImportValues, import_files
-lazy from afaudit.store.keeping import Purge, Receipt, backup, purge
+lazy from afaudit.store.purging import Purge, Receipt, purge
+lazy from afaudit.store.removing import Removal, Removed, remove
 lazy from afaudit.sync.doctor import Diagnosis, diagnose
 lazy from afaudit.sync.run import Progress, Synced, queries, sync
 
@@ -57,11 +60,44 @@ class Store:
         return f"afaudit.open({str(self.path)!r})"
 
     @using_files()
-    def import_files(self, *paths: str | Path, **options: Unpack[ImportValues]) -> Imported:
-        """Load export files and folders, all of them or none."""
-        imported = import_files(self.path, self.settings, map(Path, paths), options)
+    def import_files(
+        self,
+        *paths: str | Path,
+        replace: bool = False,
+        keep: bool = False,
+        **options: Unpack[ImportValues],
+    ) -> Imported:
+        """Load export files and folders, all of them or none.
+
+        Where they contradict the store, `replace` takes their values and `keep` the stored ones.
+        """
+        imported = import_files(
+            self.path, self.settings, map(Path, paths), options, replace=replace, keep=keep
+        )
         settle(self.path, self.settings)
         return imported
+
+    @using_files()
+    def remove(
+        self,
+        *paths: str | Path,
+        tables: Sequence[str] = (),
+        since: str | date | None = None,
+        until: str | date | None = None,
+        dry_run: bool = False,
+        confirm: Callable[[list[Removed]], bool] = lambda plan: True,
+        **options: Unpack[ImportValues],
+    ) -> list[Removed]:
+        """Take out the stored rows that are in these files, tables and times. Labels stay."""
+        given = {"tables": tables, "since": since, "until": until}
+        return remove(
+            self.path,
+            self.settings,
+            [*map(Path, paths)],
+            options,
+            validate(Removal, given, origin="Options"),
+            lambda plan: not dry_run and confirm(plan),
+        )
 
     @using_files()
     def sync(
@@ -188,20 +224,30 @@ class Store:
         older_than_days: int | None = None,
         sessions: Sequence[str] = (),
         people: Sequence[str] = (),
+        include_uncertain: bool = False,
         dry_run: bool = False,
+        confirm: Callable[[Receipt], bool] = lambda plan: True,
     ) -> Receipt:
-        """Remove text for good, by age, session or person. The figures stay."""
-        given = {"before": before, "older_than_days": older_than_days}
-        request = validate(
-            Purge, given | {"sessions": sessions, "people": people}, origin="Options"
-        )
-        plan = purge(self.path, self.settings, request, is_dry=True)
-        if dry_run:
-            return plan
-        # Responses can be scored only while their text is there.
-        if plan.span:
-            score_store(self.path, self.settings, plan.span)
-        return purge(self.path, self.settings, request, is_dry=False)
+        """Remove text for good, by age, session or person. The figures stay.
+
+        `confirm` is shown what would go, and can call it off.
+        """
+        given: dict[str, object] = {
+            "before": before,
+            "older_than_days": older_than_days,
+            "sessions": sessions,
+        }
+        given |= {"people": people, "include_uncertain": include_uncertain}
+
+        def go_on(plan: Receipt) -> bool:
+            if dry_run or not confirm(plan):
+                return False
+            # Responses can be scored only while their text is there.
+            if plan.span:
+                score_store(self.path, self.settings, plan.span)
+            return True
+
+        return purge(self.path, self.settings, validate(Purge, given, origin="Options"), go_on)
 
     @using_files()
     def show(self, id: str) -> Conversation | Workflow:
@@ -246,6 +292,8 @@ class Store:
                     raise BadQuery("That is not a query. The store can only be read, with SELECT.")
                 yield relation
             except duckdb.Error as error:
+                if is_damage(error):
+                    raise
                 raise BadQuery(
                     f"{error}\nQueries are read-only, and can use these views: {', '.join(VIEWS)}."
                 ) from None

@@ -3,13 +3,13 @@
 from importlib.resources import files
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 from afaudit.api import Store
 from afaudit.database import query
 from afaudit.errors import WrongOrg, using_files
 from afaudit.present.report import Report
 from afaudit.review.labels import Label
+from afaudit.scratch import scratch
 from afaudit.simulator import demo_scenario, simulate
 from afaudit.sources.files import read_exports
 from afaudit.store.access import reading, writing
@@ -40,9 +40,9 @@ def run_demo(
 def fill(demo: Store, seed: int = 0) -> None:
     _clear(demo)
     org = simulate(demo_scenario(seed))
-    with TemporaryDirectory(prefix="afaudit-") as folder:
-        export = org.export(Path(folder, "export"))
-        batches, _ = read_exports([export], TABLES.values(), Path(folder))
+    with scratch() as folder:
+        export = org.export(folder / "export")
+        batches, _ = read_exports([export], TABLES.values(), folder)
         with writing(demo.path, demo.settings) as database:
             load(database, batches, is_demo=True)
     _label(demo, org.grounded, Random(seed))

@@ -28,6 +28,10 @@ class BadFile(AfauditError):
     """An export cannot be read without guessing."""
 
 
+class Conflict(BadFile):
+    """An export contradicts values that should never change."""
+
+
 class FileUnusable(AfauditError, OSError):
     """The system refused to read or write a file."""
 

@@ -10,6 +10,7 @@ from afaudit import __version__
 from afaudit.cli import auditing, connecting, grounding, importing, keeping, reading, starting
 from afaudit.cli.options import say
 from afaudit.errors import AfauditError
+from afaudit.scratch import remove_abandoned, removing_on_termination
 from afaudit.startup import hurry
 
 COULD_NOT_RUN = 2
@@ -45,6 +46,8 @@ def run(arguments: list[str] | None = None) -> int:
 
 def main() -> None:
     hurry()
-    code = run()
+    remove_abandoned()
+    with removing_on_termination():
+        code = run()
     gc.freeze()
     sys.exit(code)

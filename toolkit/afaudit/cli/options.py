@@ -46,18 +46,18 @@ def with_store(command: Command) -> Command:
     return opened
 
 
-def _options(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+def options(*parts: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(parts), command)
 
 
-with_window = _options(
+with_window = options(
     click.option("--since", metavar="WHEN", help="The window's start: a date or ISO time."),
     click.option("--until", metavar="WHEN", help="Its end, which is left out."),
     click.option("--month", metavar="YYYY-MM", help="A calendar month, in place of those two."),
     click.option("--agent", metavar="NAME", help="Only this agent, by API name."),
     click.option("--include-test", is_flag=True, help="Take Builder and test traffic too."),
 )
-with_scope = _options(
+with_scope = options(
     click.argument("audits", nargs=-1, metavar="[AUDIT]..."),
     with_window,
     click.option("--include-text", is_flag=True, help="Show raw text, which may be personal."),

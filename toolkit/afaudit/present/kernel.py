@@ -4,12 +4,12 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from subprocess import DEVNULL
-from tempfile import TemporaryDirectory
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import KernelManager
+
+from afaudit.scratch import scratch
 
 SECRETS = ("SF_", "AFAUDIT_WEBHOOK")
 # A user's own Altair charts become SVG too, since the report runs no script.
@@ -29,10 +29,10 @@ class _ThisInterpreter(KernelSpecManager):
 @contextmanager
 def kernel() -> Iterator[KernelManager]:
     """Returns at once. The kernel boots while the caller gets on with other work."""
-    with TemporaryDirectory(prefix="afaudit-") as folder:
+    with scratch() as folder:
         manager = KernelManager(
             kernel_spec_manager=_ThisInterpreter(),
-            connection_file=str(Path(folder) / "kernel.json"),
+            connection_file=str(folder / "kernel.json"),
             # Sockets in a private folder: other users of the machine could listen on a port.
             transport="tcp" if sys.platform == "win32" else "ipc",
             client_class="jupyter_client.asynchronous.AsyncKernelClient",

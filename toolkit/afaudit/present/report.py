@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from afaudit.audits import Selection
@@ -22,6 +21,7 @@ from afaudit.present.overview import Overview
 from afaudit.present.page import page
 from afaudit.present.plain import to_json
 from afaudit.present.results import as_json, document
+from afaudit.scratch import scratch
 
 # Past this, the notebooks and the overview would each fill DuckDB's memory, so they take turns.
 LARGE_STORE_BYTES = 10 * 2**30
@@ -67,11 +67,11 @@ def write_report(
 
     # Nothing replaces the last report until all of this one is ready.
     with (
-        TemporaryDirectory(prefix=".draft-", dir=out) as name,
+        scratch(out) as draft,
         kernel() as shared,
         ThreadPoolExecutor(1) as pool,
     ):
-        draft, rest = Path(name), pool.submit(do_the_rest)
+        rest = pool.submit(do_the_rest)
         if Path(parameters["store"]).stat().st_size > LARGE_STORE_BYTES:
             wait([rest])
         executed = {

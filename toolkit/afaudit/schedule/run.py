@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
@@ -16,6 +15,7 @@ from afaudit.present import labels
 from afaudit.present.overview import Overview
 from afaudit.present.report import Report
 from afaudit.schedule import alerts, webhook
+from afaudit.scratch import scratch
 from afaudit.settings import Settings
 from afaudit.store.access import reading, writing
 from afaudit.sync.run import Synced
@@ -60,8 +60,8 @@ def run(
         )
 
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".draft-", dir=out) as scratch:
-        written = report(Path(scratch, "report"), amend)
+    with scratch(out) as temporary:
+        written = report(temporary / "report", amend)
         name = f"{now.astimezone(settings.timezone):%Y-%m-%d-%H%M%S}"
         folder = next(
             one for n in count() if not (one := out / f"{name}{f'-{n}' * bool(n)}").exists()

@@ -28,6 +28,8 @@ class Batch:
     timezone: str | None = None
     # Whether the transport wrote free text with HTML entities.
     is_escaped: bool = False
+    # Rebuilt from a saved trace or test result, whose times and names only approach the org's.
+    is_rebuilt: bool = False
 
     @property
     def headers(self) -> list[str]:

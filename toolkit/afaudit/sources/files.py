@@ -113,7 +113,7 @@ class _Reader:
                 table, write_rows(list(rows[0]), values, next(self.targets)), self.traces.origin
             )
             # Entities were decoded on reading, so any that remain were typed.
-            self.batches[-1] = replace(self.batches[-1], is_escaped=False)
+            self.batches[-1] = replace(self.batches[-1], is_escaped=False, is_rebuilt=True)
         if self.org_rows["others"] and not self.org_rows["own"]:
             raise BadFile(
                 f"No row is from org {self.options.org_id}. Check --org-id. Nothing was loaded."

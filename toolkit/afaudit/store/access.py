@@ -1,24 +1,26 @@
 """Opening the store. No connection outlives a call, so an idle notebook blocks nobody."""
 
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, repeat
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
 lazy import fcntl
+lazy import logging
 
 import duckdb
 
 from afaudit.database import Database, connect, query
 from afaudit.errors import BadStore, StoreBusy
+from afaudit.scratch import scratch
 from afaudit.settings import Settings
-from afaudit.store import migrations
-from afaudit.store.copies import draft_copy, migration_backups
-from afaudit.store.sweep import define, sweep
+from afaudit.store import faults, migrations
+from afaudit.store.copies import draft_copy, migration_backups, owner_only, remove_leftovers
+from afaudit.store.search import search
+from afaudit.store.sweep import define, find, sweep
 from afaudit.store.views import define_views
 
 # DuckDB refuses two connections with different options in one process, and the umask is shared.
@@ -28,16 +30,24 @@ _IN_PROCESS = Lock()
 @contextmanager
 def reading(path: Path, settings: Settings) -> Iterator[Database]:
     """A connection with the documented views, which can touch no file and change nothing."""
-    _require(path)
-    with TemporaryDirectory(prefix="afaudit-") as spill:
-        with _open(path, settings, spill=Path(spill)) as database:
-            if migrations.is_current(database, path) and not _owes_a_sweep(database):
-                define_views(database, settings)
-                database.run(query("store/lock_down"))
-                yield database
-                return
+    # Another process may load more between settling the store and opening it again.
+    for has_settled in chain([False], repeat(True)):
+        with as_it_is(path, settings) as database:
+            if migrations.is_current(database, path):
+                state = database.row(query("purge/state"))
+                if not state["is_unswept"] and (has_settled or not state["has_residue"]):
+                    define_views(database, settings)
+                    database.run(query("store/lock_down"))
+                    yield database
+                    return
         settle(path, settings)
-    with reading(path, settings) as database:
+
+
+@contextmanager
+def as_it_is(path: Path, settings: Settings) -> Iterator[Database]:
+    """A read-only connection to a store that may still owe a migration or a purge."""
+    _require(path)
+    with scratch() as spill, _open(path, settings, spill=spill) as database:
         yield database
 
 
@@ -48,34 +58,50 @@ def writing(path: Path, settings: Settings, *, create: bool = True) -> Iterator[
         _create(path)
     _require(path)
     with _open(path, settings) as database:
+        remove_leftovers(path.resolve())
         migrations.migrate(database, path)
         yield database
 
 
 def settle(path: Path, settings: Settings) -> None:
-    """Finish what is owed: a migration, and the purges of any text that later loads brought.
-
-    Removed text stays in the file's bytes, so the store is then written anew and swapped in.
-    """
-    real = path.resolve()
-    with ExitStack() as swap:
-        with writing(real, settings, create=False) as database:
-            if database.row(query("purge/state"))["is_unswept"]:
+    """Finish what is owed: a migration, and the purges of any text that later loads brought."""
+    with as_it_is(path, settings) as database:
+        state = database.row(query("purge/state")) if migrations.is_current(database, path) else {}
+    if not state or state["is_unswept"]:
+        with writing(path, settings, create=False) as database:
+            if (state := database.row(query("purge/state")))["is_unswept"]:
                 with database.transaction():
                     define(database)
-                    sweep(database)
-            if not database.row(query("purge/state"))["has_residue"]:
-                return
-            database.connection.checkpoint()
-            draft = draft_copy(database, real)
-            swap.enter_context(_doorway(real, is_closed=True))
-        for backup in migration_backups(real):
-            backup.unlink()
-        draft.replace(real)
+                    sweep(database, find(database, search(database, state["swept_load_id"])))
+            state = database.row(query("purge/state"))
+    try:
+        if state["has_residue"]:
+            rewrite(path, settings)
+    except BadStore as error:
+        # No query can reach the text, so this must not keep anyone from the store.
+        logging.getLogger("afaudit").warning(f"Warning: {error}")
 
 
-def _owes_a_sweep(database: Database) -> bool:
-    return any(database.row(query("purge/state")).values())
+def rewrite(path: Path, settings: Settings) -> None:
+    """Removed text stays in the file's bytes, so the store is written anew and swapped in."""
+    real = path.resolve()
+    try:
+        with ExitStack() as swap:
+            with writing(real, settings, create=False) as database:
+                if not database.row(query("purge/state"))["has_residue"]:
+                    return
+                database.connection.checkpoint()
+                draft = draft_copy(database, real)
+                swap.enter_context(_doorway(real, is_closed=True))
+            for backup in migration_backups(real):
+                backup.unlink()
+            draft.replace(real)
+    except BadStore as error:
+        raise BadStore(
+            f"Purged text is gone from every query, but is still in the bytes of {path}, because "
+            f"the file could not be written anew. {error} Each command tries again. A copy from "
+            "`afaudit backup` has none of the text."
+        ) from None
 
 
 @contextmanager
@@ -103,9 +129,9 @@ def _require(path: Path) -> None:
 def _create(path: Path) -> None:
     """The store appears whole or not at all, and never replaces one that appeared meanwhile."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{path.name}-", dir=path.parent) as folder:
-        draft = Path(folder) / "draft.duckdb"
-        with _owner_only(), connect(draft) as database:
+    with scratch(path.parent) as folder, _explaining(path):
+        draft = folder / "draft.duckdb"
+        with _IN_PROCESS, owner_only(), connect(draft) as database:
             migrations.migrate(database, draft)
         with suppress(FileExistsError):
             path.hardlink_to(draft)
@@ -115,7 +141,9 @@ def _create(path: Path) -> None:
 def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Iterator[Database]:
     """Readers share the file, so each brings its own spill folder. A writer has none."""
     deadline = time.monotonic() + settings.lock_wait_seconds
-    with _IN_PROCESS if spill else _owner_only(), ExitStack() as stack:
+    with _IN_PROCESS, _explaining(path), ExitStack() as stack:
+        if not spill:
+            stack.enter_context(owner_only())
         while True:
             try:
                 with _doorway(path):
@@ -124,9 +152,10 @@ def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Itera
                     )
                 break
             except duckdb.Error as error:
-                holder = _lock_holder(error)
+                holder = faults.lock_holder(error)
                 if holder is None:
-                    raise BadStore(f"Cannot open {path} as a store: {error}") from None
+                    fault = faults.diagnosis(path, error)
+                    raise fault or BadStore(f"Cannot open {path} as a store: {error}") from None
                 if time.monotonic() > deadline:
                     raise StoreBusy(
                         f"{path} is in use by {holder}, and was not released within "
@@ -134,28 +163,17 @@ def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Itera
                         "connection, then try again."
                     ) from None
                 time.sleep(0.05)
-        try:
-            yield database
-        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
-            raise BadStore(f"Cannot use {path}: {error}. Check the disk's free space.") from None
-
-
-def _lock_holder(error: duckdb.Error) -> str | None:
-    if holder := re.search(r"(?:lock is held|already open) in\s+(.*?\(PID \d+\))", str(error)):
-        return holder[1]
-    if "Could not set lock" in str(error):
-        return "another process"
-    if isinstance(error, duckdb.ConnectionException):
-        return "another connection in this process"
-    return None
+        # DuckDB notices a missing end only when it reads there, and would write past it.
+        if (missing := database.row(query("store/size"))["least"] - path.stat().st_size) > 0:
+            raise faults.damaged(path, f"at least {missing:,} bytes are missing")
+        yield database
 
 
 @contextmanager
-def _owner_only() -> Iterator[None]:
-    """The write-ahead log and spill files do not inherit the store's mode."""
-    with _IN_PROCESS:
-        previous = os.umask(0o077)
-        try:
-            yield
-        finally:
-            os.umask(previous)
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        if fault := faults.diagnosis(path, error):
+            raise fault from None
+        raise

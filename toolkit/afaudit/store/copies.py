@@ -1,25 +1,43 @@
 """Copies of the store: backups, and the new file that ends a purge."""
 
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from glob import escape
 from pathlib import Path
 
 from afaudit.database import Database, query, quote
+from afaudit.errors import BadStore
+
+# For the write-ahead log, and because a copy may compress a little differently.
+SPARE_SHARE, SPARE_BYTES = 0.1, 4_000_000
+
+
+def require_space(database: Database, target: Path, purpose: str) -> None:
+    used = database.row(query("store/size"))["used"]
+    needed = used * (1 + SPARE_SHARE) + SPARE_BYTES
+    if (free := shutil.disk_usage(target.parent).free) < needed:
+        raise BadStore(
+            f"{purpose} needs {needed / 1e6:,.0f} MB of free space in {target.parent}, which has "
+            f"{free / 1e6:,.0f} MB. Free some, or move the store to a larger disk."
+        )
 
 
 def draft_copy(database: Database, target: Path) -> Path:
     """A whole copy beside the target, for the caller to rename."""
-    draft = target.with_name(f"{target.name}.partial")
-    leftovers = (draft, draft.with_name(f"{draft.name}.wal"))
+    draft = _draft_of(target)
     # ATTACH takes no parameter.
     literal = "'" + str(draft.absolute()).replace("'", "''") + "'"
     store = quote(database.row(query("store/catalog"))["name"])
-    _remove(leftovers)
+    _remove_draft(target)
+    require_space(database, target, "A copy of the store")
     try:
         # Through DuckDB, because closing a second handle on the file would drop our lock on it.
-        database.run(query("store/copy", store=store, target=literal))
+        with owner_only():
+            database.run(query("store/copy", store=store, target=literal))
     except BaseException:
-        _remove(leftovers)
+        _remove_draft(target)
         raise
     with draft.open("rb+") as file:
         os.fsync(file)
@@ -30,6 +48,28 @@ def migration_backups(store: Path) -> list[Path]:
     return sorted(store.parent.glob(f"{escape(store.name)}.v*.backup*"))
 
 
-def _remove(paths: tuple[Path, ...]) -> None:
-    for path in paths:
-        path.unlink(missing_ok=True)
+def remove_leftovers(store: Path) -> None:
+    """The draft and the spill files of a killed writer, which may hold text. For writers only."""
+    _remove_draft(store)
+    for file in store.parent.glob(f"{escape(store.name)}.tmp/duckdb_temp_*"):
+        file.unlink()
+
+
+@contextmanager
+def owner_only() -> Iterator[None]:
+    """Copies, the write-ahead log and spill files do not inherit the store's mode."""
+    previous = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(previous)
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f"{target.name}.partial")
+
+
+def _remove_draft(target: Path) -> None:
+    for path in target.parent.glob(f"{escape(_draft_of(target).name)}*"):
+        if path.suffix in (".partial", ".wal"):
+            path.unlink()

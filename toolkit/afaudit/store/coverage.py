@@ -86,6 +86,25 @@ def add_span(database: Database, source: str, kind: Kind, span: Span) -> None:
     replace_spans(database, source, kind, [*spans(database, source, kind), span])
 
 
+def withdraw(database: Database, table: Table, *kinds: Kind) -> None:
+    """The time around the rows in `leaving` no longer counts as read, so it cannot earn a pass."""
+    vacated = database.tuples(
+        query("coverage/vacated", table=quote(table.stored_as), time=quote(table.time_column))
+    )
+    for kind in kinds:
+        left: list[Span] = []
+        for start, end in spans(database, table.name, kind):
+            gaps = [
+                (earlier or start, later or end)
+                for earlier, later, first, last in vacated
+                if first <= end and start <= last
+            ]
+            left += without((start, end), gaps)
+            if gaps and kind == "read":
+                database.run(query("coverage/forget_files"), source=table.name)
+        replace_spans(database, table.name, kind, left)
+
+
 def record_run(
     database: Database,
     sources: Iterable[str],

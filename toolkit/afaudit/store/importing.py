@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated, TypedDict
 from zoneinfo import available_timezones
 
@@ -13,11 +12,13 @@ from pydantic import Field
 
 from afaudit.database import query
 from afaudit.errors import BadFile, BadSetting, suggest
+from afaudit.scratch import scratch
 from afaudit.settings import Settings
 from afaudit.settings.fields import Moment, Section, validate
+from afaudit.sources.batch import Batch
 from afaudit.sources.files import read_exports
 from afaudit.sources.options import DateOrder, DecimalMark, Options
-from afaudit.sources.remarks import Skipped
+from afaudit.sources.remarks import Remarks, Skipped
 from afaudit.store.access import writing
 from afaudit.store.coverage import record_import
 from afaudit.store.load import Loaded, load
@@ -56,25 +57,41 @@ class Imported:
 
 
 def import_files(
-    store: Path, settings: Settings, paths: Iterable[Path], values: Mapping[str, object]
+    store: Path,
+    settings: Settings,
+    paths: Iterable[Path],
+    values: Mapping[str, object],
+    *,
+    replace: bool,
+    keep: bool,
 ) -> Imported:
-    options = _options(settings, values)
-    with TemporaryDirectory(prefix="afaudit-") as scratch:
-        known = settings.tables().values()
-        batches, remarks = read_exports(paths, known, Path(scratch), options)
-        if not batches:
-            reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in remarks.skipped)
-            raise BadFile(
-                "Nothing was loaded, because no file has rows that afaudit reads. Export tables "
-                f"with their API names as headers.{reasons}"
-            )
+    if replace and keep:
+        raise BadSetting("Give --replace or --keep, not both. Nothing was loaded.")
+    with scratch() as temporary:
+        batches, remarks = read_files(settings, paths, values, temporary)
         with writing(store, settings) as database:
-            tables = load(database, batches)
+            tables = load(
+                database, batches, on_conflict="replace" if replace else "keep" if keep else "stop"
+            )
             record_import(database, {batch.table for batch in batches})
             cut = [name for name, is_cut in remarks.is_cut.items() if is_cut]
             database.run(query("coverage/record_cuts"), read=list(remarks.is_cut), cut=cut)
     gaps = [gap for one in batches for gap in one.table.blind_spots(one.headers, one.origin)]
     return Imported(tables, remarks.skipped, remarks.warnings + gaps, remarks.notes)
+
+
+def read_files(
+    settings: Settings, paths: Iterable[Path], values: Mapping[str, object], temporary: Path
+) -> tuple[list[Batch], Remarks]:
+    options = _options(settings, values)
+    batches, remarks = read_exports(paths, settings.tables().values(), temporary, options)
+    if not batches:
+        reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in remarks.skipped)
+        raise BadFile(
+            "Nothing was loaded, because no file has rows that afaudit reads. Export tables "
+            f"with their API names as headers.{reasons}"
+        )
+    return batches, remarks
 
 
 def _options(settings: Settings, values: Mapping[str, object]) -> Options:

@@ -3,21 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil
 
 import duckdb
 
-from afaudit.database import Database, query, quote
+from afaudit.database import Database, query
 from afaudit.errors import WrongOrg
 from afaudit.sources.batch import Batch
 from afaudit.store import models
+from afaudit.store.conflicts import OnConflict
+from afaudit.store.merge import merge
 from afaudit.store.staging import define_kinds, stage
 from afaudit.store.unreadable import explain
-from afaudit.tables import SIMULATED_ORG_ID, Table, spelled
-from afaudit.tables.declaration import MODIFIED_AT
-
-# Merging holds a key's text in memory, so repeated keys are merged this many at a time.
-KEYS_PER_MERGE = 50_000
+from afaudit.tables import SIMULATED_ORG_ID, spelled
 
 
 @dataclass(frozen=True)
@@ -35,14 +32,12 @@ def load(
     *,
     org_id: str | None = None,
     is_demo: bool = False,
+    on_conflict: OnConflict = "trust",
 ) -> list[Loaded]:
     """Merge the batches in one transaction: the store gets all of them or none.
 
     `org_id` is the org that they came from, where the source knows it.
     """
-    alike: dict[tuple[object, ...], list[Batch]] = defaultdict(list)
-    for batch in batches:
-        alike[batch.table.name, batch.schema, batch.timezone, batch.is_escaped].append(batch)
     changes: dict[str, list[tuple[int, int]]] = defaultdict(list)
     tables = {batch.table.name: batch.table for batch in batches}
     group: list[Batch] = []
@@ -59,10 +54,10 @@ def load(
             org_ids = {before["org_id"]} - {None}
             if org_id:
                 _admit(org_id, "The login", org_ids, has_rows=before["has_rows"])
-            for group in alike.values():
+            for group in alike(batches):
                 stage(database, group[0].table, group)
                 _admit_staged(database, group, org_ids, has_rows=before["has_rows"])
-                changes[group[0].table.name].append(_merge(database, group))
+                changes[group[0].table.name].append(merge(database, group, on_conflict))
             group = []
             if batches:
                 models.refresh(database)
@@ -81,6 +76,14 @@ def load(
         )
         for name, counts in changes.items()
     ]
+
+
+def alike(batches: Sequence[Batch]) -> list[list[Batch]]:
+    """In groups that can be staged together."""
+    groups: dict[tuple[object, ...], list[Batch]] = defaultdict(list)
+    for one in batches:
+        groups[one.table.name, one.schema, one.timezone, one.is_escaped, one.is_rebuilt].append(one)
+    return list(groups.values())
 
 
 def _admit_staged(
@@ -103,37 +106,3 @@ def _admit(org_id: str, origin: str, known: set[str], *, has_rows: bool) -> None
     if not known and org_id == SIMULATED_ORG_ID and has_rows:
         raise WrongOrg(f"{origin} is simulated and this store is not. Use another --store.")
     known.add(org_id)
-
-
-def _merge(database: Database, group: list[Batch]) -> tuple[int, int]:
-    """Append rows with new keys, and fold the rest column by column. Counts added and updated.
-
-    Every fold is a maximum, so neither order nor repetition can change the result, and a null
-    never replaces a value.
-    """
-    table = group[0].table
-    name = quote(table.stored_as)
-    plan = database.row(query("store/plan_merge", table=name))
-    fresh = sum(batch.row_count for batch in group) - plan["held_back"]
-    added, updated = fresh, 0
-    if plan["contested_keys"]:
-        described = database.rows(query("store/collect_contested", table=name))
-        columns = [column["column_name"] for column in described if column["column_name"] != "key"]
-        folds = [f"{_fold(table, column)} as {quote(column)}" for column in columns]
-        parts = ceil(plan["contested_keys"] / KEYS_PER_MERGE)
-        fold = query("store/fold_contested", folds=", ".join(folds))
-        for part in range(parts):
-            database.run(fold, part=part, parts=parts)
-        counts = database.row(query("store/replace_contested", table=name))
-        added, updated = added + counts["added"], counts["updated"]
-    if fresh:
-        database.run(query("store/append_fresh", table=name))
-    return added, updated
-
-
-def _fold(table: Table, column: str) -> str:
-    name = quote(column)
-    rank = next((one.ranked_by for one in table.columns if one.name == column), "")
-    if not rank and MODIFIED_AT in table.columns:
-        return f"arg_max({name}, (coalesce(modified_at, '-infinity'), {name}))"
-    return f"arg_max({name}, ({quote(rank)}, {name}))" if rank else f"max({name})"

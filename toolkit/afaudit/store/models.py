@@ -1,6 +1,7 @@
 """Facts about each turn and conversation. They hold no text and depend on no setting."""
 
-from afaudit.database import Database, query
+from afaudit.database import Database, query, quote
+from afaudit.tables import Table
 
 MODELS = ("conversation_facts", "turn_facts")
 STAGES = ("part_interactions", "part_messages", "step_totals", "interaction_facts", *MODELS)
@@ -10,7 +11,7 @@ SESSIONS_PER_PART = 250_000
 # the conversation that delegated it.
 KEYED_BY_CONVERSATION = (
     *("sf_interactions", "sf_messages", "sf_gateway_requests", "sf_retriever_requests"),
-    *("sf_fallback_log", "scored_responses"),
+    "sf_fallback_log",
 )
 
 
@@ -19,6 +20,18 @@ def refresh(database: Database) -> None:
     if _find_touched(database):
         database.run(query("models/forget"))
         _compute(database, _plan(database))
+    if database.row(query("models/has_displaced"))["has_displaced"]:
+        database.run(query("models/follow_messages"))
+
+
+def displace(database: Database, table: Table) -> None:
+    """Call it before the rows in `leaving` go, so that `refresh` recomputes their sessions."""
+    database.run(query("store/mark_leaving", table=quote(table.stored_as)))
+    _find_touched(database)
+    database.run(query("grounding/retrieved"))
+    database.run(query("models/displace"))
+    for keyed in KEYED_BY_CONVERSATION:
+        database.run(query("models/free_rows", table=keyed))
 
 
 def rebuild(database: Database) -> None:
@@ -34,7 +47,7 @@ def rebuild(database: Database) -> None:
 
 def _find_touched(database: Database) -> int:
     if database.row(query("models/sub_sessions"))["has_sub_sessions"]:
-        for table in KEYED_BY_CONVERSATION:
+        for table in (*KEYED_BY_CONVERSATION, "scored_responses"):
             database.run(query("models/adopt_rows", table=table))
     found = database.row(query("models/touched_sessions"), sessions_per_part=SESSIONS_PER_PART)
     return int(found["sessions"])

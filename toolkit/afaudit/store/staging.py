@@ -32,7 +32,7 @@ def stage(database: Database, table: Table, batches: Sequence[Batch]) -> None:
             paths=[literal_path(batch.path) for batch in batches],
             timezone=batches[0].timezone,
             is_escaped=batches[0].is_escaped,
-            reading=repr((schema, batches[0].timezone)),
+            reading=repr((schema, batches[0].timezone, batches[0].is_escaped)),
         )
     else:
         database.run(query("staging/no_source"))

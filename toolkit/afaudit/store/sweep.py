@@ -1,6 +1,8 @@
 """Removes the text that the purges forbid, whenever it arrived. The facts drawn from it stay."""
 
-from afaudit.database import Database, query, quote
+import json
+
+from afaudit.database import Database, Row, query, quote
 from afaudit.tables import TABLES
 
 # A participant's id is no free text, but it names a person.
@@ -9,39 +11,70 @@ TEXT_COLUMNS = {
     for name, table in TABLES.items()
     if (
         columns := [
-            quote(column.name)
+            column.name
             for column in table.columns
             if column.kind in ("text", "payload") or column.name == "participant_id"
         ]
     )
 }
+_SOURCES = {table.stored_as: name for name, table in TABLES.items()}
 
 
 def define(database: Database) -> None:
+    names = {
+        _SOURCES[table]: one for table, one in _name_columns(database).items() if table in _SOURCES
+    }
     database.run(query("macros"))
-    database.run(query("purge/define"))
+    database.run(
+        query("purge/define", texts=_union("texts", TEXT_COLUMNS), names=_union("names", names))
+    )
 
 
-def find(database: Database) -> dict[str, int]:
-    """How many rows of each table would lose their text."""
-    texts = " union all ".join(
+def find(database: Database, hits: list[Row]) -> dict[str, int]:
+    """How many rows of each table would lose something, given what a search found."""
+    return dict(database.tuples(query("purge/find"), hits=json.dumps(hits)))
+
+
+def sweep(database: Database, found: dict[str, int]) -> None:
+    """Remove what `find` has just found."""
+    database.run(query("purge/finish"), has_cleared=bool(found))
+    for name in found.keys() & TEXT_COLUMNS.keys():
+        assignments = ", ".join(f"{quote(column)} = null" for column in TEXT_COLUMNS[name])
+        clear = query("purge/clear", table=TABLES[name].stored_as, assignments=assignments)
+        database.run(clear, source=name)
+    if database.row(query("purge/masks"))["masks"]:
+        for table, columns in _name_columns(database).items():
+            for column in columns:
+                mask = query(
+                    "purge/mask",
+                    table=quote(table),
+                    column=quote(column),
+                    key="key" if table in _SOURCES else "null",
+                )
+                database.run(mask, source=_SOURCES.get(table))
+
+
+def _name_columns(database: Database) -> dict[str, list[str]]:
+    """By stored table, the columns of ids and names. An identifier there is masked, not emptied."""
+    return {
+        table: own
+        for table, columns in database.tuples(query("purge/columns"))
+        if (
+            own := [
+                one for one in columns if one not in TEXT_COLUMNS.get(_SOURCES.get(table, ""), ())
+            ]
+        )
+    }
+
+
+def _union(view: str, columns: dict[str, list[str]]) -> str:
+    return " union all ".join(
         query(
-            "purge/texts",
+            f"purge/{view}",
             source=name,
             table=TABLES[name].stored_as,
             time=quote(TABLES[name].time_column),
-            columns=", ".join(columns),
+            columns=", ".join(map(quote, own)),
         )
-        for name, columns in TEXT_COLUMNS.items()
+        for name, own in columns.items()
     )
-    return dict(database.tuples(query("purge/find", texts=texts)))
-
-
-def sweep(database: Database) -> dict[str, int]:
-    found = find(database)
-    for name in found.keys() & TEXT_COLUMNS.keys():
-        assignments = ", ".join(f"{column} = null" for column in TEXT_COLUMNS[name])
-        clear = query("purge/clear", table=TABLES[name].stored_as, assignments=assignments)
-        database.run(clear, source=name)
-    database.run(query("purge/finish"), has_cleared=bool(found))
-    return found

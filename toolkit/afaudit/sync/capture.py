@@ -9,10 +9,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from afaudit.database import Database, query
 from afaudit.errors import AfauditError, BadSetting, Refused
+from afaudit.scratch import scratch
 from afaudit.settings import Settings
 from afaudit.sources.batch import make_batch, write_rows
 from afaudit.sources.org.bus_read import DELIVERIES, Allowance, Credit, Read, spare_deliveries
@@ -206,11 +206,11 @@ def _commit(
         ],
         BUS_CAPTURES: [(name, read.checkpoint.hex(), read.ended_by, *map(_text, times))],
     }
-    with TemporaryDirectory(prefix="afaudit-") as scratch, writing(path, settings) as database:
+    with scratch() as temporary, writing(path, settings) as database:
         batches = []
         for table in filter(rows.get, rows):
             headers = [column.spellings for column in table.columns[1:]]
-            file = write_rows(headers, rows[table], Path(scratch, f"{table.name}.parquet"))
+            file = write_rows(headers, rows[table], temporary / f"{table.name}.parquet")
             batches.append(make_batch(database, table, file, f"/event/{name}", "UTC"))
         loaded = load(database, batches)
     return sum(one.rows_added for one in loaded if one.table == BUS_EVENTS.salesforce_name)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from afaudit.database import query
 from afaudit.errors import AfauditError, BadSetting, Unavailable
+from afaudit.scratch import scratch
 from afaudit.settings import Settings
 from afaudit.sources.org.catalog import ESSENTIAL, Org, expecting_replies, remedy
 from afaudit.sources.org.client import Client
@@ -139,9 +139,9 @@ def _pull(
     name, pull = table.salesforce_name, None
     status: coverage.Status
     try:
-        with TemporaryDirectory(prefix="afaudit-") as scratch, expecting_replies():
+        with scratch() as temporary, expecting_replies():
             reader = org.reader(table)
-            pull = Pull(reader, request, store, Path(scratch), partial(progress, name))
+            pull = Pull(reader, request, store, temporary, partial(progress, name))
             pull.run()
         status, detail = "ok", " ".join([*table.blind_spots(reader.fields, name), *reader.notes])
     except Unavailable as error:

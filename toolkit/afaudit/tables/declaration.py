@@ -51,6 +51,8 @@ class Column:
     needed_for: str = ""
     # A staged fact that says which of two differing values to keep; else the greater is kept.
     ranked_by: str = ""
+    # Salesforce or a user may rewrite it, so a later export that differs is no contradiction.
+    may_change: bool = False
     # No org has it. A lean sync has Data 360 compute it.
     is_computed: bool = False
 

@@ -14,7 +14,7 @@ ASSOCIATIONS = Table(
         SESSION_ID,
         Column("moment_id", "AiAgentMomentId"),
         INTERACTION_ID,
-        Column("value", "ValueText", "tag_value"),
+        Column("value", "ValueText", "tag_value", may_change=True),
         CREATED_AT,
         ORG_ID,
     ),
@@ -30,7 +30,7 @@ TAGS = Table(
     columns=(
         ID,
         Column("definition_id", "AiAgentTagDefinitionId"),
-        Column("value", "Value", "tag_value"),
+        Column("value", "Value", "tag_value", may_change=True),
         CREATED_AT,
         ORG_ID,
     ),
@@ -43,7 +43,7 @@ TAGS = Table(
 DEFINITIONS = Table(
     name="tag_definitions",
     salesforce_name="AiAgentTagDefinition",
-    columns=(ID, Column("name", "DeveloperName"), CREATED_AT, ORG_ID),
+    columns=(ID, Column("name", "DeveloperName", may_change=True), CREATED_AT, ORG_ID),
     signature=("DeveloperName", "Id"),
     time_column="created_at",
     fallback_key=("name",),

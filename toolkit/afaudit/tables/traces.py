@@ -7,7 +7,7 @@ from afaudit.tables.declaration import ID, ORG_ID, Column, Table
 SESSION_ID = Column("session_id", "AiAgentSessionId")
 INTERACTION_ID = Column("interaction_id", "AiAgentInteractionId")
 STARTED_AT = Column("started_at", "StartTimestamp", "time")
-ENDED_AT = Column("ended_at", "EndTimestamp", "time")
+ENDED_AT = Column("ended_at", "EndTimestamp", "time", may_change=True)
 AGENT = Column("agent", "AiAgentApiName")
 VERSION = Column("version", "AiAgentVersionApiName")
 

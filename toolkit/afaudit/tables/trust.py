@@ -87,7 +87,7 @@ FEEDBACK = _audit_table(
     Column("id", "feedbackId|Id", "quoted"),
     Column("generation_id", "generationId|RelatedAiResponseGenerationId", "quoted"),
     GROUP_ID,
-    Column("rating", "feedback|FeedbackTypeId", "code"),
+    Column("rating", "feedback|FeedbackTypeId", "code", may_change=True),
     Column("source", "source|FeedbackSourceId", "code"),
 )
 
@@ -97,7 +97,7 @@ FEEDBACK_DETAILS = _audit_table(
     "feedbackDetailId|feedbackText",
     Column("id", "feedbackDetailId|Id", "quoted"),
     Column("feedback_id", "parent|AiFeedbackId", "quoted"),
-    Column("comment", "feedbackText", "text"),
+    Column("comment", "feedbackText", "text", may_change=True),
     is_audited=False,
 )
 

@@ -3,18 +3,17 @@ import stat
 from io import StringIO
 from pathlib import Path
 
-import duckdb
 import pytest
 
-import afaudit
 from afaudit.errors import BadSetting, NotFound
 from afaudit.review.labels import Label
 from afaudit.store.sweep import TEXT_COLUMNS
 from afaudit.tables import TABLES
-from tests.conftest import figures
+from tests.store.conftest import is_in_bytes
 from tests.traces import DAY, action, stamp, step
 
 MARKER, KEPT = "zq7marker", "zq7kept"
+pytestmark = pytest.mark.usefixtures("uncompressed")
 PERSON = "0PA000000000AbcEAE"
 
 
@@ -60,23 +59,6 @@ def write_everything(traces, at, text):
             row | {table.api_column(table.column(table.time_column)): stamp(at + 10)}
         )
     return session
-
-
-def is_in_bytes(store, text):
-    return any(
-        text.encode() in file.read_bytes() for file in store.path.parent.glob("store.duckdb*")
-    )
-
-
-@pytest.fixture(autouse=True)
-def uncompressed(monkeypatch):
-    """Compression would hide text from a search of the bytes."""
-    connect = duckdb.connect
-
-    def plainly(path, *, config, **options):
-        return connect(path, config=config | {"force_compression": "uncompressed"}, **options)
-
-    monkeypatch.setattr(duckdb, "connect", plainly)
 
 
 def everything(store):
@@ -178,11 +160,3 @@ def test_purge_asks_first_and_a_purged_sample_can_still_finish(traces, load, run
     ):
         with pytest.raises(error):
             store.purge(**request)
-
-
-def test_a_backup_restores_and_never_replaces_a_file(reference, run, tmp_path):
-    target = tmp_path / "it's a" / "copy.duckdb"
-    assert run("backup", target, "--store", reference.path).code == 0
-    assert figures(afaudit.open(target)) == figures(reference)
-    assert stat.S_IMODE(target.stat().st_mode) == 0o600
-    assert "exists" in run("backup", target, "--store", reference.path).err

@@ -1,0 +1,1 @@
+select exists (from displaced) as has_displaced;

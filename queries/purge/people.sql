@@ -1,0 +1,1 @@
+select hash from purges where kind = 'person';

@@ -1,0 +1,1 @@
+create or replace temp table in_files (source varchar, key uuid);

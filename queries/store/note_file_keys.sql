@@ -1,0 +1,1 @@
+insert into in_files select $source, key from typed;

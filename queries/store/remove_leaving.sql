@@ -1,0 +1,1 @@
+delete from {table} where key in (select key from leaving);

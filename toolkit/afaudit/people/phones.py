@@ -1,0 +1,152 @@
+"""Phone numbers. Google's numbering plans say how else a number is written."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import phonenumbers
+from phonenumbers import PhoneNumber, PhoneNumberFormat
+
+from afaudit.people.forms import Mention, Person, doubted
+
+# With fewer digits and no country code, a number is as likely to be an order's.
+TELLING_DIGITS = 9
+FEWEST_DIGITS, MOST_DIGITS = 7, 18
+_RUN = re.compile(r"[0-9](?:(?:(?!\. )[ ()./-]){0,3}[0-9]){6,}")
+_GIVEN = re.compile(r"(?i)(?:tel:)? *(\(?\+)?([\d ()./-]+?)(?: *(?:x|ext\.?) *\d+)?")
+_NORTH_AMERICAN = re.compile(r"(1\D+)?\(?[2-9]\d\d\D+\d{3}\D\d{4}")
+_PLUS_BEFORE = re.compile(r"\+[ (]{0,2}\Z")
+# Letters that touch a number make it a reference, unless they label it.
+_REFERENCE_BEFORE = re.compile(r"(?i)[a-z](?<!tel)(?<!fax)(?<!phone)(?<!cell)(?<!mobile)[_-]?\Z")
+_REFERENCE_AFTER = re.compile(r"(?i)(?!(?:x|ext)\b|(?:x|ext)\d)[a-z]")
+
+
+def person(text: str) -> Person | None:
+    if not (given := _GIVEN.fullmatch(text)):
+        return None
+    digits = "".join(_groups(given[2]))
+    if given[1] or digits.startswith("00"):
+        number = _parsed(f"+{digits.removeprefix('00')}")
+        if not number or phonenumbers.is_possible_number_with_reason(number):
+            return None
+        return Person(_at_home(number) | _from_abroad(number), _shortened(number))
+    if len(digits) < TELLING_DIGITS:
+        return None
+    numbers = _readings(given[2], digits)
+    similar = {f"nsn:{_significant(number)}" for number in numbers} | {f"nsn:{digits}"}
+    sure = {f"tel:{digits}", f"tel:{' '.join(_groups(given[2]))}"}
+    if len(numbers) == 1:
+        sure |= _at_home(numbers[0])
+        similar |= _shortened(numbers[0])
+    return Person(sure, similar, list(map(_from_abroad, numbers)))
+
+
+def _readings(text: str, digits: str) -> list[PhoneNumber]:
+    """The numbers that one without a country code can be. A North American one is taken as such."""
+    number = _parsed(text, "US")
+    if number and (phonenumbers.is_valid_number(number) or _NORTH_AMERICAN.fullmatch(text)):
+        return [number]
+    numbers = {
+        _international(number): number
+        for region in sorted(phonenumbers.SUPPORTED_REGIONS)
+        if (number := _parsed(text, region))
+        and phonenumbers.is_valid_number(number)
+        and (
+            digits == _significant(number)
+            or f"tel:{digits}" in _at_home(number) | _from_abroad(number)
+        )
+    }
+    return list(numbers.values())
+
+
+def _at_home(number: PhoneNumber) -> set[str]:
+    groups = _groups(phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL))
+    digits = "".join(groups)
+    return {f"tel:{' '.join(groups)}", *[f"tel:{digits}"] * (len(digits) >= TELLING_DIGITS)}
+
+
+def _from_abroad(number: PhoneNumber) -> set[str]:
+    groups = _groups(phonenumbers.format_number(number, PhoneNumberFormat.INTERNATIONAL))
+    digits = "".join(groups)
+    dialled = (digits, " ".join(groups), f"00{digits}", f"011{digits}")
+    return {_international(number), *(f"tel:{one}" for one in dialled)}
+
+
+def _shortened(number: PhoneNumber) -> set[str]:
+    """Without its trunk prefix or its area code."""
+    digits = _significant(number)
+    return {f"tel:{digits}", f"tel:{digits[-7:-4]} {digits[-4:]}"}
+
+
+def mentions(text: str) -> Iterator[Mention]:
+    for found in _RUN.finditer(text):
+        start, end = found.span()
+        before = text[max(start - 8, 0) : start]
+        has_plus = bool(_PLUS_BEFORE.search(before))
+        written = "+" * has_plus + "(" * before.endswith("(") + found[0]
+        is_start_free = not _REFERENCE_BEFORE.search(before)
+        is_end_free = not _REFERENCE_AFTER.match(text, end)
+        for form in _forms(found[0], has_plus, is_start_free, is_end_free):
+            yield form, written
+
+
+@lru_cache(maxsize=4096)
+def _forms(run: str, has_plus: bool, is_start_free: bool, is_end_free: bool) -> list[str]:
+    """A run may hold several numbers, so each stretch of whole groups of digits is tried."""
+    groups, gaps = _groups(run), re.findall(r"\D+", run)
+    is_break = [
+        is_start_free,
+        *(("/" in gap or " " in gap) and "-" not in gap for gap in gaps),
+        is_end_free,
+    ]
+    forms = list(_with_country_code(groups, is_break)) if has_plus else []
+    skipped = 0
+    for start in range(len(groups)):
+        # A few digits in front may be a country code, and then the number is someone else's.
+        is_in_code = 0 < skipped <= (FEWEST_DIGITS if has_plus or run.startswith("00") else 3)
+        digits = ""
+        for stop in range(start + 1, len(groups) + 1):
+            digits += groups[stop - 1]
+            if len(digits) > MOST_DIGITS:
+                break
+            if len(digits) >= TELLING_DIGITS:
+                forms.append(digits[-TELLING_DIGITS:])  # Store version 2 listed numbers by these.
+            if len(digits) < FEWEST_DIGITS or (has_plus and is_in_code):
+                continue
+            is_apart = is_break[start] and is_break[stop] and not is_in_code
+            is_apart &= not (has_plus and not start)
+            # Among groups that are all spaced alike, only the usual grouping shows where it ends.
+            stands_out = stop - start in (1, len(groups)) or set(gaps[start : stop - 1]) != {" "}
+            forms.append(doubted(f"tel:{digits}", is_apart and stands_out))
+            if stop - start > 1:
+                forms.append(doubted(f"tel:{' '.join(groups[start:stop])}", is_apart))
+        skipped += len(groups[start])
+    return forms
+
+
+def _with_country_code(groups: Sequence[str], is_break: Sequence[bool]) -> Iterator[str]:
+    is_part = False
+    for stop in range(min(len(groups), MOST_DIGITS), 0, -1):
+        if number := _parsed("+" + "".join(groups[:stop])):
+            yield doubted(_international(number), is_break[stop] and not is_part)
+            yield f"nsn:{_significant(number)}"
+            is_part |= phonenumbers.is_valid_number(number)
+
+
+def _parsed(text: str, region: str | None = None) -> PhoneNumber | None:
+    try:
+        return phonenumbers.parse(text, region)
+    except phonenumbers.NumberParseException:
+        return None
+
+
+def _groups(text: str) -> list[str]:
+    return re.findall(r"\d+", text)
+
+
+def _international(number: PhoneNumber) -> str:
+    return phonenumbers.format_number(number, PhoneNumberFormat.E164)
+
+
+def _significant(number: PhoneNumber) -> str:
+    return phonenumbers.national_significant_number(number)

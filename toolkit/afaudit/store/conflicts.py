@@ -1,0 +1,132 @@
+"""Arriving rows that contradict values which should never change."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from afaudit.database import Database, Row, query, quote
+from afaudit.errors import Conflict
+from afaudit.sources.batch import Batch
+from afaudit.store import coverage, models
+from afaudit.tables import Column, Table, spelled
+from afaudit.tables.declaration import MODIFIED_AT, ORG_ID
+
+# `trust` is for the org's own answer: it replaces what it can, and never stops.
+type OnConflict = Literal["stop", "replace", "keep", "trust"]
+
+
+def resolve(
+    database: Database, group: Sequence[Batch], stored: Collection[str], choice: OnConflict
+) -> None:
+    """Take the losing side of each conflict out of the table `versions`, or stop the load."""
+    table = group[0].table
+    columns = _as_stored(table, stored)
+    rules = {name: rule for name, one in columns.items() if (rule := _rule(table, one))}
+    times = [name for name, one in columns.items() if one.kind == "time"]
+    if group[0].is_rebuilt or not rules:
+        return
+    search = query(
+        "store/find_conflicts",
+        columns=", ".join(map(quote, rules)),
+        differences=" or ".join(f"min({quote(name)}) <> max({quote(name)})" for name in rules),
+        contradictions=", ".join(
+            query("store/contradiction", rule=rule, column=quote(name), name=name)
+            for name, rule in rules.items()
+        ),
+    )
+    found = database.row(search, times=times, is_sessions=table.name == "sessions")
+    if not found["rows"]:
+        return
+    if choice == "stop" or (found["is_between_files"] and choice != "trust"):
+        raise Conflict(_explanation(database, group, columns, found))
+    if choice == "keep":
+        database.run(query("store/keep_stored"))
+        return
+    database.run(query("store/leaving_conflicts", time=quote(table.time_column)))
+    if found["is_beyond_times"]:
+        models.displace(database, table)
+    if choice == "replace":
+        coverage.withdraw(database, table, "imported")
+    if (left := _replace(database, group[0], columns, times)) and choice == "replace":
+        raise Conflict(
+            f"{group[0].origin} cannot replace {left:,} stored rows, because they have columns "
+            "that it lacks. Nothing was loaded. Export it with every column, or take the stored "
+            "rows out first with `afaudit remove`."
+        )
+
+
+def _as_stored(table: Table, stored: Collection[str]) -> dict[str, Column]:
+    """The declared columns under their stored names. Some ids are stored only as keys."""
+    return {
+        name: column
+        for column in table.columns[1:]
+        if column != ORG_ID and not column.is_computed
+        if (name := column.name if column.name in stored else column.name.replace("_id", "_key"))
+        in stored
+    }
+
+
+def _rule(table: Table, column: Column) -> str | None:
+    """The macro that says whether two of the column's values agree. None if any two do."""
+    if MODIFIED_AT in table.columns:
+        return "same_start" if column.name == table.time_column else None
+    if column.may_change or column.kind == "preview_mark":
+        return "same_end" if column.kind == "time" else None
+    return f"same_{column.kind if column.kind in ('time', 'number', 'text', 'payload') else 'name'}"
+
+
+def _replace(database: Database, batch: Batch, columns: dict[str, Column], times: list[str]) -> int:
+    """Counts the rows that could not be put right."""
+    texts = (one for one in columns.values() if one.kind in ("text", "payload"))
+    # A status is ranked by its time.
+    timed = [*map(quote, times), *["status_rank"] * bool(batch.table.final_statuses)]
+    replace = query(
+        "store/replace_stored",
+        is_whole=" and ".join(
+            f"(count({name}) = 0 or count({name}) filter (origin >= 0) > 0)"
+            for name in map(quote, columns)
+        ),
+        given_times=", ".join(
+            f"count({name}) filter (origin >= 0) > 0 as {name}" for name in timed
+        ),
+        cleared_times=", ".join(
+            f"{name} = if(replaced.{name}, null, versions.{name})" for name in timed
+        ),
+    )
+    has_all_text = all(spelled(one.spellings, batch.headers) for one in texts)
+    return int(database.row(replace, has_all_text=has_all_text, times=times)["rows"])
+
+
+def _explanation(
+    database: Database, group: Sequence[Batch], columns: dict[str, Column], found: Row
+) -> str:
+    def origin(number: int) -> str:
+        return group[number].origin if number >= 0 else ("the store", "an earlier file")[number + 2]
+
+    lines = [
+        f"{found['rows']:,} {group[0].table.salesforce_name} rows contradict values that should "
+        "never change. Nothing was loaded."
+    ]
+    for one in database.rows(query("store/conflict_examples"), **found):
+        column = columns[one["name"]]
+        sides = [
+            (one[side][one["name"]], origin(one[f"{side}_origin"])) for side in ("later", "earlier")
+        ]
+        # Neither customers' text nor a key is fit to print.
+        is_shown = column.kind not in ("text", "payload") and column.name == one["name"]
+        difference = (
+            ", but ".join(f"{_shown(value)} in {where}" for value, where in sides)
+            if is_shown
+            else f"differs between {sides[0][1]} and {sides[1][1]}"
+        )
+        lines.append(f"  {one['id']}, {column.spellings.split('|')[0]}: {difference}")
+    if found["is_between_files"]:
+        return "\n".join([*lines, "The files disagree, so import them one at a time."])
+    remedy = "Add --replace to take the file's values, or --keep to keep the stored ones."
+    return "\n".join([*lines, remedy])
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return repr(value)

@@ -1,0 +1,125 @@
+"""`afaudit purge`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from afaudit.database import Database, Row, query
+from afaudit.errors import BadSetting, NotFound
+from afaudit.settings import Settings
+from afaudit.settings.fields import Count, Moment, Section
+from afaudit.stats.spans import Span
+from afaudit.store.access import rewrite, writing
+from afaudit.store.copies import migration_backups, require_space
+from afaudit.store.search import hasher, search
+from afaudit.store.sweep import define, find, sweep
+from afaudit.tables import TABLES
+lazy from afaudit.people import person
+
+OUT_OF_REACH = (
+    "the org itself, and the export files that you imported",
+    "copies of the store, and reports or notebooks made with --include-text or `show`",
+    "what the disk or its snapshots keep of deleted files",
+)
+
+
+class Purge(Section):
+    before: Moment = None
+    older_than_days: Count | None = None
+    sessions: Sequence[str] = ()
+    people: Sequence[str] = ()
+    include_uncertain: bool = False
+
+
+class Uncertain(NamedTuple):
+    """Words that may name the person, and that were left."""
+
+    written: str
+    session_id: str | None
+    table: str
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What lost its text, or would."""
+
+    sessions: int
+    span: Span | None
+    rows: dict[str, int]
+    uncertain: list[Uncertain]
+    deleted_files: list[Path]
+    out_of_reach: list[str]
+
+
+def purge(
+    path: Path, settings: Settings, request: Purge, confirm: Callable[[Receipt], bool]
+) -> Receipt:
+    """`confirm` is shown what would go, while the store is free for others to use."""
+    purges, people = _by_age_and_session(request, settings), list(map(person, request.people))
+    if not purges and not people:
+        raise BadSetting("Say what to purge: --before, --older-than-days, --session or --person.")
+    with writing(path, settings, create=False) as database:
+        define(database)
+        for (unknown,) in database.tuples(
+            query("purge/unknown_sessions"), sessions=[*request.sessions]
+        ):
+            raise NotFound(f"The store has no session {unknown!r}. Nothing was purged.")
+        keyed, state = hasher(database), database.row(query("purge/state"))
+        forms = {keyed(form): form for one in people for form in one.forms}
+        hits = search(database, -1 if people else state["swept_load_id"] or -1, forms)
+        found = {forms[hit["hash"]] for hit in hits if hit["hash"] in forms}
+        purges += [
+            {"kind": "person", "value": form, "before_at": None}
+            for one in people
+            for form in (one.forms if request.include_uncertain else one.certain(found))
+        ]
+        with database.transaction(is_kept=False):
+            database.run(query("purge/add"), purges=purges)
+            plan = _receipt(database, path, find(database, hits), list(forms))
+    if not confirm(plan):
+        return plan
+    with writing(path, settings, create=False) as database:
+        require_space(database, path.resolve(), "Nothing was purged. Writing the store anew")
+        define(database)
+        with database.transaction():
+            database.run(query("purge/add"), purges=purges)
+            hits += search(database, state["last_load_id"], forms)
+            rows = find(database, hits)
+            receipt = _receipt(database, path, rows, list(forms))
+            sweep(database, rows)
+    rewrite(path, settings)
+    return receipt
+
+
+def _by_age_and_session(request: Purge, settings: Settings) -> list[Row]:
+    now = datetime.now(UTC)
+    days = request.older_than_days and min(request.older_than_days, 20_000)
+    cuts = filter(None, (settings.in_utc(request.before), days and now - timedelta(days)))
+    return [
+        # A later cut would keep out text that does not exist yet.
+        *({"kind": "age", "value": None, "before_at": min(cut, now)} for cut in cuts),
+        *({"kind": "session", "value": id, "before_at": None} for id in request.sessions),
+    ]
+
+
+def _receipt(database: Database, path: Path, rows: dict[str, int], hashes: list[str]) -> Receipt:
+    affected = database.row(query("purge/sessions"))
+    return Receipt(
+        affected["sessions"],
+        affected["first_at"] and (affected["first_at"], affected["last_at"] + timedelta(seconds=1)),
+        {_title(name): count for name, count in rows.items()},
+        [
+            Uncertain(written, session_id, _title(source))
+            for written, session_id, source in database.tuples(
+                query("purge/uncertain"), hashes=hashes
+            )
+        ],
+        migration_backups(path.resolve()),
+        [*(copy for (copy,) in database.tuples(query("purge/copies"))), *OUT_OF_REACH],
+    )
+
+
+def _title(source: str) -> str:
+    return TABLES[source].salesforce_name if source in TABLES else "Label notes"
