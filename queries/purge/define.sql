@@ -4,7 +4,25 @@ create or replace temp macro keyed(value) as sha256(getvariable('purge_key') || 
 
 create or replace temp view texts as {texts};
 
-create or replace temp view names as {names};
+-- One row for each id or name, and each line or quoted string of a text. No identifier spans two
+-- pieces, and prompts and payloads share most of theirs.
+create or replace temp view pieces as
+with all_texts as (
+    from texts
+    union all by name
+    select 'labels' as source, response_key as key, note as text from labels
+)
+
+from (
+    select
+        * exclude (text),
+        unnest(text.replace('\n', '"').replace(chr(10), '"').split('"')) as piece,
+        false as is_name
+    from all_texts
+    union all
+    select *, true from ({names}) where try_cast(name as uuid) is null
+)
+where strlen(piece) >= 5;
 
 create or replace temp view step_links as
 select steps.key, interactions.session_key, gateway_request_id, generation_id

@@ -2,20 +2,18 @@
 set variable purged_before = (select max(before_at) from purges where kind = 'age');
 
 create or replace temp table hits as
-select unnest(from_json($hits, '[{
-    "source": "varchar", "key": "uuid", "name": "varchar", "hash": "varchar", "written": "varchar"
-}]'), max_depth := 2);
+select distinct unnest(
+    from_json($hits, '[{"piece": "varchar", "hash": "varchar", "written": "varchar"}]'),
+    max_depth := 2
+);
 
 -- One row for each hit in each row. It is due if a purge covers its person and its time.
 create or replace temp table matches as
 with located as (
-    select source, key, name, hash, written, written_at, load_id
-    from hits inner join texts using (source, key)
-    union all
-    select names.source, names.key, name, hash, written, written_at, load_id
-    from hits inner join names using (name)
-    union all
-    select 'messages', key, null, hash, written, null, null from hits where source = 'labels'
+    -- A label's note goes with its message.
+    select * replace (if(source = 'labels', 'messages', source) as source)
+    from pieces
+    inner join hits using (piece)
 )
 
 select
@@ -32,7 +30,7 @@ from located;
 create or replace temp table mentions as select distinct source, key from matches where is_due;
 
 create or replace temp table masks as
-select distinct source, key, name from matches where is_due and name is not null;
+select distinct source, key, piece as name from matches where is_due and is_name;
 
 create or replace temp table doomed_sessions as
 select session_key

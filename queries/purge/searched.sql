@@ -1,25 +1,24 @@
--- One row for each text, and each distinct id or name, that may mention a person to be purged.
--- What a listed person wrote after their purge is kept, so a routine sync has little to search.
+-- One row for each distinct piece that may mention a person. These quick tests spare Python most
+-- of the store. `$clues` is null for people who are known only by their hashes.
 with reach as (
     select max(before_at) as before_at, max(load_id) as last_load from purges where kind = 'person'
 ),
 
-candidates as not materialized (
-    select source, key, written_at, load_id, text from texts
-    union all
-    select null, null, written_at, load_id, name from names
-    where strlen(name) > 5 and try_cast(name as uuid) is null
-),
-
-due as not materialized (
-    from candidates, reach
+due as (
+    select distinct piece
+    from pieces, reach
     where
-        load_id > $after_load
-        and ($is_new or coalesce(written_at < before_at or load_id <= last_load, true))
+        coalesce(load_id > $after_load, true)
+        -- What a listed person wrote after their purge is kept.
+        and ($clues is not null or coalesce(written_at < before_at or load_id <= last_load, true))
 )
 
-select source, key::varchar, text from due where source is not null
-union all
-select distinct null, null, text from due where source is null
-union all
-select 'labels', response_key::varchar, note from labels where note is not null;
+select piece
+from due
+where
+    piece ~ '(?i)[\pN@＠﹫&]|\bat\b'
+    and (
+        $clues is null
+        or piece ~ '[^ -~]|[\\%&]'
+        or regexp_matches(lower(regexp_replace(piece, '[^A-Za-z0-9]+', '', 'g')), $clues)
+    );

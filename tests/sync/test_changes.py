@@ -122,3 +122,22 @@ def test_doctor_bundles_the_columns_of_a_table_that_it_cannot_use(org):
     org.put(SESSIONS, sessions(*DAILY).rename({"ssot__Id__c": "ssot__Key__c"}))
     (found,) = only("sessions").doctor().bundle()["sources"]
     assert (found["error_code"], found["columns"][0]) == ("NO_COLUMN", "ssot__Key__c")
+
+
+def test_a_sync_corrects_a_wrong_import_and_never_stops(org, run):
+    sessions(ago(hours=4)).write_csv("wrong.csv")
+    org.put(SESSIONS, sessions(ago(hours=9)))
+    store = only("sessions")
+    store.import_files("wrong.csv")
+    assert run("sync").code == 0
+    assert store.sql("select started_at from conversations").item() == NOW - timedelta(hours=9)
+
+
+def test_a_sync_brings_back_the_orgs_rows_that_were_removed(org):
+    org.put(SESSIONS, sessions(*DAILY))
+    store = only("sessions")
+    store.sync()
+    store.remove(since=ago(days=15), until=ago(days=10))
+    assert count(store, "sessions") == 15
+    store.sync()
+    assert count(store, "sessions") == 20

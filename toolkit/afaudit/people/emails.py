@@ -31,7 +31,10 @@ def person(text: str) -> Person | None:
     with suppress(UnicodeError):
         encoded = domain.encode("idna")
         domains |= {encoded.decode(), encoded.decode("idna")}
-    return Person({f"{name}@{one}" for one in domains}, {f"{name.partition('+')[0]}@{domain}"})
+    clue = max(re.split("[^a-z0-9]", name.partition("+")[0]), key=len)
+    return Person(
+        clue, {f"{name}@{one}" for one in domains}, {f"{name.partition('+')[0]}@{domain}"}
+    )
 
 
 def mentions(text: str) -> Iterator[Mention]:

@@ -13,6 +13,8 @@ def doubted(form: str, is_sure: bool = False) -> str:
 
 @dataclass(frozen=True)
 class Person:
+    # Lower-case letters and digits that every mention has, unless it is escaped or not ASCII.
+    clue: str
     sure: set[str]
     # Forms that may as well be someone else's.
     similar: set[str] = field(default_factory=set)

@@ -29,7 +29,9 @@ def person(text: str) -> Person | None:
         number = _parsed(f"+{digits.removeprefix('00')}")
         if not number or phonenumbers.is_possible_number_with_reason(number):
             return None
-        return Person(_at_home(number) | _from_abroad(number), _shortened(number))
+        return Person(
+            digits[-FEWEST_DIGITS:], _at_home(number) | _from_abroad(number), _shortened(number)
+        )
     if len(digits) < TELLING_DIGITS:
         return None
     numbers = _readings(given[2], digits)
@@ -38,7 +40,7 @@ def person(text: str) -> Person | None:
     if len(numbers) == 1:
         sure |= _at_home(numbers[0])
         similar |= _shortened(numbers[0])
-    return Person(sure, similar, list(map(_from_abroad, numbers)))
+    return Person(digits[-FEWEST_DIGITS:], sure, similar, list(map(_from_abroad, numbers)))
 
 
 def _readings(text: str, digits: str) -> list[PhoneNumber]:

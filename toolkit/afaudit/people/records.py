@@ -11,7 +11,8 @@ _CASE_DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"
 
 
 def person(text: str) -> Person | None:
-    return Person(set(_forms(text)), {f"~{text[:15].lower()}"}) if _ID.fullmatch(text) else None
+    letters = text[:15].lower()
+    return Person(letters, set(_forms(text)), {f"~{letters}"}) if _ID.fullmatch(text) else None
 
 
 def mentions(text: str) -> Iterator[Mention]:

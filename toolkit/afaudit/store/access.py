@@ -19,7 +19,7 @@ from afaudit.scratch import scratch
 from afaudit.settings import Settings
 from afaudit.store import faults, migrations
 from afaudit.store.copies import draft_copy, migration_backups, owner_only, remove_leftovers
-from afaudit.store.search import search
+from afaudit.store.search import search_listed
 from afaudit.store.sweep import define, find, sweep
 from afaudit.store.views import define_views
 
@@ -69,10 +69,10 @@ def settle(path: Path, settings: Settings) -> None:
         state = database.row(query("purge/state")) if migrations.is_current(database, path) else {}
     if not state or state["is_unswept"]:
         with writing(path, settings, create=False) as database:
-            if (state := database.row(query("purge/state")))["is_unswept"]:
+            if database.row(query("purge/state"))["is_unswept"]:
                 with database.transaction():
                     define(database)
-                    sweep(database, find(database, search(database, state["swept_load_id"])))
+                    sweep(database, find(database, search_listed(database)))
             state = database.row(query("purge/state"))
     try:
         if state["has_residue"]:

@@ -19,8 +19,8 @@ def require_space(database: Database, target: Path, purpose: str) -> None:
     needed = used * (1 + SPARE_SHARE) + SPARE_BYTES
     if (free := shutil.disk_usage(target.parent).free) < needed:
         raise BadStore(
-            f"{purpose} needs {needed / 1e6:,.0f} MB of free space in {target.parent}, which has "
-            f"{free / 1e6:,.0f} MB. Free some, or move the store to a larger disk."
+            f"{purpose} needs {needed / 1e6:,.0f} MB of free space in {target.absolute().parent}, "
+            f"which has {free / 1e6:,.0f} MB. Free some, or use a larger disk."
         )
 
 

@@ -13,7 +13,7 @@ from afaudit.settings.fields import Count, Moment, Section
 from afaudit.stats.spans import Span
 from afaudit.store.access import rewrite, writing
 from afaudit.store.copies import migration_backups, require_space
-from afaudit.store.search import hasher, search
+from afaudit.store.search import search, search_listed
 from afaudit.store.sweep import define, find, sweep
 from afaudit.tables import TABLES
 lazy from afaudit.people import person
@@ -66,28 +66,25 @@ def purge(
             query("purge/unknown_sessions"), sessions=[*request.sessions]
         ):
             raise NotFound(f"The store has no session {unknown!r}. Nothing was purged.")
-        keyed, state = hasher(database), database.row(query("purge/state"))
-        forms = {keyed(form): form for one in people for form in one.forms}
-        hits = search(database, -1 if people else state["swept_load_id"] or -1, forms)
-        found = {forms[hit["hash"]] for hit in hits if hit["hash"] in forms}
+        searched_load = database.row(query("purge/state"))["last_load_id"]
+        hits = search(database, people)
+        found = {hit["form"] for hit in hits}
         purges += [
             {"kind": "person", "value": form, "before_at": None}
             for one in people
             for form in (one.forms if request.include_uncertain else one.certain(found))
         ]
         with database.transaction(is_kept=False):
-            database.run(query("purge/add"), purges=purges)
-            plan = _receipt(database, path, find(database, hits), list(forms))
+            plan = _receipt(database, path, _add(database, purges, hits), hits)
     if not confirm(plan):
         return plan
     with writing(path, settings, create=False) as database:
         require_space(database, path.resolve(), "Nothing was purged. Writing the store anew")
         define(database)
         with database.transaction():
-            database.run(query("purge/add"), purges=purges)
-            hits += search(database, state["last_load_id"], forms)
-            rows = find(database, hits)
-            receipt = _receipt(database, path, rows, list(forms))
+            hits += search(database, people, searched_load)
+            rows = _add(database, purges, hits)
+            receipt = _receipt(database, path, rows, hits)
             sweep(database, rows)
     rewrite(path, settings)
     return receipt
@@ -104,7 +101,15 @@ def _by_age_and_session(request: Purge, settings: Settings) -> list[Row]:
     ]
 
 
-def _receipt(database: Database, path: Path, rows: dict[str, int], hashes: list[str]) -> Receipt:
+def _add(database: Database, purges: list[Row], hits: list[Row]) -> dict[str, int]:
+    """List the purges, and count the rows that they take, with any that earlier ones still owe."""
+    owed = search_listed(database)
+    database.run(query("purge/add"), purges=purges)
+    return find(database, [*hits, *owed])
+
+
+def _receipt(database: Database, path: Path, rows: dict[str, int], hits: list[Row]) -> Receipt:
+    hashes = list({hit["hash"] for hit in hits})
     affected = database.row(query("purge/sessions"))
     return Receipt(
         affected["sessions"],

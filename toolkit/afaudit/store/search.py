@@ -1,40 +1,39 @@
-"""Searches the store for the people on the purge list."""
+"""Searches the store's text, ids and names for people."""
 
-from collections.abc import Callable, Collection
-from functools import lru_cache
+from collections.abc import Callable, Collection, Sequence
 from hashlib import sha256
 
 from afaudit.database import Database, Row, query
-lazy from afaudit import people
+lazy from afaudit.people import Person, mentions
 
 
-def hasher(database: Database) -> Callable[[str], str]:
+def _hasher(database: Database) -> Callable[[str], str]:
     """The same hash as the macro `keyed`."""
     key = database.row(query("purge/state"))["purge_key"]
     return lambda form: sha256(f"{key}{form}".encode()).hexdigest()
 
 
-def search(database: Database, after_load: int, others: Collection[str] = ()) -> list[Row]:
-    """Mentions of listed people, and of those with these other hashes, in the later loads."""
-    wanted = {*others, *(hash for (hash,) in database.tuples(query("purge/people")))}
-    if not wanted:
+def search_listed(database: Database) -> list[Row]:
+    """Mentions of the people on the purge list, in the loads since the last sweep."""
+    hashes = {hash for (hash,) in database.tuples(query("purge/people"))}
+    return _search(database, hashes, database.row(query("purge/state"))["swept_load_id"], None)
+
+
+def search(database: Database, people: Sequence[Person], after_load: int = -1) -> list[Row]:
+    hashes = set(map(_hasher(database), (form for one in people for form in one.forms)))
+    return _search(database, hashes, after_load, "|".join(one.clue for one in people))
+
+
+def _search(
+    database: Database, hashes: Collection[str], after_load: int, clues: str | None
+) -> list[Row]:
+    if not hashes:
         return []
-    keyed = lru_cache(maxsize=1 << 16)(hasher(database))
-
-    @lru_cache(maxsize=256)
-    def found_in(text: str) -> set[tuple[str, str]]:
-        mentions = people.mentions(text)
-        return {(hash, written) for form, written in mentions if (hash := keyed(form)) in wanted}
-
-    rows = database.stream(query("purge/searched"), after_load=after_load, is_new=bool(others))
+    keyed = _hasher(database)
+    pieces = database.stream(query("purge/searched"), after_load=after_load, clues=clues)
     return [
-        {
-            "source": source,
-            "key": key,
-            "name": None if key else text,
-            "hash": hash,
-            "written": written,
-        }
-        for source, key, text in rows
-        for hash, written in found_in(text)
+        {"piece": piece, "form": form, "hash": hash, "written": written}
+        for (piece,) in pieces
+        for form, written in mentions(piece)
+        if (hash := keyed(form)) in hashes
     ]
