@@ -17,4 +17,8 @@ set entry_point = if(entry_point = 'FutureHandler', '(future method)', entry_poi
 where entry_point = 'FutureHandler' or entry_point like 'apex://%/ACTION';
 
 -- Version 2 missed some mentions of the people that it purged, so the search is made again.
-update afaudit_store set swept_load_id = -1 where exists (from purges where kind = 'person');
+update afaudit_store set swept_load_id = -1
+where swept_load_id = last_load_id and exists (from purges where kind = 'person');
+
+-- One row for each purged row that named a person, and is in no known conversation.
+create table unplaced_mentions (source varchar not null, key uuid not null);

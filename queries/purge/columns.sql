@@ -5,7 +5,7 @@ where
     data_type = 'VARCHAR'
     and database_name = current_database()
     and table_oid in (select table_oid from duckdb_tables())
-    and table_name not in ('afaudit_store', 'purges', 'labels')
+    and table_name not in ('afaudit_store', 'purges', 'labels', 'unplaced_mentions')
     and column_name <> 'org_id'
 group by table_name
 order by table_name;

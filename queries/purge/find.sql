@@ -2,9 +2,12 @@
 set variable purged_before = (select max(before_at) from purges where kind = 'age');
 
 create or replace temp table hits as
-select distinct unnest(
-    from_json($hits, '[{"piece": "varchar", "hash": "varchar", "written": "varchar"}]'),
-    max_depth := 2
+select distinct *
+from (
+    select unnest(
+        from_json($hits, '[{"piece": "varchar", "hash": "varchar", "written": "varchar"}]'),
+        max_depth := 2
+    )
 );
 
 -- One row for each hit in each row. It is due if a purge covers its person and its time.
@@ -27,7 +30,10 @@ select
     ) as is_due
 from located;
 
-create or replace temp table mentions as select distinct source, key from matches where is_due;
+create or replace temp table mentions as
+select source, key from matches where is_due
+union
+select source, key from unplaced_mentions;
 
 create or replace temp table masks as
 select distinct source, key, piece as name from matches where is_due and is_name;

@@ -9,6 +9,11 @@ from (
 )
 where hash not in (select hash from purges where kind = 'session');
 
+-- A mention whose conversation is not loaded yet is remembered until it is.
+delete from unplaced_mentions;
+insert into unplaced_mentions
+from mentions anti join (from links where session_key is not null) using (source, key);
+
 update labels set note = null where response_key in (from doomed_responses) and note is not null;
 update scored_responses set is_purged = true
 where response_key in (from doomed_responses) and not is_purged;

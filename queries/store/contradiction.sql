@@ -1,1 +1,1 @@
-if(bool_or({rule}(earlier.{column}, later.{column})) is false, '{name}', null)
+if(not {rule}(earlier.{column}, later.{column}), '{name}', null)

@@ -20,26 +20,27 @@ create or replace temp macro same_name(one, other) as
 create or replace temp macro squeezed(text) as
     lower(regexp_replace(nfc_normalize(unescaped(text)), '[\s\pZ"]', '', 'g'));
 
--- Exports cut long text short.
+-- Exports cut long text short, at 255 characters or more.
 create or replace temp macro same_text(one, other) as
     case
         when one = other or try_cast(one as double) = try_cast(other as double) then true
+        when least(len(one), len(other)) < 250 then squeezed(one) = squeezed(other)
         else starts_with(squeezed(one), squeezed(other)) or starts_with(squeezed(other), squeezed(one))
     end;
 
--- A step may be delivered again with another result. Only a wrong encoding is a contradiction.
+-- A step may be delivered again with another result. Only a wrong encoding is a contradiction: it
+-- leaves these marks, and changes nothing that is ASCII.
 create or replace temp macro same_payload(one, other) as
     case
-        when one = other then true
-        else regexp_replace(one, '[^ -~]|\?', '', 'g') <> regexp_replace(other, '[^ -~]|\?', '', 'g')
-            or same_text(one, other)
+        when (one ~ '[ÃÂâ\x{{FFFD}}]') = (other ~ '[ÃÂâ\x{{FFFD}}]') then true
+        else regexp_replace(one, '[^ -~]', '', 'g') <> regexp_replace(other, '[^ -~]', '', 'g')
     end;
 
--- One row for each key and pair of origins that contradict each other. A file may have several
--- versions of a row, and then it is enough that one of them agrees.
+-- One row for each key and pair of origins that contradict each other. Where a file has several
+-- versions of a row, the values that would be kept of them count.
 create or replace temp table conflicts as
 with suspects as materialized (
-    select key, origin, id, {columns}
+    select key, origin, max(id) as id, {columns}
     from versions
     where
         id is not null
@@ -48,19 +49,18 @@ with suspects as materialized (
         and key not in (
             select session_key from sf_interactions where $is_sessions and is_from_trace_file
         )
+    group by key, origin
 )
 
 select
     key,
-    any_value(later.id) as id,
+    later.id,
     earlier.origin as earlier_origin,
     later.origin as later_origin,
     list_filter([{contradictions}], lambda name: name is not null) as names
 from suspects as earlier
 inner join suspects as later using (key)
-where earlier.origin < later.origin
-group by key, earlier.origin, later.origin
-having len(names) > 0;
+where earlier.origin < later.origin and len(names) > 0;
 
 select
     count(distinct key) as rows,

@@ -26,7 +26,12 @@ def test_a_wrong_time_zone_stops_the_next_import_and_can_be_replaced(run, zone, 
     run("import", export, "--timezone", zone)
     stopped = run("import", export, "--timezone", "UTC")
     assert stopped.code == 2
-    for words in ("80 AiAgentInteractionMessage rows", "UTC in the store", "--replace", "--keep"):
+    for words in (
+        "80 rows of AiAgentInteractionMessage",
+        "UTC in the store",
+        "--replace",
+        "--keep",
+    ):
         assert words in stopped.err
     assert run("import", export, "--timezone", "UTC", "--keep").code == 0
     assert store.sql(FIRST).item() == wrong
@@ -48,6 +53,7 @@ def changed(frame, name, **values):
     [
         ("messages", {"MessageSentTimestamp": "2062-11-02T01:00:02Z"}),
         ("messages", {"ContentText": "CafÃ©"}),
+        ("messages", {"ContentText": "Café au lait"}),
         ("messages", {"AiAgentSessionId": "zz"}),
         ("sessions", {"AiAgentChannelType": "Builder"}),
         ("participants", {"AiAgentSessionId": "zz"}),
@@ -85,7 +91,8 @@ def test_rows_as_people_save_them_and_late_ends_are_no_conflict(traces, load):
         changed(asked, "seconds.csv", MessageSentTimestamp=stamp(10)),
         changed(asked, "minutes.csv", MessageSentTimestamp=stamp(0)),
         changed(asked, "lines.csv", ContentText="Say &quot;hi&quot;\r\nto me &amp; you"),
-        changed(asked, "cut.csv", ContentText="Say"),
+        changed(frames["steps"], "busy.csv", OutputValueText="処理中"),
+        changed(frames["steps"], "done.csv", OutputValueText="完了"),
         changed(frames["steps"], "end.csv", EndTimestamp=stamp(HOUR)),
     ):
         store.import_files(file)
@@ -100,6 +107,15 @@ def test_a_file_with_two_versions_of_a_row_can_be_repeated(traces):
     assert [store.import_files("both.csv").tables[0].rows_added for _ in range(2)] == [1, 0]
     frame.write_csv("first.csv")
     assert store.import_files("first.csv", replace=True).tables[0].rows_updated == 1
+    with pytest.raises(Conflict):
+        store.import_files("both.csv")
+
+
+def test_replacing_also_takes_an_end_that_could_have_been_late(traces, load):
+    store = load(traces.many(1))
+    store.import_files(changed(traces.frames()["steps"], "late.csv", EndTimestamp=stamp(HOUR)))
+    store.import_files(store.path.parent / "export", replace=True)
+    assert store.sql("select ended_at from steps").item() == moment(1)
 
 
 def test_a_narrow_file_corrects_times_and_never_blanks_a_failure(traces, load):

@@ -60,7 +60,7 @@ def test_a_purge_that_cannot_write_its_file_blocks_nothing(
 
     with monkeypatch.context() as patch:
         patch.setattr(afaudit.store.access, "draft_copy", on_a_full_disk)
-        with pytest.raises(BadStore, match=r"still in the bytes.*Free some space"):
+        with pytest.raises(BadStore, match=r"still in the bytes.*more free space"):
             store.purge(before="2026-12-01")
         assert figures(store) == before
         assert store.sql("from messages where content = 'secret'").is_empty()

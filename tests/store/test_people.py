@@ -56,6 +56,21 @@ EXAMPLES = {
         "ann@example.community",
         "ann@example.co",
     ],
+    ("tom@example.com", "erased"): ["**tom**@example.com", "tom%2Bx@a.org,tom@example.com"],
+    ("tom@example.com", "listed"): [
+        "sales&tom@example.com",
+        "j***tom@example.com",
+        "tom@example。com",
+    ],
+    ("+1 212 555 0100 x12", "erased"): ["(212) 555-0100 ext. 12"],
+    ("+1 212 555 0100 x12", "listed"): ["(212) 555-0100 x34", "212-555-0100"],
+    ("+1 617 555 0132", "listed"): [
+        "011 52 (617) 555-0132",
+        "Order #6175550132",
+        "9400 1000 617 555 0132",
+    ],
+    ("+52 55 1234 5678", "listed"): ["whatsapp:+5215512345678"],
+    ("+55 11 91234 5678", "listed"): ["91234-5678"],
     ("bea@example.com", "erased"): ["100%bea@example.com"],
     ("o'neil@example.com", "erased"): ["O\u2019Neil@example.com", "o&#39;neil@example.com"],
     ("jörg@müller.example", "erased"): ["JO\u0308RG@müller.example", "jörg@xn--mller-kva.example"],
@@ -64,7 +79,8 @@ EXAMPLES = {
     ("用户@例子.公司", "listed"): ["邮箱是用户@例子.公司谢谢"],
     (US, "erased"): [
         *("4155550132", "1-415-555-0132 x12", "415.555.0132x12", "٤١٥٥٥٥٠١٣٢", "TEL415-555-0132"),
-        *("(415) 555-0132 2 times", "415 555 0132 2 times", "+1 415 555 0132 2 times"),
+        *("phone #4155550132", "415・555・0132", "Body=me+on+%28415%29+555-0132"),
+        *("(415) 555-0132 2 times", "+1 415 555 0132 2 times"),
         *(
             "212-555-0100/415-555-0132",
             "2026-11-02 415-555-0132",
@@ -97,7 +113,7 @@ EXAMPLES = {
         "電話は" + full_width("090-1234-5678").replace("\uff0d", "ー")
     ],
     ("+65 6123 4567", "erased"): ["6123 4567"],
-    ("+65 6123 4567", "listed"): ["order 61234567"],
+    ("+65 6123 4567", "listed"): ["try 61234567"],
     (ID, "erased"): [ID[:15], ID.lower(), ID.upper(), f"/lightning/r/Contact/{ID}/view"],
     (ID, "listed"): [ID[:15].lower()],
     (ID, "left"): ["003Kb00000ANnLe", "003Kb00000ANnLeIAL", f"x{ID}", f"{ID}9"],
@@ -180,7 +196,8 @@ def test_every_mention_leaves_the_bytes_and_no_near_miss_does(seed, load, tmp_pa
     persons, is_kept = [someone(random) for _ in range(12)], {}
     for _, own, others in persons:
         for identifier in (*own, *others):
-            text = f"<mark{len(is_kept)}> {written(random, identifier)}"
+            beside = written(random, random.choice(others)) if random.random() < 0.3 else ""
+            text = f"<mark{len(is_kept)}> {beside}, {written(random, identifier)}"
             is_kept[text] = identifier in others
             session = random.choice([traces, late]).session(len(is_kept) * 60)
             if random.random() < 0.5:
@@ -225,3 +242,11 @@ def test_an_id_in_any_column_is_masked_and_the_figures_stay(traces, load, uncomp
     store.import_files(*(f"{name}.csv" for name in ("sessions", "work", "events")))
     assert [is_in_bytes(store, text) for text in texts] == [False, False, False, True]
     assert store.show(session.id).outcome == "handoff"
+
+
+def test_a_conversation_that_arrives_after_its_purged_step_loses_its_text(traces, load, tmp_path):
+    traces.session().turn(step(input=ANN), text="I live at 5 Oak Street")
+    store = load(traces, without=set(traces.tables) - {"steps"})
+    store.purge(people=[ANN])
+    store.import_files(traces.export(tmp_path / "rest", without=["steps"]))
+    assert store.sql("from messages where content is not null").is_empty()

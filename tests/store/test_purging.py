@@ -93,7 +93,7 @@ def test_a_marker_reaches_no_output_and_a_purge_takes_it_from_the_bytes(
     receipt = run("purge", "--before", "2026-11-03", "--yes", *options).out
     assert all(
         words in receipt
-        for words in ("in 1 conversations", "Label notes", "sheet.csv", "v0.backup")
+        for words in ("in 1 conversation.", "Label notes", "sheet.csv", "v0.backup")
     )
     assert (is_in_bytes(store, MARKER), is_in_bytes(store, KEPT)) == (False, True)
     assert everything(store) == before

@@ -53,13 +53,16 @@ def test_its_purges_still_keep_text_out(release):
 
 def test_a_mention_that_its_purge_missed_goes_when_it_is_opened(release):
     with duckdb.connect("afaudit.duckdb") as connection:
-        for text, day in (("我是pat@example.com谢谢", 20), ("I am jo-pat@example.com", 21)):
+        for text, day in (
+            ("我是pat@example.com谢谢", 20),
+            ("jo-pat@example.com, 215%20555%200132", 21),
+        ):
             connection.execute(
                 "update sf_messages set content = ? where type = 'INPUT' and day(sent_at) = ?",
                 [text, day],
             )
     left = afaudit.open().sql("select content from messages where content like '%pat@%'")
-    assert left.rows() == [("I am jo-pat@example.com",)]
+    assert left.rows() == [("jo-pat@example.com, 215%20555%200132",)]
 
 
 def test_a_version_that_was_never_released_is_refused(release):

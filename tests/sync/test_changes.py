@@ -125,7 +125,8 @@ def test_doctor_bundles_the_columns_of_a_table_that_it_cannot_use(org):
 
 
 def test_a_sync_corrects_a_wrong_import_and_never_stops(org, run):
-    sessions(ago(hours=4)).write_csv("wrong.csv")
+    org_id = pl.lit(org.org_id)
+    sessions(ago(hours=4)).with_columns(ssot__ExternalSourceId__c=org_id).write_csv("wrong.csv")
     org.put(SESSIONS, sessions(ago(hours=9)))
     store = only("sessions")
     store.import_files("wrong.csv")

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 _FILE_REMEDIES: dict[int | None, str] = {
     errno.ENOENT: "Check the path.",
+    errno.EEXIST: "A file stands where a folder is needed. Check the path.",
     errno.ENOSPC: "Free some space and try again.",
     errno.EROFS: "Choose a place that can be written.",
 }

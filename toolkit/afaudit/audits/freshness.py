@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from afaudit.audits.result import VERDICTS, AuditResult, Finding, Verdict, by_severity, worst
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import between, when
 from afaudit.stats.spans import Span
 from afaudit.tables import TABLES
+from afaudit.words import between, when
 
 PURGED = ("async_jobs", "apex_exceptions", "apex_executions")
 REMEDY = "Run `afaudit doctor` to see why, then `afaudit sync`, which fills what is missing."

@@ -5,9 +5,9 @@ import polars as pl
 from afaudit.audits.parts import AuditInParts, Inquiry, Outputs, Part
 from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, examples, worst_few
 from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults
-from afaudit.audits.words import count, duration, percent
 from afaudit.database import Row
 from afaudit.tables.derived import ANY_FIELD, REFUSED_FIELD
+from afaudit.words import count, duration, percent
 
 SOON_DAYS = 90
 REMEDIES = {

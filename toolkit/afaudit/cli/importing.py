@@ -8,6 +8,7 @@ import click
 import afaudit
 from afaudit.cli.options import options, say, with_store
 from afaudit.present.plain import grid, jsonable
+from afaudit.words import count
 lazy from afaudit.store.removing import Removed
 
 _with_reading = options(
@@ -85,7 +86,7 @@ def _listed(verb: str, removed: list[Removed]) -> str:
     if not removed:
         return "No stored row matches."
     rows = grid(("Table", "Rows", "First", "Last"), jsonable([*map(astuple, removed)]))
-    return f"{verb} {sum(one.rows for one in removed):,} rows.\n{rows}"
+    return f"{verb} {count(sum(table.rows for table in removed), 'row')}.\n{rows}"
 
 
 COMMANDS = (import_, remove)

@@ -9,6 +9,7 @@ import click
 import afaudit
 from afaudit.cli.options import FILE, say, with_store
 from afaudit.present.plain import grid
+from afaudit.words import count
 lazy from afaudit.store.purging import Receipt
 
 
@@ -48,8 +49,8 @@ def purge(store: afaudit.Store, dry_run: bool, yes: bool, **request: Any) -> Non
 
 def _print(receipt: Receipt, remove: str, delete: str, write: Callable[[str], None]) -> None:
     write(
-        f"{remove} the text of {sum(receipt.rows.values()):,} rows, in {receipt.sessions:,} "
-        "conversations."
+        f"{remove} the text of {count(sum(receipt.rows.values()), 'row')}, in "
+        f"{count(receipt.sessions, 'conversation')}."
     )
     if receipt.rows:
         write(grid(("Table", "Rows"), receipt.rows.items()))

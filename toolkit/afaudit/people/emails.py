@@ -9,7 +9,7 @@ import regex
 from afaudit.people.forms import Mention, Person, doubted
 
 _WORD = r"\p{L}\p{M}\p{N}"
-_NAME_MARKS = "._+'-"
+_NAME_MARKS = "._+'&*-"
 _ADDRESS = regex.compile(rf"[_{_WORD}][{_WORD}{_NAME_MARKS}]*@[{_WORD}-]+(\.[{_WORD}-]+)+")
 _NAME_BEFORE = regex.compile(rf"(?r)[{_WORD}{_NAME_MARKS}]{{1,128}}")
 _DOMAIN_AFTER = regex.compile(rf"[{_WORD}.-]{{1,128}}")
@@ -20,7 +20,7 @@ _UNSPACED = regex.compile(
 )
 _BRACKETED = re.compile(r"(?i) ?[\[({](at|dot)[\])}] ?")
 _SPOKEN = re.compile(r"(?i) (?:at|@) (?=[\w-]+(?:\.| dot )\w)|@ | @")
-_CLOSING_EMPHASIS = re.compile(r"_(?!\w)")
+_CLOSING_EMPHASIS = re.compile(r"[_*](?!\w)")
 
 
 def person(text: str) -> Person | None:
@@ -41,8 +41,8 @@ def mentions(text: str) -> Iterator[Mention]:
     text = _BRACKETED.sub(lambda found: "@" if found[1].lower() == "at" else ".", text)
     yield from _addresses(text, may_be_sure=True)
     spoken, count = _SPOKEN.subn("@", text)
-    if count:
-        yield from _addresses(re.sub("(?i) dot ", ".", spoken), may_be_sure=False)
+    if count or "。" in text:
+        yield from _addresses(re.sub("(?i) dot |。", ".", spoken), may_be_sure=False)
 
 
 def _addresses(text: str, *, may_be_sure: bool) -> Iterator[Mention]:
@@ -50,11 +50,9 @@ def _addresses(text: str, *, may_be_sure: bool) -> Iterator[Mention]:
         left, right = _NAME_BEFORE.match(text, 0, at), _DOMAIN_AFTER.match(text, at + 1)
         if not left or not right:
             continue
-        is_emphasised = left[0].lstrip(".+'-").startswith("_") and _CLOSING_EMPHASIS.search(
-            text, at
-        )
+        is_emphasised = _CLOSING_EMPHASIS.search(text, at - 1)
         written, domains = f"{left[0]}@{right[0]}", list(_domains(right[0]))
-        for name, is_sure in _names(left[0], is_emphasised=bool(is_emphasised)):
+        for name, is_sure in _names(left[0].rstrip("*"), is_emphasised=bool(is_emphasised)):
             for domain, is_whole in domains:
                 yield (
                     doubted(f"{name}@{domain}".lower(), may_be_sure and is_sure and is_whole),
@@ -72,7 +70,7 @@ def _names(run: str, *, is_emphasised: bool) -> Iterator[tuple[str, bool]]:
         if first in _NAME_MARKS and first != "_":
             continue
         if not word:
-            yield run[start:], "_" not in marks or is_emphasised
+            yield run[start:], not {"_", "*"} & set(marks) or is_emphasised
         elif _is_parted(word[-1], marks, first):
             yield run[start:], True
         elif marks or _UNSPACED.match(first):

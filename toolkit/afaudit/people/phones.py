@@ -13,19 +13,31 @@ from afaudit.people.forms import Mention, Person, doubted
 TELLING_DIGITS = 9
 FEWEST_DIGITS, MOST_DIGITS = 7, 18
 _RUN = re.compile(r"[0-9](?:(?:(?!\. )[ ()./-]){0,3}[0-9]){6,}")
-_GIVEN = re.compile(r"(?i)(?:tel:)? *(\(?\+)?([\d ()./-]+?)(?: *(?:x|ext\.?) *\d+)?")
+_GIVEN = re.compile(r"(?i)(?:tel:)? *(\(?\+)?([\d ()./-]+?)(?: *(?:x|ext\.?) *(\d+))?")
+_EXTENSION = re.compile(r"(?i),? *(?:x|ext\.?) *(\d+)")
 _NORTH_AMERICAN = re.compile(r"(1\D+)?\(?[2-9]\d\d\D+\d{3}\D\d{4}")
 _PLUS_BEFORE = re.compile(r"\+[ (]{0,2}\Z")
-# Letters that touch a number make it a reference, unless they label it.
-_REFERENCE_BEFORE = re.compile(r"(?i)[a-z](?<!tel)(?<!fax)(?<!phone)(?<!cell)(?<!mobile)[_-]?\Z")
+# Letters that touch a number make it a reference, unless they label it. So do a few words.
+_REFERENCE_BEFORE = re.compile(
+    r"(?i)([a-z](?<!tel)(?<!fax)(?<!phone)(?<!cell)(?<!mobile)([_-]| ?# ?)?"
+    r"|(order|invoice|case|tracking|ref):? )\Z"
+)
 _REFERENCE_AFTER = re.compile(r"(?i)(?!(?:x|ext)\b|(?:x|ext)\d)[a-z]")
 
 
 def person(text: str) -> Person | None:
     if not (given := _GIVEN.fullmatch(text)):
         return None
-    digits = "".join(_groups(given[2]))
-    if given[1] or digits.startswith("00"):
+    line = _owner(given[2], has_plus=bool(given[1]))
+    if not line or not given[3]:
+        return line
+    # Colleagues share the line, so only the extension makes a mention certain.
+    return Person(line.clue, {f"{form}x{given[3]}" for form in line.certain(set())}, line.forms)
+
+
+def _owner(text: str, *, has_plus: bool) -> Person | None:
+    digits = "".join(_groups(text))
+    if has_plus or digits.startswith("00"):
         number = _parsed(f"+{digits.removeprefix('00')}")
         if not number or phonenumbers.is_possible_number_with_reason(number):
             return None
@@ -34,9 +46,9 @@ def person(text: str) -> Person | None:
         )
     if len(digits) < TELLING_DIGITS:
         return None
-    numbers = _readings(given[2], digits)
+    numbers = _readings(text, digits)
     similar = {f"nsn:{_significant(number)}" for number in numbers} | {f"nsn:{digits}"}
-    sure = {f"tel:{digits}", f"tel:{' '.join(_groups(given[2]))}"}
+    sure = {f"tel:{digits}", f"tel:{' '.join(_groups(text))}"}
     if len(numbers) == 1:
         sure |= _at_home(numbers[0])
         similar |= _shortened(numbers[0])
@@ -75,21 +87,25 @@ def _from_abroad(number: PhoneNumber) -> set[str]:
 
 
 def _shortened(number: PhoneNumber) -> set[str]:
-    """Without its trunk prefix or its area code."""
+    """Without its trunk prefix or area code, or with another prefix after its country code."""
     digits = _significant(number)
-    return {f"tel:{digits}", f"tel:{digits[-7:-4]} {digits[-4:]}"}
+    groups = _groups(phonenumbers.format_number(number, PhoneNumberFormat.INTERNATIONAL))
+    ends = (f"tel:{' '.join(groups[start:])}" for start in range(1, len(groups) - 1))
+    return {f"tel:{digits}", f"+{number.country_code}..{digits[-TELLING_DIGITS:]}", *ends}
 
 
 def mentions(text: str) -> Iterator[Mention]:
     for found in _RUN.finditer(text):
         start, end = found.span()
-        before = text[max(start - 8, 0) : start]
+        before = text[max(start - 10, 0) : start]
         has_plus = bool(_PLUS_BEFORE.search(before))
         written = "+" * has_plus + "(" * before.endswith("(") + found[0]
         is_start_free = not _REFERENCE_BEFORE.search(before)
         is_end_free = not _REFERENCE_AFTER.match(text, end)
         for form in _forms(found[0], has_plus, is_start_free, is_end_free):
             yield form, written
+            if extension := _EXTENSION.match(text, end):
+                yield f"{form}x{extension[1]}", written + extension[0]
 
 
 @lru_cache(maxsize=4096)
@@ -105,7 +121,9 @@ def _forms(run: str, has_plus: bool, is_start_free: bool, is_end_free: bool) -> 
     skipped = 0
     for start in range(len(groups)):
         # A few digits in front may be a country code, and then the number is someone else's.
-        is_in_code = 0 < skipped <= (FEWEST_DIGITS if has_plus or run.startswith("00") else 3)
+        is_in_code = (
+            0 < skipped <= (FEWEST_DIGITS if has_plus or run.startswith(("00", "011")) else 3)
+        )
         digits = ""
         for stop in range(start + 1, len(groups) + 1):
             digits += groups[stop - 1]
@@ -117,9 +135,9 @@ def _forms(run: str, has_plus: bool, is_start_free: bool, is_end_free: bool) -> 
                 continue
             is_apart = is_break[start] and is_break[stop] and not is_in_code
             is_apart &= not (has_plus and not start)
-            # Among groups that are all spaced alike, only the usual grouping shows where it ends.
-            stands_out = stop - start in (1, len(groups)) or set(gaps[start : stop - 1]) != {" "}
-            forms.append(doubted(f"tel:{digits}", is_apart and stands_out))
+            # Among groups that are all spaced alike, nothing shows where a number ends.
+            is_apart &= stop - start in (1, len(groups)) or set(gaps[start : stop - 1]) != {" "}
+            forms.append(doubted(f"tel:{digits}", is_apart))
             if stop - start > 1:
                 forms.append(doubted(f"tel:{' '.join(groups[start:stop])}", is_apart))
         skipped += len(groups[start])
@@ -132,6 +150,7 @@ def _with_country_code(groups: Sequence[str], is_break: Sequence[bool]) -> Itera
         if number := _parsed("+" + "".join(groups[:stop])):
             yield doubted(_international(number), is_break[stop] and not is_part)
             yield f"nsn:{_significant(number)}"
+            yield f"+{number.country_code}..{_significant(number)[-TELLING_DIGITS:]}"
             is_part |= phonenumbers.is_valid_number(number)
 
 

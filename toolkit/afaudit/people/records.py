@@ -18,8 +18,8 @@ def person(text: str) -> Person | None:
 def mentions(text: str) -> Iterator[Mention]:
     for id in _ID.findall(text):
         yield from ((form, id) for form in _forms(id))
-        if len(id) == 15 and _has_lost_its_case(id):
-            yield f"~{id.lower()}", id
+        if _has_lost_its_case(id):
+            yield f"~{id[:15].lower()}", id
 
 
 def _forms(id: str) -> Iterator[str]:

@@ -12,10 +12,12 @@ DEEPEST_ESCAPE = 3
 _BACKSLASHED = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|([nrt])|([^\w\s]|_))")
 # Only what decodes as UTF-8, so that `100%bea@` keeps its letters.
 _PERCENT = re.compile(r"(?i)%[02-7][0-9a-f]|%[c-f][0-9a-f](?:%[89ab][0-9a-f])+")
+_FORM_SPACE = re.compile(r"(?<=\w)\+(?=%|\d++(?!\w*(?:@|%40)))")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 # Footnote marks and circled numbers, which would otherwise become digits.
 _ORNAMENT = regex.compile(r"[\p{No}\N{TRADE MARK SIGN}]")
-_DASH = regex.compile(r"[\p{Pd}\N{MINUS SIGN}]|(?<=\d)\N{KATAKANA-HIRAGANA PROLONGED SOUND MARK}")
+# Japanese also parts digits with its middle dot and its long-vowel mark.
+_DASH = regex.compile(r"[\p{Pd}\N{MINUS SIGN}]|(?<=\d)[\u30fb\u30fc](?=\d)")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 
 
@@ -24,7 +26,7 @@ def plain(text: str) -> str:
         before = text
         text = _BACKSLASHED.sub(_unescaped, html.unescape(text))
         if "%" in text:
-            text = _PERCENT.sub(lambda found: unquote(found[0]), text)
+            text = _PERCENT.sub(lambda found: unquote(found[0]), _FORM_SPACE.sub(" ", text))
         if text == before:
             break
     if text.isascii():

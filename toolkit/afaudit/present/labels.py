@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import between, duration, percent, when
+from afaudit.words import between, duration, percent, when
 
 # A symbol goes with each verdict, so that colour is never the only signal.
 VERDICTS = {

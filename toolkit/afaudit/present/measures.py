@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from afaudit.audits.result import AuditResult, Indicator, Verdict
-from afaudit.audits.words import count, duration, percent, target_percent
+from afaudit.words import count, duration, percent, target_percent
 
 
 def hours(value: float) -> str:

@@ -17,11 +17,11 @@ from afaudit.audits.overview import Background
 from afaudit.audits.overview.periods import HEADLINES, previous_span
 from afaudit.audits.result import MOMENT, SEVERITIES, Verdict
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import between, when
 from afaudit.present import labels, measures
 from afaudit.present.html import Fragment, render
 from afaudit.present.tables import table_html
 from afaudit.present.tiles import Tile, figure_in, tile
+from afaudit.words import between, when
 lazy from afaudit.present.charts import timeline
 
 # How long before an incident something still came with it.

@@ -9,10 +9,10 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markupsafe import escape
 
-from afaudit.audits.words import when
 from afaudit.present import labels
 from afaudit.present.html import style
 from afaudit.present.overview import Overview
+from afaudit.words import when
 
 
 def page(overview: Overview, notebooks: Mapping[str, dict[str, Any]]) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 from afaudit.audits.overview.periods import Figures
 from afaudit.audits.reliability.declared import SUFFIX
 from afaudit.audits.result import Indicator, worst
-from afaudit.audits.words import count
 from afaudit.present import measures
+from afaudit.words import count
 
 MOST_NAMED = 2
 

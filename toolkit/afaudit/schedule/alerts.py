@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 
 from afaudit.audits.result import Indicator
 from afaudit.audits.verdicts import WITHIN_NOISE
-from afaudit.audits.words import count, when
 from afaudit.present import measures
 from afaudit.present.overview import Overview
 from afaudit.stats.spans import Span, union
+from afaudit.words import count, when
 
 WHOLE_ORG = "the whole org"
 

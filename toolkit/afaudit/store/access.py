@@ -15,7 +15,7 @@ import duckdb
 
 from afaudit.database import Database, connect, query
 from afaudit.errors import BadStore, StoreBusy
-from afaudit.scratch import scratch
+from afaudit.scratch import remove_abandoned, scratch
 from afaudit.settings import Settings
 from afaudit.store import faults, migrations
 from afaudit.store.copies import draft_copy, migration_backups, owner_only, remove_leftovers
@@ -46,6 +46,7 @@ def reading(path: Path, settings: Settings) -> Iterator[Database]:
 @contextmanager
 def as_it_is(path: Path, settings: Settings) -> Iterator[Database]:
     """A read-only connection to a store that may still owe a migration or a purge."""
+    remove_abandoned(path.parent)
     _require(path)
     with scratch() as spill, _open(path, settings, spill=spill) as database:
         yield database

@@ -10,6 +10,7 @@ from afaudit.sources.batch import Batch
 from afaudit.store import coverage, models
 from afaudit.tables import Column, Table, spelled
 from afaudit.tables.declaration import MODIFIED_AT, ORG_ID
+from afaudit.words import count
 
 # `trust` is for the org's own answer: it replaces what it can, and never stops.
 type OnConflict = Literal["stop", "replace", "keep", "trust"]
@@ -21,13 +22,13 @@ def resolve(
     """Take the losing side of each conflict out of the table `versions`, or stop the load."""
     table = group[0].table
     columns = _as_stored(table, stored)
-    rules = {name: rule for name, one in columns.items() if (rule := _rule(table, one))}
+    rules = {name: rule for name, one in columns.items() if (rule := _rule(table, one, choice))}
     times = [name for name, one in columns.items() if one.kind == "time"]
     if group[0].is_rebuilt or not rules:
         return
     search = query(
         "store/find_conflicts",
-        columns=", ".join(map(quote, rules)),
+        columns=", ".join(f"max({name}) as {name}" for name in map(quote, rules)),
         differences=" or ".join(f"min({quote(name)}) <> max({quote(name)})" for name in rules),
         contradictions=", ".join(
             query("store/contradiction", rule=rule, column=quote(name), name=name)
@@ -66,12 +67,13 @@ def _as_stored(table: Table, stored: Collection[str]) -> dict[str, Column]:
     }
 
 
-def _rule(table: Table, column: Column) -> str | None:
+def _rule(table: Table, column: Column, choice: OnConflict) -> str | None:
     """The macro that says whether two of the column's values agree. None if any two do."""
     if MODIFIED_AT in table.columns:
-        return "same_start" if column.name == table.time_column else None
+        return "same_start" if column.kind == "time" and column != MODIFIED_AT else None
     if column.may_change or column.kind == "preview_mark":
-        return "same_end" if column.kind == "time" else None
+        end = "same_time" if choice == "replace" else "same_end"
+        return end if column.kind == "time" else None
     return f"same_{column.kind if column.kind in ('time', 'number', 'text', 'payload') else 'name'}"
 
 
@@ -104,8 +106,8 @@ def _explanation(
         return group[number].origin if number >= 0 else ("the store", "an earlier file")[number + 2]
 
     lines = [
-        f"{found['rows']:,} {group[0].table.salesforce_name} rows contradict values that should "
-        "never change. Nothing was loaded."
+        f"Values that should never change are contradicted in {count(found['rows'], 'row')} of "
+        f"{group[0].table.salesforce_name}. Nothing was loaded."
     ]
     for one in database.rows(query("store/conflict_examples"), **found):
         column = columns[one["name"]]

@@ -11,7 +11,7 @@ _DAMAGE = (
     "Corrupt database file|Could not read enough bytes|not a valid DuckDB database|replaying WAL"
 )
 _REMEDIES = {
-    "No space left on device|File too large|Disk quota exceeded": "Free some space and try again.",
+    "No space left on device|File too large|Disk quota exceeded": "It needs more free space.",
     "Read-only file system|Permission denied": (
         "Check its permissions. For a read-only store, work on a copy from `afaudit backup FILE`."
     ),

@@ -1,5 +1,6 @@
 """Searches the store's text, ids and names for people."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from hashlib import sha256
 
@@ -16,7 +17,10 @@ def _hasher(database: Database) -> Callable[[str], str]:
 def search_listed(database: Database) -> list[Row]:
     """Mentions of the people on the purge list, in the loads since the last sweep."""
     hashes = {hash for (hash,) in database.tuples(query("purge/people"))}
-    return _search(database, hashes, database.row(query("purge/state"))["swept_load_id"], None)
+    swept = database.row(query("purge/state"))["swept_load_id"]
+    hits = _search(database, hashes, swept, None)
+    # Nine digits may be someone else's, so they take nothing that version 2 itself left alone.
+    return [hit for hit in hits if swept >= 0 or not re.fullmatch(r"\d{9}", hit["form"])]
 
 
 def search(database: Database, people: Sequence[Person], after_load: int = -1) -> list[Row]:

@@ -6,8 +6,8 @@ from afaudit.audits.capacity.pressure import severity, use
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, worst_few
 from afaudit.audits.verdicts import doubted
-from afaudit.audits.words import between, count, duration, percent, when
 from afaudit.database import Row
+from afaudit.words import between, count, duration, percent, when
 
 ASYNC = "DailyAsyncApexExecutions"
 RUNAWAY_CHAIN = 100

@@ -4,7 +4,7 @@ from afaudit.audits.capacity.jobs import REMEDIES
 from afaudit.audits.capacity.pressure import severity, use
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, Verdict, examples, worst_few
-from afaudit.audits.words import count, duration, percent, when
+from afaudit.words import count, duration, percent, when
 
 
 def _move(name: str, limit: str) -> str:

@@ -4,7 +4,7 @@ from afaudit.audits.capacity.pressure import severity, use
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, Indicator, worst_few
 from afaudit.audits.verdicts import doubted, faults, rate
-from afaudit.audits.words import count, duration, percent, target_percent, when
+from afaudit.words import count, duration, percent, target_percent, when
 
 FLEX_QUEUE_PLACES, BATCH_SLOTS = 100, 5
 SMALLER_SCOPE = "Lower the batch's scope size, or split the work over chained jobs."

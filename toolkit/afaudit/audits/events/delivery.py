@@ -8,8 +8,8 @@ from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, worst_few
 from afaudit.audits.scope import Scope
 from afaudit.audits.verdicts import doubted, faults
-from afaudit.audits.words import count, duration, when
 from afaudit.database import Row
+from afaudit.words import count, duration, when
 
 # Longer than a long weekend.
 QUIET_LOG = timedelta(days=4)

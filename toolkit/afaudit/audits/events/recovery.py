@@ -3,7 +3,7 @@
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, Indicator, Severity, worst_few
 from afaudit.audits.verdicts import doubted, faults
-from afaudit.audits.words import count, duration
+from afaudit.words import count, duration
 
 BACK_OFF = "Schedule each retry for {schedule} after the last failure, with some jitter."
 # By the column that counts it: how grave it is, what happened, and what to change.

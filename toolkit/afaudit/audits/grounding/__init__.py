@@ -7,9 +7,9 @@ from afaudit.audits.grounding import findings
 from afaudit.audits.grounding.accuracy import ROLLING, Accuracy, assess_periods, outlook
 from afaudit.audits.result import AuditResult, Indicator, by_severity, worst
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import count
 from afaudit.database import Database, Row, query
 from afaudit.stats.sampling import BAND_EDGES, agreement
+from afaudit.words import count
 
 SOURCES = ("sessions", "interactions", "messages", "steps")
 

@@ -12,7 +12,6 @@ import polars as pl
 
 from afaudit.audits.result import Indicator, Verdict
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import count, percent, target_percent
 from afaudit.database import Row
 from afaudit.stats.accuracy import (
     MOST_LABELS,
@@ -22,6 +21,7 @@ from afaudit.stats.accuracy import (
     estimate,
     labels_to_settle,
 )
+from afaudit.words import count, percent, target_percent
 
 ROLLING = timedelta(days=90)
 # Past this share of responses that came after the last draw, the sample no longer speaks for all.

@@ -7,8 +7,8 @@ import polars as pl
 from afaudit.audits.grounding.accuracy import Accuracy, outlook
 from afaudit.audits.result import MOST_OF_A_KIND, Finding, examples
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import count, percent, target_percent
 from afaudit.database import Row
+from afaudit.words import count, percent, target_percent
 
 GROUND_IT = (
     "Open the examples with `afaudit show`. Have the action return each value that the reply "

@@ -10,11 +10,11 @@ from afaudit.audits.reliability.success import Counts
 from afaudit.audits.result import Indicator
 from afaudit.audits.scope import Scope
 from afaudit.audits.verdicts import MOST_UNSEEN, doubted
-from afaudit.audits.words import count, percent, target_percent, when
 from afaudit.database import Row
 from afaudit.stats.burn import RULES
 from afaudit.stats.incidents import MIN_CONVERSATIONS
 from afaudit.tables import TABLES
+from afaudit.words import count, percent, target_percent, when
 
 WITHOUT = {
     "has_sessions": "No AiAgentSession rows are loaded, so no conversation can be judged.",

@@ -8,8 +8,8 @@ from afaudit.audits.reliability import other_judges, remedies
 from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, Severity, examples
 from afaudit.audits.scope import Scope
 from afaudit.audits.verdicts import WITHIN_NOISE
-from afaudit.audits.words import between, count, percent, target_percent, when
 from afaudit.database import Row
+from afaudit.words import between, count, percent, target_percent, when
 
 type Tables = Mapping[str, pl.DataFrame]
 

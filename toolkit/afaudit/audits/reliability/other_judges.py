@@ -8,7 +8,7 @@ import polars as pl
 from afaudit.audits.result import Finding, Indicator, examples
 from afaudit.audits.scope import Scope
 from afaudit.audits.verdicts import rate
-from afaudit.audits.words import count
+from afaudit.words import count
 
 
 def indicators(scores: pl.DataFrame, tests: pl.DataFrame, scope: Scope) -> Iterator[Indicator]:

@@ -10,9 +10,9 @@ from afaudit.audits.reliability.activity import Traffic
 from afaudit.audits.result import Indicator
 from afaudit.audits.scope import Scope
 from afaudit.audits.verdicts import doubted, rate
-from afaudit.audits.words import count
 from afaudit.settings.audits import Targets
 from afaudit.stats.intervals import wilson_interval
+from afaudit.words import count
 
 UNKNOWN_AGENT = "(unknown)"
 

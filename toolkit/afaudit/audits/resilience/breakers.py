@@ -5,8 +5,8 @@ import polars as pl
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, Indicator, examples, worst_few
 from afaudit.audits.verdicts import doubted, faults
-from afaudit.audits.words import count, when
 from afaudit.stats.breakers import CANDIDATES
+from afaudit.words import count, when
 
 # A refused call is a customer turned away for nothing, and an avoided failure only a wait saved.
 COST_OF_A_REFUSAL = 3

@@ -11,9 +11,9 @@ import polars as pl
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.resilience.expectations import FAILURES, judge
 from afaudit.audits.result import Finding, Indicator
-from afaudit.audits.words import between
 from afaudit.database import Row
 from afaudit.stats import changes
+from afaudit.words import between
 
 # The chance of any false alarm of drift in one test, which its three measures share.
 LEVEL = 0.05

@@ -3,7 +3,7 @@
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, examples, worst_few
 from afaudit.audits.verdicts import faults, rate
-from afaudit.audits.words import count, duration
+from afaudit.words import count, duration
 
 
 def examine(ask: Inquiry) -> Outputs:

@@ -6,9 +6,9 @@ import polars as pl
 
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import MOMENT, Finding, Indicator, Verdict
-from afaudit.audits.words import duration, percent
 from afaudit.database import Row
 from afaudit.stats import changes
+from afaudit.words import duration, percent
 
 # The chance of any false alarm in one run, which all of its comparisons share.
 LEVEL = 0.01

@@ -5,7 +5,7 @@ from dataclasses import replace
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, Indicator, examples, worst_few
 from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
-from afaudit.audits.words import count, percent, target_percent
+from afaudit.words import count, percent, target_percent
 
 
 def toxicity(ask: Inquiry) -> Outputs:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, examples, worst_few
 from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
-from afaudit.audits.words import between, count, percent, when
+from afaudit.words import between, count, percent, when
 
 CHECK_THE_TRAIL = (
     "Check that Audit and Feedback is on and that its data streams refresh, then sync or export "

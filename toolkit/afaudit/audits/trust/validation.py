@@ -13,10 +13,10 @@ lazy from referencing.exceptions import Unresolvable
 from afaudit.audits.parts import Inquiry, Outputs
 from afaudit.audits.result import Finding, examples, worst_few
 from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
-from afaudit.audits.words import count, duration
 from afaudit.database import query
 from afaudit.errors import BadSetting
 from afaudit.grounding.payloads import parse
+from afaudit.words import count, duration
 
 PROBLEMS = {"required": "missing", "type": "type"}
 UNSEEN = object()

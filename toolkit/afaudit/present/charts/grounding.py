@@ -5,7 +5,6 @@ from datetime import UTC, datetime, time
 import altair as alt
 
 from afaudit.audits.result import AuditResult
-from afaudit.audits.words import percent, target_percent
 from afaudit.present.charts.bars import Bars
 from afaudit.present.charts.svg import (
     BLUE,
@@ -18,6 +17,7 @@ from afaudit.present.charts.svg import (
     marks,
     shown,
 )
+from afaudit.words import percent, target_percent
 
 
 def accuracy(result: AuditResult) -> tuple[Chart, str] | None:

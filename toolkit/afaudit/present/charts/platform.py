@@ -4,9 +4,9 @@ import altair as alt
 import polars as pl
 
 from afaudit.audits.result import AuditResult
-from afaudit.audits.words import duration, when
 from afaudit.present.charts.bars import Bars
 from afaudit.present.charts.svg import BLUE, WIDTH, Chart, Drawing, clock, days_axis, marks
+from afaudit.words import duration, when
 
 MAX_POINTS = 200
 

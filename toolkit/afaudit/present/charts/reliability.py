@@ -6,7 +6,6 @@ import altair as alt
 import polars as pl
 
 from afaudit.audits.result import AuditResult
-from afaudit.audits.words import duration, percent, target_percent, when
 from afaudit.present.charts.bars import Bars, bars
 from afaudit.present.charts.svg import (
     BLUE,
@@ -22,6 +21,7 @@ from afaudit.present.charts.svg import (
     marks,
     shown,
 )
+from afaudit.words import duration, percent, target_percent, when
 
 MAX_PANELS = 6
 MAX_DAYS = 100

@@ -4,9 +4,9 @@ import altair as alt
 import polars as pl
 
 from afaudit.audits.scope import Scope
-from afaudit.audits.words import when
 from afaudit.present.charts import svg
 from afaudit.present.charts.svg import BLUE, RED, WIDTH, Chart, clock, days_axis, marks
+from afaudit.words import when
 
 SLOTS, MOST_INCIDENTS = 150, 600
 LANES = [
