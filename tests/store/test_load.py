@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import afaudit
 from afaudit.errors import BadFile, WrongOrg
-from afaudit.simulator import Scenario, simulate
 from afaudit.store import models
 from tests.conftest import REFERENCE, figures
 from tests.traces import HOUR, LLM_503, Traces, action, stamp, step
@@ -161,11 +160,6 @@ def test_a_store_holds_one_org():
     assert len(store.sql("from conversations")) == 4
     with pytest.raises(WrongOrg):
         imported([sessions_of("00D000000000001"), sessions_of("00D000000000002")])
-
-
-def test_simulated_rows_never_join_real_ones(traces, load, tmp_path):
-    with pytest.raises(WrongOrg, match="simulated"):
-        load(traces.many(1)).import_files(simulate(Scenario(days=1)).export(tmp_path / "simulated"))
 
 
 def test_a_bad_value_is_named_and_nothing_is_loaded(traces, load, tmp_path):

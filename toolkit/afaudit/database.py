@@ -12,6 +12,7 @@ lazy import polars as pl
 
 type Row = dict[str, Any]
 
+QUERIES = Path(str(files("afaudit.queries")))
 MEMORY_LIMIT = "4GB"
 
 # Parsing is a fair part of a small load, and a sync runs the same scripts many times.
@@ -25,8 +26,12 @@ def quote(identifier: str) -> str:
 @cache
 def query(name: str, /, **fragments: str) -> str:
     """The text of `queries/<name>.sql`. Fragments fill in identifiers, never values."""
-    text = files("afaudit.queries").joinpath(f"{name}.sql").read_text(encoding="utf-8")
+    text = (QUERIES / f"{name}.sql").read_text(encoding="utf-8")
     return text.format(**fragments) if fragments else text
+
+
+def has_query(name: str) -> bool:
+    return (QUERIES / f"{name}.sql").exists()
 
 
 class Database:

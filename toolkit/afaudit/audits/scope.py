@@ -14,7 +14,7 @@ from afaudit.errors import BadSetting, NotFound, suggest
 from afaudit.settings import Settings
 from afaudit.settings.fields import Moment, Section, validate
 from afaudit.store.coverage import SyncState, sync_states
-from afaudit.tables import SIMULATED_ORG_ID, TABLES
+from afaudit.tables import TABLES
 
 # How late Salesforce may still deliver a conversation's rows.
 SETTLING_TIME = timedelta(hours=72)
@@ -122,7 +122,7 @@ class Scope:
 
     @property
     def is_simulated(self) -> bool:
-        return self.org_id == SIMULATED_ORG_ID
+        return self.org_id == "00DSIMULATED000"
 
     @property
     def synced_at(self) -> datetime | None:

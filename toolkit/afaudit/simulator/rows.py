@@ -6,8 +6,10 @@ from string import ascii_lowercase, digits
 
 import polars as pl
 
-from afaudit.tables import SIMULATED_ORG_ID, TABLES
+from afaudit.tables import TABLES
 from afaudit.tables.declaration import MODIFIED_AT
+
+SIMULATED_ORG_ID = "00DSIMULATED000"
 
 
 class Rows:

@@ -6,28 +6,6 @@ from functools import cache
 
 from afaudit.tables import Table
 
-# By table, then by the column's usual spelling.
-FIELDS = {
-    "async_jobs": {
-        "Id": "Apex Job ID",
-        "ApexClass.Name": "Apex Class Name|Apex Class: Class Name|Class Name|Apex Class",
-        "MethodName": "Apex Method",
-        "ExtendedStatus": "Status Detail",
-        "NumberOfErrors": "Failures",
-        "JobItemsProcessed": "Batches Processed",
-        "TotalJobItems": "Total Batches",
-        "CreatedDate": "Submitted Date",
-        "CompletedDate": "Completion Date",
-    },
-    "agent_work": {"RequestDateTime": "Request Date", "AcceptDateTime": "Accept Date"},
-    "messaging_sessions": {"Id": "Session ID"},
-}
-# Picklists are shown by their labels too. Statuses are declared with their tables.
-JOB_TYPES = (
-    *("Future", "SharingRecalculation", "ScheduledApex", "BatchApex", "BatchApexWorker"),
-    *("TestRequest", "TestWorker", "ApexToken", "Queueable"),
-)
-
 
 def are_labels(headers: Sequence[str]) -> bool:
     return any(" " in header.strip() for header in headers)
@@ -37,9 +15,11 @@ def are_labels(headers: Sequence[str]) -> bool:
 def labelled(table: Table) -> Table:
     """The same table, whose columns also answer to their labels."""
 
+    headings = {column.spellings.split("|")[0]: column.labels for column in table.columns}
+
     def widened(spellings: str) -> str:
         usual = spellings.split("|")[0]
-        labels = [FIELDS.get(table.name, {}).get(usual)]
+        labels = [headings.get(usual)]
         if usual == "Id":
             name = table.salesforce_name.removesuffix("__c")
             labels += [f"{name} ID", "Record ID"]
@@ -57,6 +37,5 @@ def labelled(table: Table) -> Table:
 def picklists(table: Table) -> dict[str, tuple[str, ...]]:
     """The API's values for each column that the audits compare with them."""
     statuses = table.open_statuses + table.final_statuses
-    return ({"status": statuses} if statuses else {}) | (
-        {"type": JOB_TYPES} if table.name == "async_jobs" else {}
-    )
+    choices = {column.name: column.choices for column in table.columns} | {"status": statuses}
+    return {name: values for name, values in choices.items() if values}

@@ -14,7 +14,7 @@ from afaudit.store.conflicts import OnConflict
 from afaudit.store.merge import merge
 from afaudit.store.staging import define_kinds, stage
 from afaudit.store.unreadable import explain
-from afaudit.tables import SIMULATED_ORG_ID, spelled
+from afaudit.tables import spelled
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ def load(
                 )
             org_ids = {before["org_id"]} - {None}
             if org_id:
-                _admit(org_id, "The login", org_ids, has_rows=before["has_rows"])
+                _admit(org_id, "The login", org_ids)
             for group in alike(batches):
                 stage(database, group[0].table, group)
-                _admit_staged(database, group, org_ids, has_rows=before["has_rows"])
+                _admit_staged(database, group, org_ids)
                 changes[group[0].table.name].append(merge(database, group, on_conflict))
             group = []
             if batches:
@@ -86,16 +86,14 @@ def alike(batches: Sequence[Batch]) -> list[list[Batch]]:
     return list(groups.values())
 
 
-def _admit_staged(
-    database: Database, group: list[Batch], known: set[str], *, has_rows: bool
-) -> None:
+def _admit_staged(database: Database, group: list[Batch], known: set[str]) -> None:
     columns, headers = group[0].table.columns, group[0].headers
     if any(one.kind == "org_id" and spelled(one.spellings, headers) for one in columns):
         for row in database.rows(query("store/staged_orgs")):
-            _admit(row["org_id"], group[row["file_index"]].origin, known, has_rows=has_rows)
+            _admit(row["org_id"], group[row["file_index"]].origin, known)
 
 
-def _admit(org_id: str, origin: str, known: set[str], *, has_rows: bool) -> None:
+def _admit(org_id: str, origin: str, known: set[str]) -> None:
     """Add an org to those known, unless that makes two."""
     if known - {org_id}:
         raise WrongOrg(
@@ -103,6 +101,4 @@ def _admit(org_id: str, origin: str, known: set[str], *, has_rows: bool) -> None
             f"{min(known)}. Nothing was loaded. Give each org its own --store, and to import "
             "an export that mixes orgs, name the one to keep with --org-id."
         )
-    if not known and org_id == SIMULATED_ORG_ID and has_rows:
-        raise WrongOrg(f"{origin} is simulated and this store is not. Use another --store.")
     known.add(org_id)

@@ -1,18 +1,15 @@
 """Facts about each turn and conversation. They hold no text and depend on no setting."""
 
 from afaudit.database import Database, query, quote
-from afaudit.tables import Table
+from afaudit.tables import TABLES, Table
 
 MODELS = ("conversation_facts", "turn_facts")
 STAGES = ("part_interactions", "part_messages", "step_totals", "interaction_facts", *MODELS)
 # As many as are computed within DuckDB's memory.
 SESSIONS_PER_PART = 250_000
-# Participants and moments keep their own session's key, so that they do not name the agent of
-# the conversation that delegated it.
-KEYED_BY_CONVERSATION = (
-    *("sf_interactions", "sf_messages", "sf_gateway_requests", "sf_retriever_requests"),
-    "sf_fallback_log",
-)
+KEYED_BY_CONVERSATION = [
+    table.stored_as for table in TABLES.values() if table.is_keyed_by_conversation
+]
 
 
 def refresh(database: Database) -> None:

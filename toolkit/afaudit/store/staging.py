@@ -2,17 +2,11 @@
 
 from collections.abc import Sequence
 
-from afaudit.database import Database, query, quote
+from afaudit.database import Database, has_query, query, quote
 from afaudit.sources.batch import Batch
 from afaudit.sources.formats import literal_path
 from afaudit.tables import Column, Table, spelled
 
-# Tables with a file in queries/staging, which derives facts from the typed columns.
-WITH_FACTS = {
-    *("sessions", "participants", "interactions", "messages", "steps", "moments"),
-    *("async_jobs", "apex_exceptions", "gateway_requests", "content_categories"),
-    *("fallback_log", "retriever_requests"),
-}
 TYPES = {"time": "timestamptz", "flag": "boolean", "number": "double", "preview_mark": "boolean"}
 
 
@@ -56,7 +50,9 @@ def stage(database: Database, table: Table, batches: Sequence[Batch]) -> None:
         statuses = {"open": list(table.open_statuses), "final": list(table.final_statuses)}
         database.run(query("staging/status_rank"), **statuses)
     plain = "with_status" if table.final_statuses else "no_facts"
-    database.run(query(f"staging/{table.name if table.name in WITH_FACTS else plain}"))
+    # A table's own file in queries/staging derives facts from the typed columns.
+    own = f"staging/{table.name}"
+    database.run(query(own if has_query(own) else f"staging/{plain}"))
 
 
 def cleaned(column: Column, header: str, type_: str) -> str:

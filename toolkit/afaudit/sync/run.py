@@ -12,7 +12,7 @@ from afaudit.database import query
 from afaudit.errors import AfauditError, BadSetting, Unavailable
 from afaudit.scratch import scratch
 from afaudit.settings import Settings
-from afaudit.sources.org.catalog import ESSENTIAL, Org, expecting_replies, remedy
+from afaudit.sources.org.catalog import Org, expecting_replies, remedy
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.login import Login, find_login
 from afaudit.sources.org.reader import DAWN
@@ -22,7 +22,7 @@ from afaudit.store.load import load
 from afaudit.sync import capture, windows
 from afaudit.sync.pull import Pull, Request, make_plan
 from afaudit.sync.writer import SharedWriter
-from afaudit.tables import LOGS, Table
+from afaudit.tables import LOGS, TABLES, Table
 from afaudit.tables.derived import BUS_EVENTS
 
 LARGEST = ("steps", "gateway_requests", "messages", "content_categories", "interactions")
@@ -62,7 +62,8 @@ def sources(settings: Settings) -> list[Table]:
 
 def required(path: Path, settings: Settings) -> set[str]:
     """The sources whose absence is a failure: essential, mapped in the settings, or read before."""
-    names = {*ESSENTIAL, *(LOGS[name].name for name in settings.logs)}
+    names = {name for name, table in TABLES.items() if table.is_essential}
+    names |= {LOGS[name].name for name in settings.logs}
     if not path.exists():
         return names
     with reading(path, settings) as database:

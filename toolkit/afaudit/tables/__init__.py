@@ -2,9 +2,9 @@
 
 from afaudit.tables import derived, handoffs, platform, retrieval, tags, traces, trust
 from afaudit.tables.customer_logs import LOGS
-from afaudit.tables.declaration import SIMULATED_ORG_ID, Column, Table, bare, spelled
+from afaudit.tables.declaration import Column, Table, bare, spelled
 
-__all__ = ["LOGS", "SIMULATED_ORG_ID", "TABLES", "Column", "Table", "bare", "spelled"]
+__all__ = ["LOGS", "TABLES", "Column", "Table", "bare", "spelled"]
 
 # A file is the first table whose signature it has, so children come before their parents.
 TABLES = {

@@ -21,6 +21,7 @@ FALLBACK_LOG = Table(
     signature=("Tier__c", "SessionId__c", "Succeeded__c", "OccurredAt__c"),
     time_column="occurred_at",
     fallback_key=("session_id", "tier", "occurred_at"),
+    is_keyed_by_conversation=True,
 )
 
 EVENT_LOG = Table(

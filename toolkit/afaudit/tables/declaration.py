@@ -24,8 +24,6 @@ type Kind = Literal[
     "tag_value",
 ]
 
-SIMULATED_ORG_ID = "00DSIMULATED000"
-
 
 @lru_cache(maxsize=4096)
 def bare(name: str) -> str:
@@ -55,6 +53,10 @@ class Column:
     may_change: bool = False
     # No org has it. A lean sync has Data 360 compute it.
     is_computed: bool = False
+    # Its headings in a Salesforce report, where they are more than its name with spaces.
+    labels: str = ""
+    # The values of a picklist that the audits compare it with. A report shows them as labels.
+    choices: tuple[str, ...] = ()
 
     def blind_spot(self, origin: str) -> str:
         return (
@@ -87,6 +89,19 @@ class Table:
     synced: Literal["always", "on_request", "never"] = "always"
     # Core objects have the same columns, so a file must also spell them as Data 360 does.
     has_common_columns: bool = False
+    # Its rows make up conversations, which say when the data begins and ends.
+    is_trace: bool = False
+    # It adds to conversations, maybe much later, so its times say nothing of when the data ends.
+    follows_traces: bool = False
+    # Without it there is nothing to audit, so a sync that cannot read it has failed.
+    is_essential: bool = False
+    # A healthy org has no rows, so a sync that finds none has still seen something.
+    is_empty_when_well: bool = False
+    # A delegated session's rows take their conversation's key. Participants and moments do not,
+    # so that they never name the agent of the conversation that delegated to theirs.
+    is_keyed_by_conversation: bool = False
+    # How long Salesforce keeps the event log files that it comes from.
+    kept_days: int = 30
 
     @property
     def stored_as(self) -> str:

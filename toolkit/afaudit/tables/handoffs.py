@@ -1,5 +1,7 @@
 """Omni-Channel's records, which say whether a person took over."""
 
+from dataclasses import replace
+
 from afaudit.tables.declaration import MODIFIED_AT, RECORD_ID, STATUS, Column, Table
 
 AGENT_WORK = Table(
@@ -10,8 +12,10 @@ AGENT_WORK = Table(
         Column("work_item_id", "WorkItemId", "record_id"),
         STATUS,
         Column("bot_id", "BotId|ExternalBotId", "record_id", needed_for="which rows are people's"),
-        Column("requested_at", "RequestDateTime|CreatedDate", "time"),
-        Column("accepted_at", "AcceptDateTime", "time", needed_for="who accepted"),
+        Column("requested_at", "RequestDateTime|CreatedDate", "time", labels="Request Date"),
+        Column(
+            "accepted_at", "AcceptDateTime", "time", needed_for="who accepted", labels="Accept Date"
+        ),
         MODIFIED_AT,
     ),
     signature=("WorkItemId", "Id", "AcceptDateTime|RequestDateTime|Status"),
@@ -27,13 +31,14 @@ AGENT_WORK = Table(
         "Transferred",
         "Closed",
     ),
+    follows_traces=True,
 )
 
 MESSAGING_SESSIONS = Table(
     name="messaging_sessions",
     salesforce_name="MessagingSession",
     columns=(
-        RECORD_ID,
+        replace(RECORD_ID, labels="Session ID"),
         STATUS,
         Column("agent_type", "AgentType"),
         Column("started_at", "StartTime|CreatedDate", "time"),
@@ -49,4 +54,5 @@ MESSAGING_SESSIONS = Table(
     id_prefix="0Mw",
     open_statuses=("New", "Consent", "Waiting", "Active", "Paused", "Inactive"),
     final_statuses=("Error", "Ended"),
+    follows_traces=True,
 )

@@ -1,27 +1,43 @@
 """The platform under the agents: jobs, limits, event subscribers and Apex event logs."""
 
+from dataclasses import replace
+
 from afaudit.tables.declaration import MODIFIED_AT, RECORD_ID, STATUS, Column, Table
 
 # Salesforce keeps only the present state of these, so each sync stamps what it saw.
 OBSERVED_AT = Column("observed_at", "ObservedAt", "time")
 NO_ID = Column("id", "RowId")
+JOB_TYPES = (
+    *("Future", "SharingRecalculation", "ScheduledApex", "BatchApex", "BatchApexWorker"),
+    *("TestRequest", "TestWorker", "ApexToken", "Queueable"),
+)
 
 ASYNC_JOBS = Table(
     name="async_jobs",
     salesforce_name="AsyncApexJob",
     columns=(
-        RECORD_ID,
-        Column("class_name", "ApexClass.Name"),
-        Column("method", "MethodName"),
-        Column("type", "JobType"),
+        replace(RECORD_ID, labels="Apex Job ID"),
+        Column(
+            "class_name",
+            "ApexClass.Name",
+            labels="Apex Class Name|Apex Class: Class Name|Class Name|Apex Class",
+        ),
+        Column("method", "MethodName", labels="Apex Method"),
+        Column("type", "JobType", choices=JOB_TYPES),
         STATUS,
-        Column("error", "ExtendedStatus", "text"),
-        Column("errors", "NumberOfErrors", "number", needed_for="batches that failed"),
-        Column("batches_processed", "JobItemsProcessed", "number"),
-        Column("batches", "TotalJobItems", "number"),
+        Column("error", "ExtendedStatus", "text", labels="Status Detail"),
+        Column(
+            "errors",
+            "NumberOfErrors",
+            "number",
+            needed_for="batches that failed",
+            labels="Failures",
+        ),
+        Column("batches_processed", "JobItemsProcessed", "number", labels="Batches Processed"),
+        Column("batches", "TotalJobItems", "number", labels="Total Batches"),
         Column("parent_id", "ParentJobId", "record_id"),
-        Column("created_at", "CreatedDate", "time"),
-        Column("completed_at", "CompletedDate", "time"),
+        Column("created_at", "CreatedDate", "time", labels="Submitted Date"),
+        Column("completed_at", "CompletedDate", "time", labels="Completion Date"),
         MODIFIED_AT,
     ),
     signature=("JobType", "Id", "Status", "CreatedDate"),
@@ -43,6 +59,7 @@ FLEX_QUEUE = Table(
     signature=("JobPosition", "AsyncApexJobId", "ObservedAt"),
     time_column="observed_at",
     fallback_key=("job_id", "observed_at"),
+    is_empty_when_well=True,
 )
 
 LIMITS = Table(
@@ -99,6 +116,8 @@ APEX_EXCEPTIONS = Table(
     signature=("EXCEPTION_TYPE", "REQUEST_ID", "TIMESTAMP_DERIVED"),
     time_column="occurred_at",
     fallback_key=("request_id", "occurred_at", "type", "message"),
+    is_empty_when_well=True,
+    kept_days=1,
 )
 
 APEX_EXECUTIONS = Table(

@@ -20,6 +20,7 @@ REQUESTS = Table(
     signature=("retrieverApiName", "Id", "requestTimestamp"),
     time_column="requested_at",
     fallback_key=("retriever", "trace_id", "requested_at"),
+    is_keyed_by_conversation=True,
 )
 
 RESPONSES = Table(

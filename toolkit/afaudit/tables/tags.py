@@ -22,6 +22,7 @@ ASSOCIATIONS = Table(
     time_column="created_at",
     fallback_key=("tag_id", "session_id", "moment_id", "interaction_id", "created_at"),
     api_pattern="ssot__{}__dlm",
+    follows_traces=True,
 )
 
 TAGS = Table(
@@ -38,6 +39,7 @@ TAGS = Table(
     time_column="created_at",
     fallback_key=("definition_id", "value"),
     api_pattern="ssot__{}__dlm",
+    follows_traces=True,
 )
 
 DEFINITIONS = Table(
@@ -49,4 +51,5 @@ DEFINITIONS = Table(
     fallback_key=("name",),
     api_pattern="ssot__{}__dlm",
     has_common_columns=True,
+    follows_traces=True,
 )

@@ -37,6 +37,8 @@ SESSIONS = Table(
     time_column="started_at",
     fallback_key=("started_at", "channel", "messaging_session_id"),
     api_pattern="ssot__{}__dlm",
+    is_trace=True,
+    is_essential=True,
 )
 
 PARTICIPANTS = Table(
@@ -57,6 +59,7 @@ PARTICIPANTS = Table(
     time_column="started_at",
     fallback_key=("session_id", "role", "agent", "version", "participant_id"),
     api_pattern="ssot__{}__dlm",
+    is_trace=True,
 )
 
 INTERACTIONS = Table(
@@ -77,6 +80,9 @@ INTERACTIONS = Table(
     time_column="started_at",
     fallback_key=("session_id", "type", "started_at"),
     api_pattern="ssot__{}__dlm",
+    is_trace=True,
+    is_essential=True,
+    is_keyed_by_conversation=True,
 )
 
 MESSAGES = Table(
@@ -100,6 +106,8 @@ MESSAGES = Table(
     time_column="sent_at",
     fallback_key=("session_id", "interaction_id", "type", "sent_at"),
     api_pattern="ssot__{}__dlm",
+    is_trace=True,
+    is_keyed_by_conversation=True,
 )
 
 STEPS = Table(
@@ -138,6 +146,8 @@ STEPS = Table(
     time_column="started_at",
     fallback_key=("interaction_id", "type", "api_name", "started_at"),
     api_pattern="ssot__{}__dlm",
+    is_trace=True,
+    is_essential=True,
 )
 
 # Read only for the agent's name, where a session has no participant rows.
@@ -149,4 +159,5 @@ MOMENTS = Table(
     time_column="started_at",
     fallback_key=("session_id", "agent", "version"),
     api_pattern="ssot__{}__dlm",
+    is_trace=True,
 )

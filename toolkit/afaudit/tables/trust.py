@@ -8,7 +8,13 @@ GROUP_ID = Column("generation_group_id", "generationGroupId|GenerationGroupIdent
 
 
 def _audit_table(
-    name: str, names: str, mark: str, key: Column, *columns: Column, is_audited: bool = True
+    name: str,
+    names: str,
+    mark: str,
+    key: Column,
+    *columns: Column,
+    is_audited: bool = True,
+    is_keyed_by_conversation: bool = False,
 ) -> Table:
     usual, *others = names.split("|")
     return Table(
@@ -21,6 +27,7 @@ def _audit_table(
         time_column="created_at",
         fallback_key=("created_at", *(col.name for col in columns if col.kind != "text")),
         synced="always" if is_audited else "on_request",
+        is_keyed_by_conversation=is_keyed_by_conversation,
     )
 
 
@@ -39,6 +46,7 @@ GATEWAY_REQUESTS = _audit_table(
     Column("prompt_tokens", "promptTokens|PromptTokenCount", "number"),
     Column("completion_tokens", "completionTokens|CompletionTokenCount", "number"),
     Column("is_masking_on", "enablePiiMasking|IsPiiMaskingEnabled", "flag"),
+    is_keyed_by_conversation=True,
 )
 
 GATEWAY_RESPONSES = _audit_table(

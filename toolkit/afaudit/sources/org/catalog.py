@@ -16,9 +16,6 @@ from afaudit.sources.org.skew import SkewReader
 from afaudit.tables import LOGS, Table, derived, platform, traces, trust
 from afaudit.tables.declaration import MODIFIED_AT
 
-# Without these there is nothing to audit, so their absence is a failure.
-ESSENTIAL = ("sessions", "interactions", "steps")
-
 _DATA_360 = (
     "Data 360 must be provisioned, and the user needs a Data 360 permission set with access to "
     "the data space."

@@ -159,7 +159,7 @@ class EventLogReader(ObjectReader):
     def __init__(self, client: Client, table: Table) -> None:
         super().__init__(client, table, ["Id", "CreatedDate"])
         self.name, self.filter = "EventLogFile", f"EventType = '{table.salesforce_name}'"
-        self.retention = timedelta(days=1 if table.name == "apex_exceptions" else 30)
+        self.retention = timedelta(days=table.kept_days)
         self.origin = self.name
 
     @property
