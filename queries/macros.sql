@@ -25,3 +25,10 @@ create or replace temp macro is_escalation_topic(topic) as
 -- Other tools that can end a turn: closing the session, changing topic and showing a result.
 create or replace temp macro is_housekeeping(tool) as
     tool ~ '(?i)(^|_)(end|close|finish|exit|(good)?bye|go_?to|transition|show|confirm)';
+
+-- A day's grace, since a time may have been given in the wrong zone.
+create or replace temp macro is_future(moment) as (moment > now() + interval 1 day) is true;
+
+-- No trace is older than Salesforce's first agents.
+create or replace temp macro is_impossible_trace_time(moment) as
+    is_future(moment) or (moment < timestamptz '2023-01-01 00:00:00Z') is true;

@@ -10,9 +10,9 @@ from hypothesis import HealthCheck, settings
 
 import afaudit
 from afaudit import cli
-from afaudit.present.kernel import SECRETS
+from afaudit.report.kernel import SECRETS
 from afaudit.settings import Settings
-from afaudit.startup import hurry
+from afaudit.startup import speed_up_start
 from afaudit.store.access import writing
 from tests.traces import Traces
 
@@ -22,7 +22,7 @@ REFERENCE = ROOT / "fixtures" / "reference-org"
 # How often a test kills a sync or an import. `KILLS=100 make test` is thorough, and slower.
 KILLS = os.environ.get("KILLS", "12")
 
-hurry()
+speed_up_start()
 
 settings.register_profile(
     "seeded",

@@ -10,8 +10,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+import afaudit
 from afaudit.cli import cli
-from afaudit.settings import Settings, read_settings
+from afaudit.settings import Settings
 from afaudit.settings.fields import Section
 from afaudit.simulator import Agent, Scenario, simulate
 from afaudit.tables import TABLES
@@ -38,12 +39,19 @@ def test_each_setting_is_documented_and_the_examples_are_valid():
     sections = [Section]
     for section in sections:
         sections += section.__subclasses__()
-    own = [one for one in sections if one.__module__.startswith("afaudit.settings")]
+    own = [
+        one
+        for one in sections
+        if (one.__module__.startswith("afaudit.")
+        and "settings" in one.__module__
+        and one.__name__ != "Settings")
+        or one is Settings
+    ]
     for key in {key for section in own for key in section.model_fields} - {"object", "fields"}:
         assert re.search(rf"[`\[.]{key}[`\].]", text), key
     for example in re.findall(r"(?s)```toml\n(.*?)```", text):
         Path("afaudit.toml").write_text(example)
-        assert read_settings(None) != Settings()
+        assert afaudit.open().settings.model_fields_set
 
 
 def test_the_views_have_their_documented_columns(reference):

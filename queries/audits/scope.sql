@@ -1,4 +1,4 @@
--- What every audit's queries share: the window, the agent, and the steps in them.
+-- What every audit's queries share: the window, the agent, and a few macros.
 set variable since = $since;
 set variable until = $until;
 set variable agent = $agent::varchar;
@@ -24,15 +24,13 @@ create or replace temp macro examples(session_id) as
 create or replace temp macro is_wanted(agent, is_test) as
     is_audited(agent) and (getvariable('include_test') or is_test is not true);
 
-create or replace temp view audited_steps as
-select steps.*, agent, session_key, session_id
-from sf_steps as steps
-inner join turn_facts using (interaction_key)
-where in_window(conversation_started_at) and is_wanted(agent, is_test);
-
 create or replace temp macro floor_to_minutes(moment, minutes) as
-    make_timestamptz(epoch_us(moment) // (minutes * 60_000_000) * (minutes * 60_000_000));
+    make_timestamptz(epoch_us(moment) // (minutes * 60_000_000::bigint) * minutes * 60_000_000);
 
--- A batch job's workers are parts of it, and tests are nobody's work.
-create or replace temp view counted_jobs as
-from sf_async_jobs where type not in ('BatchApexWorker', 'TestRequest', 'TestWorker');
+-- Which snapshot speaks for the window: the lowest rank. By default that is the newest. With an end
+-- given, it is the newest up to the end, or else the first of the following week.
+create or replace temp macro snapshot_rank(moment) as
+    case
+        when getvariable('is_current') or moment < getvariable('until') then -epoch_us(moment)
+        when moment < getvariable('until') + interval 7 days then epoch_us(moment)
+    end;

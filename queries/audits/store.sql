@@ -3,15 +3,10 @@ select
     org_id,
     org_name,
     is_sandbox,
+    is_demo as is_simulated,
+    coalesce(stopped_at, now()) as now,
     oldest_at,
     newest_at,
-    has_messages,
-    oldest_at is not null or has_steps as has_traces,
-    (
-        select coalesce(list(name order by name), []) from cut_exports
-        where not exists (
-            from source_runs where source = name and status = 'ok' and ran_at > imported_at
-        )
-    ) as cut_short,
+    (select path from duckdb_databases() where database_name = current_database()) as path,
     (select coalesce(list(distinct agent), []) from conversation_facts) as agents
 from afaudit_store, trace_summary;

@@ -1,10 +1,10 @@
 -- One row for each thing that was said, done or looked up in the chosen sessions.
+-- Needs: counted_interactions, counted_messages, retrieved
 create or replace temp table chosen as select unnest($sessions::varchar[])::uuid as session_key;
 
 create or replace temp table chosen_turns as
 select key as interaction_key, session_key, topic, started_at
-from sf_interactions
-anti join second_copies using (key)
+from counted_interactions
 where session_key in (from chosen) and type = 'TURN';
 
 -- Finding the rows first, by their keys alone, spares reading other sessions' text.
@@ -14,9 +14,9 @@ from sf_steps
 where interaction_key in (select interaction_key from chosen_turns);
 
 create or replace temp table message_rows as
-select rowid as place from sf_messages where session_key in (from chosen)
+select rowid as place from counted_messages where session_key in (from chosen)
 union all
-select rowid from sf_messages
+select rowid from counted_messages
 where session_key is null and interaction_key in (select interaction_key from chosen_turns);
 
 create or replace temp table chosen_steps as
@@ -68,7 +68,6 @@ events as (
         content as text,
         scored_responses.evidence_hash
     from (from sf_messages where rowid in (from message_rows)) as messages
-    anti join second_copies using (key)
     left join chosen_turns using (interaction_key)
     left join scored_responses on messages.key = scored_responses.response_key
     where type in ('INPUT', 'OUTPUT') and platform_notice is null

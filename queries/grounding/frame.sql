@@ -1,5 +1,6 @@
 -- The responses that a new draw can take. One row for each agent and band of
 -- risk, with how many responses have had each chance of being drawn so far.
+-- Needs: risk_band, sampled
 create or replace temp table frame as
 select
     response_key,

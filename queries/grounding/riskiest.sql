@@ -1,8 +1,8 @@
 -- One row for each of the riskiest responses that this scorer has not seen.
+-- Needs: counted_scores
 with ranked as (
     select *, percent_rank() over (order by risk desc, response_key) as place
-    from scored_responses
-    anti join second_copies on response_key = key
+    from counted_scores
     where kind = 'factual' and is_modelled and not is_purged
 )
 

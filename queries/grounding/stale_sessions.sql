@@ -1,4 +1,5 @@
 -- One row for each session with rows that are newer than its scores, oldest first.
+-- Needs: retrieved
 with scored as (
     select session_key, load_id from scored_sessions where detector = $detector
 ),

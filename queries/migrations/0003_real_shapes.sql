@@ -16,9 +16,24 @@ update sf_log_limits
 set entry_point = if(entry_point = 'FutureHandler', '(future method)', entry_point[8:-8])
 where entry_point = 'FutureHandler' or entry_point like 'apex://%/ACTION';
 
+-- For a store whose org lives no longer than its data, the time that counts as now.
+alter table afaudit_store add column stopped_at timestamptz;
+update afaudit_store set stopped_at = (select max(occurred_at) from sf_event_log) where is_demo;
+
 -- Version 2 missed some mentions of the people that it purged, so the search is made again.
 update afaudit_store set swept_load_id = -1
 where swept_load_id = last_load_id and exists (from purges where kind = 'person');
 
 -- One row for each purged row that named a person, and is in no known conversation.
 create table unplaced_mentions (source varchar not null, key uuid not null);
+
+-- The span that a cut export casts doubt on (null: all time), and the rows that its query had.
+alter table cut_exports add column started_at timestamptz;
+alter table cut_exports add column ended_at timestamptz;
+alter table cut_exports add column total bigint;
+-- Set when the rows are missing because this file could not be read.
+alter table cut_exports add column skipped_file varchar;
+
+-- Closings that were taken back.
+create table reopened_months as
+select *, null::timestamptz as reopened_at, null::varchar as reason from final_months limit 0;

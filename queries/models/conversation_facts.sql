@@ -1,5 +1,6 @@
 -- One row for each session of the part that has a session row, an interaction or a
 -- message. One that is known only from its children is kept, as incomplete.
+-- Needs: counted_messages
 with sessions as (
     select
         key as session_key,
@@ -45,9 +46,8 @@ orphan_messages as (
         min(session_id) as session_id,
         min(sent_at) as first_at,
         max(sent_at) as last_at
-    from sf_messages
+    from counted_messages
     anti join part_messages using (key)
-    anti join second_copies using (key)
     where may_be_in_part(sent_at) and session_key in (from part)
     group by session_key
 ),

@@ -1,3 +1,4 @@
+-- Needs: retrieved
 insert into displaced
 select session_key from touched
 union

@@ -45,15 +45,15 @@ message_totals as (
     group by interaction_key
 ),
 
--- A second's grace, because the two messages are stamped by different clocks.
+-- The two messages are stamped by different clocks. A reply that seems to come over a second early
+-- is still a reply, and the turn's steps then say when it came.
 replies as (
-    select interaction_key, min(sent_at) as replied_at
+    select
+        interaction_key,
+        min(sent_at) filter (coalesce(seconds_between(asked_at, sent_at) >= -1, true)) as replied_at
     from part_messages
     inner join message_totals using (interaction_key)
-    where
-        type = 'OUTPUT'
-        and has_input
-        and coalesce(seconds_between(asked_at, sent_at) >= -1, true)
+    where type = 'OUTPUT' and has_input
     group by interaction_key
 )
 
@@ -81,6 +81,8 @@ select
             coalesce(asked_at, started_at), coalesce(replied_at, worked_until, ended_at)
         ))
     end as reply_seconds,
+    (epoch_us(asked_at) % 60000000 = 0 and epoch_us(replied_at) % 60000000 = 0) is true
+        as is_on_minutes,
     greatest(0, seconds_between(started_at, worked_until)) as work_seconds,
     coalesce(is_unrecorded, false) as is_unrecorded,
     final_tool,

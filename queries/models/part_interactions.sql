@@ -1,12 +1,12 @@
 -- One row for each interaction of the part. A delegated session's turn has a `delegated_by` when it
 -- ran during one of the user's turns. Any other is a turn of the user's own.
+-- Needs: counted_interactions
 with interactions as materialized (
     select
         key, id, session_key, session_id, type, topic, started_at, ended_at, is_test,
         session_key in (select conversation_key from sub_sessions)
         and to_key(session_id) <> session_key as is_in_sub_session
-    from sf_interactions
-    anti join second_copies using (key)
+    from counted_interactions
     where may_be_in_part(started_at) and session_key in (from part)
 ),
 

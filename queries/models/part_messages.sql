@@ -28,4 +28,5 @@ unlinked as (
     group by messages.key, messages.type, messages.sent_at, messages.platform_notice
 )
 
-from linked union all from unlinked
+select * replace (if(is_impossible_trace_time(sent_at), null, sent_at) as sent_at)
+from (from linked union all from unlinked)

@@ -1,8 +1,12 @@
 -- One row, with what every reader needs to know before it judges a turn.
 create or replace table trace_summary as
 select
-    min(started_at) as oldest_at,
-    max(last_row_at) as newest_at,
+    min(started_at) filter (not is_impossible_trace_time(started_at)) as oldest_at,
+    max(if(is_future(last_row_at), started_at, last_row_at)) filter (not is_future(started_at))
+        as newest_at,
+    -- No real reply takes no time, so these show that an export dropped the seconds.
+    (select count(*) >= 3 from turn_facts where is_on_minutes and reply_seconds = 0)
+        as has_rounded_times,
     exists (from sf_sessions) as has_sessions,
     exists (from sf_participants) or exists (from sf_moments) as has_participants,
     exists (from sf_interactions) as has_interactions,

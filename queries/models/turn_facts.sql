@@ -53,6 +53,7 @@ select
     turns.has_blind_step,
     coalesce(turns.is_answered, false) as is_answered,
     turns.reply_seconds,
+    turns.is_on_minutes,
     turns.work_seconds,
     case
         when delegated_work.actions is null then turns.actions

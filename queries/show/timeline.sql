@@ -1,15 +1,16 @@
 -- One row for each thing that happened in the conversation, in time order.
 -- Finding the rows first, by their keys alone, spares reading anyone else's text.
+-- Needs: counted_interactions, counted_messages
 create or replace temp table interactions as
 select key
-from sf_interactions
-anti join second_copies using (key)
+from counted_interactions
 where session_key = getvariable('session_key');
 
 create or replace temp table message_rows as
-select rowid as place from sf_messages where session_key = getvariable('session_key')
+select rowid as place from counted_messages where session_key = getvariable('session_key')
 union
-select rowid from sf_messages where session_key is null and interaction_key in (from interactions);
+select rowid from counted_messages
+where session_key is null and interaction_key in (from interactions);
 
 create or replace temp table step_rows as
 select rowid as place from sf_steps where interaction_key in (from interactions);
@@ -39,7 +40,6 @@ with events as (
         content as text,
         key
     from sf_messages
-    anti join second_copies using (key)
     where sf_messages.rowid in (from message_rows)
 
     union all by name

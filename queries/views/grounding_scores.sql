@@ -1,5 +1,6 @@
 -- One row for each labelled response. Reviewers who disagree are outvoted, and a
 -- tie goes to the worse label.
+-- Needs: counted_scores
 create temp view current_labels as
 select distinct on (response_key, reviewer) *
 from labels
@@ -23,13 +24,13 @@ group by response_key;
 create temp view judged_responses as
 with recalibrated as (
     select
-        scored_responses.* exclude (risk),
+        counted_scores.* exclude (risk),
         risk as detector_risk,
         case
             when slope = 1 and intercept = 0 or risk in (0, 1) then risk
             else 1 / (1 + exp(-(slope * ln(risk / (1 - risk)) + intercept)))
         end as risk
-    from scored_responses, calibration
+    from counted_scores, calibration
 )
 
 select
@@ -42,7 +43,6 @@ select
     conversations.text_share,
     agreed_labels.label
 from recalibrated
-anti join second_copies on response_key = key
 inner join conversation_facts as conversations using (session_key)
 left join agreed_labels using (response_key)
 where text_share > 0;

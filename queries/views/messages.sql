@@ -1,4 +1,5 @@
 -- One row for each message.
+-- Needs: counted_messages
 create temp view messages as
 select
     id as message_id,
@@ -7,5 +8,4 @@ select
     case type when 'INPUT' then 'user' when 'OUTPUT' then 'agent' else type end as sender,
     sent_at,
     content
-from sf_messages
-anti join second_copies using (key);
+from counted_messages;

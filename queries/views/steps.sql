@@ -1,4 +1,5 @@
 -- One row for each step.
+-- Needs: counted_steps
 create temp view steps as
 select
     steps.id as step_id,
@@ -13,6 +14,5 @@ select
     steps.input,
     steps.output,
     case when steps.has_error_text then steps.error end as error
-from sf_steps as steps
-anti join second_copies on steps.interaction_key = second_copies.key
+from counted_steps as steps
 left join sf_interactions as interactions on steps.interaction_key = interactions.key;

@@ -6,6 +6,9 @@ with user_turns as (
         turn_facts.*,
         if(getvariable('has_messages'), reply_seconds, work_seconds) as wait_seconds,
         wait_seconds is null and not is_answered as lacks_reply,
+        is_on_minutes and getvariable('has_rounded_times') as lacks_seconds,
+        -- Without seconds, the true wait may be nearly a minute shorter.
+        wait_seconds - if(lacks_seconds, 59, 0) as shortest_wait,
         coalesce(
             for_topic.reply_timeout_seconds,
             for_agent.reply_timeout_seconds,
@@ -27,7 +30,7 @@ with_status as (
         step_count = 0 or has_blind_step as is_incomplete,
         lacks_reply and (asked_at >= getvariable('pending_since')) is true as is_pending,
         is_error or not (is_incomplete or is_pending) as is_judged,
-        is_error or (is_judged and (lacks_reply or wait_seconds > timeout_seconds) is true)
+        is_error or (is_judged and (lacks_reply or shortest_wait > timeout_seconds) is true)
             as is_failed,
         case
             when is_error then 'error'

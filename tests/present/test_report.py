@@ -16,7 +16,7 @@ import afaudit
 from afaudit.audits import AUDITS
 from afaudit.errors import ReportFailed
 from afaudit.present.html import RESULT_MIME
-from afaudit.present.kernel import kernel
+from afaudit.report.kernel import kernel
 from afaudit.simulator import Agent, simulate
 from tests.audits.planted import HEALTHY, ORGS, OUTAGE, SETTINGS
 from tests.conftest import ROOT

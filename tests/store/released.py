@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import afaudit
-from afaudit.present.plain import jsonable
 from afaudit.review.labels import Label
+from afaudit.serialise import jsonable
 from tests.traces import DAY, HOUR, LLM_503, Traces, action, step
 
 PURGED_PEOPLE = ("pat@example.com", "+1 (415) 555-0132", "003000000000777")

@@ -7,6 +7,7 @@ The audits and the notebook machinery are imported lazily, because loading them 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
@@ -23,13 +24,13 @@ from afaudit.settings.fields import Moment, Section, validate
 from afaudit.store.access import reading, settle
 from afaudit.store.faults import is_damage
 from afaudit.store.views import VIEWS
-lazy from afaudit.audits import Selection
+lazy from afaudit.audits import AUDITS, Selection
+lazy from afaudit.audits.core.scope import OptionValues, Scope, resolve
 lazy from afaudit.audits.overview import gather
-lazy from afaudit.audits.scope import OptionValues, Scope, resolve
 lazy from afaudit.present.overview import Overview
-lazy from afaudit.present.report import Report, write_report
 lazy from afaudit.present.results import Result, Results
-lazy from afaudit.review.desk import Grounding
+lazy from afaudit.report.writing import Report, write_report
+lazy from afaudit.review.commands import Grounding
 lazy from afaudit.review.scoring import score_store
 lazy from afaudit.schedule import month_end
 lazy from afaudit.schedule.run import alone, run
@@ -52,9 +53,12 @@ class Store:
 
     def __init__(self, path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> None:
         self.path = Path(path).absolute()
-        self.settings = read_settings(config)
-        config = config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
-        self.config = Path(config).absolute() if config else None
+        usual = (self.path.parent / DEFAULT_CONFIG, DEFAULT_CONFIG.absolute())
+        self.config = Path(config).absolute() if config else next(filter(Path.exists, usual), None)
+        self.settings = read_settings(
+            self.config, lambda: {name: audit.settings for name, audit in AUDITS.items()}
+        )
+        self.is_scheduled = False
 
     def __repr__(self) -> str:
         return f"afaudit.open({str(self.path)!r})"
@@ -131,7 +135,10 @@ class Store:
         return Results(
             scope,
             selection,
-            {one.name: Result(**vars(one), conversations=behind) for one in results},
+            {
+                name: Result(**vars(result), conversations=behind)
+                for name, result in results.items()
+            },
         )
 
     def audit(self, name: str, /, **options: Unpack[OptionValues]) -> Result:
@@ -144,8 +151,7 @@ class Store:
         results = self.check(**options)
         with reading(self.path, self.settings) as database:
             background = gather(database, results.scope)
-        audits = {name: result.to_dict() for name, result in results.items()}
-        return Overview(results.scope, results.verdict, audits, background)
+        return Overview(results.scope, results.verdict, results, background)
 
     @using_files()
     def report(
@@ -175,16 +181,23 @@ class Store:
         notebooks: str | Path | None = "notebooks",
     ) -> Report:
         """Sync, write a dated report under `out`, and announce what is new or has recovered."""
+        scheduled = copy(self)
+        scheduled.is_scheduled = True
         with alone(self.path, self.settings):
             return run(
                 self.path,
                 self.settings,
                 partial(self.sync, org=org) if sync else None,
                 lambda folder, amend: self._report(
-                    *self._prepare((), {}), notebooks, folder, amend
+                    *scheduled._prepare((), {}), notebooks, folder, amend
                 ),
                 Path(out),
             )
+
+    @using_files()
+    def reopen(self, month: str, reason: str) -> None:
+        """Take back the closing of a month. The closing and the reason stay on record."""
+        month_end.reopen(self.path, self.settings, month, reason)
 
     @using_files()
     def conversations(
@@ -309,8 +322,9 @@ class Store:
         out: Path,
         amend: Callable[[Overview], Overview],
     ) -> Report:
-
-        parameters = scope.options.model_dump(mode="json", exclude_none=True, exclude={"month"})
+        # Blanks are passed too, so that no value left in a notebook's own cell counts.
+        options = scope.options.model_dump(mode="json", exclude={"month"})
+        parameters = {name: "" if value is None else value for name, value in options.items()}
         parameters |= {"store": str(self.path), "config": str(self.config or "")}
         store, folder = (
             partial(reading, self.path, self.settings),
@@ -328,14 +342,13 @@ class Store:
     def _prepared(
         self, audits: Sequence[str], options: Mapping[str, object]
     ) -> Iterator[tuple[Database, Scope, Selection]]:
-
         if not audits or "grounding" in audits:
             self.grounding.score_on_the_way(options)
         with reading(self.path, self.settings) as database:
-            scope = resolve(database, self.settings, options)
+            scope = resolve(database, self.settings, options, is_scheduled=self.is_scheduled)
             yield database, scope, Selection(audits, database, scope)
 
 
 def open(path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> Store:
-    """The store at `path`, with the settings in `config` or else in `afaudit.toml`."""
+    """The store at `path`. Its settings are in `config`, or `afaudit.toml` beside it or here."""
     return Store(path, config)

@@ -1,11 +1,12 @@
 """The one way to reach DuckDB, and to run the SQL in `queries/`."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import duckdb
 lazy import polars as pl
@@ -34,11 +35,40 @@ def has_query(name: str) -> bool:
     return (QUERIES / f"{name}.sql").exists()
 
 
+@cache
+def relations() -> dict[str, str]:
+    """The query of each shared relation, by the name of the table, view or macro that it makes."""
+    found = (*QUERIES.glob("shared/*.sql"), *QUERIES.glob("audits/*/relations/*.sql"))
+    return {file.stem: file.relative_to(QUERIES).with_suffix("").as_posix() for file in found}
+
+
+@cache
+def needs(script: str) -> list[str]:
+    """The relations that a script names in its `-- Needs:` lines."""
+    return " ".join(re.findall(r"(?m)^-- Needs: (.*)", script)).replace(",", " ").split()
+
+
 class Database:
-    """A connection whose calls take a script and bind `$name` from keyword arguments."""
+    """A connection whose calls take a script and bind `$name` from keyword arguments.
+
+    The relations that a script needs are built first, once, with the same arguments.
+    """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
+        self._remembered: dict[object, Any] = {}
+
+    def once[Value](self, key: object, compute: Callable[[], Value]) -> Value:
+        """Compute a value, or return the one that was computed under this key."""
+        if key not in self._remembered:
+            self._remembered[key] = compute()
+        return cast("Value", self._remembered[key])
+
+    def switch_to(self, context: object, start: Callable[[], None]) -> None:
+        """Forget all that was built or computed for another context, and start this one."""
+        if self._remembered.get("context") is not context:
+            self._remembered = {"context": context}
+            start()
 
     def run(self, script: str, /, **values: object) -> None:
         self.tuples(script, **values)
@@ -63,7 +93,6 @@ class Database:
         return only
 
     def frame(self, script: str, /, **values: object) -> pl.DataFrame:
-
         statement, bound = self._run_up_to_last(script, values)
         return pl.DataFrame(self.connection.sql(statement, params=bound))
 
@@ -73,13 +102,19 @@ class Database:
         try:
             yield
         except BaseException:
-            self.connection.rollback()
+            self._roll_back()
             raise
-        (self.connection.commit if is_kept else self.connection.rollback)()
+        (self.connection.commit if is_kept else self._roll_back)()
+
+    def _roll_back(self) -> None:
+        self.connection.rollback()
+        self._remembered = {}
 
     def _run_up_to_last(
         self, script: str, values: dict[str, object]
     ) -> tuple[duckdb.Statement, Row]:
+        for name in needs(script):
+            self.once(relations()[name], partial(self.run, query(relations()[name]), **values))
         if script not in _PARSED:
             _PARSED[script] = self.connection.extract_statements(script)
         *leading, last = (

@@ -7,7 +7,7 @@ from random import Random
 from afaudit.api import Store
 from afaudit.database import query
 from afaudit.errors import WrongOrg, using_files
-from afaudit.present.report import Report
+from afaudit.report.writing import Report
 from afaudit.review.labels import Label
 from afaudit.scratch import scratch
 from afaudit.simulator import demo_scenario, simulate
@@ -45,6 +45,10 @@ def fill(demo: Store, seed: int = 0) -> None:
         batches, _ = read_exports([export], TABLES.values(), folder)
         with writing(demo.path, demo.settings) as database:
             load(database, batches, is_demo=True)
+            # The org's clock stops with its data, so that the deadlines in its report stay ahead.
+            database.run(
+                "update afaudit_store set stopped_at = (select max(occurred_at) from sf_event_log)"
+            )
     _label(demo, org.grounded, Random(seed))
 
 

@@ -1,12 +1,13 @@
 """What a notebook needs in order to start: its parameters checked and its store found."""
 
 import ast
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from afaudit.api import DEFAULT_STORE, Store
 from afaudit.errors import BadSetting, suggest
-from afaudit.settings import DEFAULT_CONFIG
+from afaudit.settings import DEFAULT_CONFIG, SCHEDULED
 lazy from afaudit.demo import DEMO_CONFIG, DEMO_STORE, fill
 
 INJECTED = "# Parameters\n"
@@ -31,7 +32,9 @@ def _assigned(cell: str) -> set[str]:
 def find_store(store: str, config: str) -> Store:
     """A blank `store` is this project's: here, or above `notebooks`. With none yet, the demo's."""
     if store:
-        return Store(store, config or None)
+        found = Store(store, config or None)
+        found.is_scheduled = bool(os.environ.get(SCHEDULED))
+        return found
     home = Path("..") if Path.cwd().name == "notebooks" and not DEFAULT_STORE.exists() else Path()
     settings = config or (home / DEFAULT_CONFIG if (home / DEFAULT_CONFIG).exists() else None)
     if (home / DEFAULT_STORE).exists():

@@ -4,7 +4,7 @@ import gc
 import sys
 
 
-def hurry() -> None:
+def speed_up_start() -> None:
     # A command is short and makes few cycles, so the collector would only slow its start and exit.
     gc.set_threshold(200_000)
     # JupyterLab installs it, and jsonschema then takes a second to load a check that nothing uses.

@@ -38,5 +38,17 @@ def when(moment: datetime, zone: ZoneInfo) -> str:
     return f"{local.day} {local:%b %Y %H:%M %Z}"
 
 
-def count(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+def count(amount: float, noun: str) -> str:
+    return f"{amount:,.0f} {noun}{'' if amount == 1 else 's'}"
+
+
+def hours(value: float) -> str:
+    return f"{value:,.1f} h" if value < 100 else f"{value:,.0f} h"
+
+
+def minutes(value: float) -> str:
+    return f"{value:,.1f} min" if value < 10 else f"{value:,.0f} min"
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}"

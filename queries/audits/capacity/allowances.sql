@@ -1,5 +1,6 @@
 -- One row for each daily or hourly allowance. It runs out when a line through its last six hours,
 -- or else its last week, says so; a line must explain four fifths of the variance.
+-- Needs: hourly_use
 with reported as (
     select
         name,

@@ -1,5 +1,5 @@
 -- One row for each entry point and limit that it uses, at its peak in the window's logs, or
--- with none there, in later ones. Only synchronous Apex has a CPU ceiling of ten seconds,
+-- with none there, in the next week's. Only synchronous Apex has a CPU ceiling of ten seconds,
 -- which flows report as fifteen.
 with logged as (
     select
@@ -7,7 +7,7 @@ with logged as (
         bool_or(name = 'CPU time' and maximum <= 15_000) over (partition by log) as is_synchronous,
         bool_or(in_window(observed_at)) over (partition by entry_point) as has_log_in_window
     from sf_log_limits
-    where observed_at >= getvariable('since') and maximum > 0
+    where observed_at >= getvariable('since') and snapshot_rank(observed_at) is not null and maximum > 0
 )
 
 select

@@ -1,4 +1,5 @@
 -- One row for each cause and class of jobs that did not succeed.
+-- Needs: jobs
 select
     coalesce(if(status = 'Aborted', 'Aborted', failure_reason), 'No reason given') as cause,
     class_name,

@@ -1,4 +1,5 @@
 -- One row. At most five batch jobs run at once, so those that are open beyond five are waiting.
+-- Needs: job_history, jobs
 with batches as (
     select created_at, coalesce(completed_at, if(is_finished, created_at, seen_at)) as closed_at
     from job_history
@@ -28,7 +29,6 @@ depths as (
 
 select
     (select count(*) from jobs) as jobs,
-    (select min(created_at) from jobs) as first_at,
     (select count(*) from jobs where not has_error_column and type = 'BatchApex') as blind_batches,
     exists (from jobs where type = 'BatchApex' and status = 'Completed' and completed_at is null)
         as lacks_ends,

@@ -1,4 +1,5 @@
 -- One row for each class and type of job.
+-- Needs: jobs
 select
     class_name,
     type,

@@ -1,5 +1,6 @@
 -- One row for each entry point and limit. An action's breach can be in both sources, so they are
 -- not added.
+-- Needs: audited_steps
 with breaches as (
     select
         name as entry_point,

@@ -1,5 +1,6 @@
 -- One row for each class. Jobs name no parent, so a chain is a run of queueables
 -- each created as the last one ended, and a poller is a class that keeps a beat.
+-- Needs: jobs
 with paced as (
     select
         *,

@@ -1,4 +1,5 @@
 -- One row for each class with jobs long unfinished. A schedule waits as Queued by design.
+-- Needs: job_history
 select
     class_name,
     type,

@@ -1,5 +1,6 @@
 -- One row for each event type that is captured. A capture proves an event missing only inside
 -- a span that it read whole.
+-- Needs: published
 with captures as (
     from sf_bus_captures
 ),

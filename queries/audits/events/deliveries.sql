@@ -1,4 +1,5 @@
 -- One row for each event type and subscriber.
+-- Needs: deliveries, expected, receipts
 with totals as (
     select
         event_type,

@@ -1,5 +1,6 @@
 -- One row for each event type and subscriber with gaps. A replay starts after the id that it
 -- is given, so that is the id of the last event received before the first replayable gap.
+-- Needs: deliveries, hours_kept
 with gaps as (
     select
         *,

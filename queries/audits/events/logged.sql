@@ -1,10 +1,11 @@
 -- Which of the log's optional columns are filled.
+-- Needs: counted_events
 select
     exists (
-        from sf_event_log where role = 'RECEIVED' and status is not null and in_window(occurred_at)
+        from counted_events where role = 'RECEIVED' and status is not null and in_window(occurred_at)
     ) as has_outcomes,
     exists (
-        from sf_event_log
+        from counted_events
         where
             role = 'RECEIVED'
             and step is not null
@@ -12,7 +13,7 @@ select
             and in_window(occurred_at)
     ) as has_steps,
     (
-        select count(*) from sf_event_log
+        select count(*) from counted_events
         where
             in_window(occurred_at)
             and (event_uuid is null or coalesce(role, '') not in ('PUBLISHED', 'RECEIVED'))

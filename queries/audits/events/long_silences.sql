@@ -1,4 +1,5 @@
 -- One row for each time that a subscriber logged nothing for longer than events are kept.
+-- Needs: counted_events, hours_kept, receipts
 with spans as (
     select
         event_type,

@@ -1,4 +1,5 @@
 -- One row for each step that succeeded more than once in a workflow.
+-- Needs: workflows
 select step, count(*) as workflows, min(correlation_id, 2) as example_workflows
 from (
     select unnest(repeated_steps) as step, correlation_id from workflows where in_window(started_at)

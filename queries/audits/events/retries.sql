@@ -1,5 +1,6 @@
 -- One row for each event type and subscriber that logs outcomes. A retry is a new event of the same
 -- type and correlation id, and may come at half to twice its time, to allow for jitter and queues.
+-- Needs: counted_events, outcomes
 with attempts as (
     select
         event_type,

@@ -1,4 +1,5 @@
 -- One row for each subscriber that missed the last five or more of its events.
+-- Needs: deliveries
 with last_receipts as (
     select
         *,

@@ -1,12 +1,13 @@
 -- One row for each trigger or flow in the newest snapshot. One is frozen when its position
 -- has not moved for an hour or more, though events of its type were published meanwhile.
+-- Needs: published
 with seen as (
     from sf_subscribers
-    where is_snapshot_in_scope(observed_at)
+    where observed_at >= getvariable('since')
 ),
 
 latest as (
-    from seen where observed_at = (select max(observed_at) from seen)
+    from seen where observed_at = (select arg_min(observed_at, snapshot_rank(observed_at)) from seen)
 )
 
 select

@@ -1,5 +1,6 @@
 -- One row for each event type in the window that nobody is known to expect, or that has receipts
 -- alone.
+-- Needs: expected, published, receipts
 with counts as (
     select event_type, count(*) as published, 0 as receipts
     from published

@@ -1,4 +1,5 @@
 -- One row for each state and last checkpoint of the correlation ids that log steps.
+-- Needs: workflows
 select
     state,
     checkpoint,

@@ -1,4 +1,5 @@
 -- One row for each automatic judge. The shares are weighted back to all responses.
+-- Needs: notable
 with verdicts as (
     select 'afaudit detector' as judge, not grounded as is_flagged, label, probability, response_key
     from notable

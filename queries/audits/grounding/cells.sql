@@ -1,4 +1,5 @@
 -- One row for each period, agent and band of risk.
+-- Needs: responses
 with periods as (
     from responses, (values ('window'), ('rolling')) as periods (period)
     where if(period = 'window', is_in_window, is_in_rolling)

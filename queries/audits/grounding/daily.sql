@@ -1,4 +1,5 @@
 -- One row for each local day with a factual response.
+-- Needs: factual
 with quarters as (
     select
         floor_to_minutes(started_at, 15) as quarter_at,

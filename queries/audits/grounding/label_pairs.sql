@@ -1,4 +1,5 @@
 -- One row for each response and pair of reviewers who both judged it.
+-- Needs: notable
 with judged as (
     select response_key, reviewer, current_labels.label <> 'ungrounded' as is_grounded
     from current_labels

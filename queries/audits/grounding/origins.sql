@@ -1,5 +1,6 @@
 -- One row for each agent and topic, action or article behind an ungrounded
 -- response. A label outranks the detector.
+-- Needs: factual
 with totals as (
     select
         agent,

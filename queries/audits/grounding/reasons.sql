@@ -1,4 +1,5 @@
 -- One row for each agent and reason, with its riskiest responses as examples.
+-- Needs: suspect
 select
     agent,
     coalesce(reason, 'found by a reviewer') as reason,

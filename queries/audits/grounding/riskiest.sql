@@ -1,4 +1,5 @@
 -- One row for each of the riskiest responses. The claim's text is read only on request.
+-- Needs: suspect
 with riskiest as (
     from suspect order by risk desc, response_key limit 50
 ),

@@ -1,4 +1,5 @@
 -- One row for each agent and source that a reviewer found to be wrong itself.
+-- Needs: notable
 select
     agent,
     coalesce(article, action, 'the prompt') as source,

@@ -1,4 +1,5 @@
 -- One row for each ten minutes, lane and kind of thing that went wrong or changed.
+-- Needs: counted_jobs, deliveries
 with happenings as (
     select
         coalesce(completed_at, created_at) as happened_at,

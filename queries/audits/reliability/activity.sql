@@ -1,4 +1,5 @@
 -- One row for each agent and five minutes in which a session of it started.
+-- Needs: history
 select
     agent,
     floor_to_minutes(started_at, 5) as step_at,
@@ -10,6 +11,6 @@ select
     count(*) filter (not is_success) as failed,
     count(*) filter (outcome = 'incomplete') as incomplete
 from history
-where outcome <> 'test' and started_at is not null
+where outcome <> 'test' and started_at is not null and not is_impossible_trace_time(started_at)
 group by agent, step_at
 order by agent, step_at;

@@ -1,5 +1,6 @@
 -- One row for each agent and version, topic or channel. A conversation's topic
 -- is that of its first turn.
+-- Needs: tallies
 with totals as (
     select
         agent,

@@ -1,6 +1,6 @@
 -- One row for each agent with successes that someone else has judged: Salesforce's
 -- last task-resolution verdict, or the user's newest feedback.
-create or replace temp table ratings as
+-- Needs: audited
 with feedback as (
     select * from sf_feedback where rating in ('GOOD', 'BAD')
 ),
@@ -20,13 +20,15 @@ placed as (
     from feedback
     inner join sf_interactions as interactions
         on to_key(feedback.generation_group_id) = interactions.key
-)
+),
 
-select session_key, arg_max(rating = 'BAD', (created_at, rating = 'BAD')) as is_bad
-from placed
-group by session_key;
+ratings as (
+    select session_key, arg_max(rating = 'BAD', (created_at, rating = 'BAD')) as is_bad
+    from placed
+    group by session_key
+),
 
-with successes as (
+successes as materialized (
     select agent, session_key, is_unresolved, is_bad
     from audited
     left join ratings using (session_key)

@@ -1,5 +1,6 @@
 -- One row for each agent and local day with a judged conversation. Counting by
 -- quarter hours first spares the calendar library a call for every conversation.
+-- Needs: audited
 with quarters as (
     select
         agent,

@@ -1,4 +1,5 @@
 -- One row for each agent, with its conversations that began outside every declared window.
+-- Needs: audited
 select agent, count(*) filter (is_success) as successes, count(is_success) as judged
 from audited
 where not exists (

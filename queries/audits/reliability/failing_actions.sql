@@ -1,4 +1,5 @@
 -- One row for each agent and action that was the first error of a user turn.
+-- Needs: audited_turns, failed_turns
 with failures as (
     select agent, step as action, count(*) as failed_turns, examples(session_id) as example_sessions
     from failed_turns

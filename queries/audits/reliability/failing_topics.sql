@@ -1,4 +1,5 @@
 -- One row for each agent and topic in which a user turn failed.
+-- Needs: audited_turns
 select
     agent,
     coalesce(topic, '(none)') as topic,

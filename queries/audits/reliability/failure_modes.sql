@@ -1,5 +1,6 @@
 -- One row for each agent and way of failing, with the step where it happens most.
 -- Raw error text is read only on request.
+-- Needs: placed_failures
 with failures as (
     select *, count(*) over (partition by agent, cause, reason, step) as turns_in_step
     from placed_failures

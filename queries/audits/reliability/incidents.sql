@@ -1,25 +1,5 @@
 -- One row for each incident, with the commonest way that its turns failed.
-create or replace temp table incident_spans as
-select unnest(
-    $spans::struct(
-        agent varchar,
-        started_at timestamptz,
-        detected_at timestamptz,
-        last_failed_at timestamptz,
-        ended_at timestamptz,
-        turns bigint
-    )[],
-    max_depth := 2
-);
-
-create or replace temp table placed_failures as
-select
-    failed_turns.*,
-    case when asked_at <= spans.last_failed_at then spans.started_at end as incident_started_at
-from failed_turns
-asof left join incident_spans as spans
-    on failed_turns.agent = spans.agent and failed_turns.asked_at >= spans.started_at;
-
+-- Needs: incident_spans, placed_failures
 with failures as (
     select *, incident_started_at as started_at
     from placed_failures

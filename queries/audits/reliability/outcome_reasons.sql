@@ -1,4 +1,5 @@
 -- One row for each agent and reason, leaving out the outcomes that need no explaining.
+-- Needs: audited
 with totals as (
     select agent, reason_code, count(*) as conversations, min(session_id, 3) as example_sessions
     from audited

@@ -1,4 +1,5 @@
 -- One row for each agent: successes, then failures, then what is left out.
+-- Needs: tallies
 pivot (select agent, outcome, tally from tallies)
 on outcome in (
     'completed', 'handoff',

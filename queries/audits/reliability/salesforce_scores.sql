@@ -1,5 +1,6 @@
 -- One row for each agent and outcome, with what Salesforce's own judges made of the same
 -- conversations. Deflected and abandoned follow the formulas of Agent Analytics.
+-- Needs: audited
 with tags as (
     select
         tags.id as tag_id,

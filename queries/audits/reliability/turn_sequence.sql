@@ -1,4 +1,5 @@
 -- One row for each user turn that is known to have failed or not.
+-- Needs: turn_history
 select
     agent,
     asked_at,
@@ -7,4 +8,4 @@ select
     -- One number sorts fastest. Turns that still tie differ in nothing that moves an incident.
     epoch_us(asked_at) * 2 + is_failed::int as place
 from turn_history
-where is_judged;
+where is_judged and not is_impossible_trace_time(asked_at);

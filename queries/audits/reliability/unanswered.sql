@@ -1,5 +1,6 @@
 -- One row for each agent whose newest turns, in three conversations or more,
 -- all still wait for a reply.
+-- Needs: audited_turns
 with recent as (
     select
         agent,

@@ -1,4 +1,5 @@
 -- One row for each breaker.
+-- Needs: breaker_states, window_trips
 select
     service,
     count(opened_at) as trips,

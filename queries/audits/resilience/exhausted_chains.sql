@@ -1,4 +1,5 @@
 -- One row for each agent and last tier of the chains that no tier served.
+-- Needs: chains
 select
     agent,
     lower(last_tier) as last_tier,

@@ -1,3 +1,4 @@
+-- Needs: audited_steps, breaker_states, guards
 with kinds as (
     select agent, type, name, count(*) as calls
     from audited_steps

@@ -1,4 +1,5 @@
 -- One row for each agent: context by the fallback log, and waits by Omni-Channel.
+-- Needs: tier_attempts
 with handoffs as (
     select agent, session_id, is_context_passed
     from tier_attempts

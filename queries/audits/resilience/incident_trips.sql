@@ -1,13 +1,16 @@
 -- One row for each incident of the kind that a breaker is for, if one guards what failed.
+-- Needs: breaker_states, guards, trips
 with outages as (
     select *, if(cause = 'llm_unavailable', 'LLM_STEP', 'ACTION_STEP') as step_type
-    from incident_spans
-    inner join (
+    from (
         select unnest(
-            $causes::struct(agent varchar, started_at timestamptz, cause varchar, step varchar)[],
+            $incidents::struct(
+                agent varchar, cause varchar, step varchar,
+                started_at timestamptz, last_failed_at timestamptz, ended_at timestamptz
+            )[],
             max_depth := 2
         )
-    ) using (agent, started_at)
+    )
     where
         cause in ('llm_unavailable', 'action_error', 'timeout')
         and in_window(started_at)

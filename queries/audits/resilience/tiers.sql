@@ -1,4 +1,5 @@
 -- One row for each tier.
+-- Needs: chains, tier_attempts
 select
     coalesce(['full agent', 'reduced context', 'rules', 'human'][depth], 'other') as tier,
     count(*) as attempts,

@@ -1,5 +1,6 @@
 -- One row for each judged conversation of these versions, but for those that met an outage of the
 -- model, which is no version's fault. Turns of one conversation are alike, so it gives one wait.
+-- Needs: history
 with waits as (
     select session_key, avg(wait_seconds::decimal(18, 3))::double as wait_seconds
     from judged_turns

@@ -1,4 +1,5 @@
 -- One row for each band of size, with the parents in it.
+-- Needs: heavy_parents, snapshots
 with bands as (
     select lower_edge, lead(lower_edge) over (order by lower_edge) as upper_edge
     from (select distinct unnest([$context_cap, 1000, 5000, $most_children, 100_000]) as lower_edge)

@@ -1,4 +1,5 @@
 -- One row for each action that touched a skewed parent, or returned more records than the cap.
+-- Needs: action_calls
 select
     agent,
     action,

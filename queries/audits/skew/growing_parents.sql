@@ -1,5 +1,6 @@
 -- One row for each parent that will be skewed within ten years, by a line through 90 days of
 -- counts.
+-- Needs: heavy_parents
 with growth as (
     select
         object,

@@ -1,4 +1,5 @@
 -- One row for each lookup.
+-- Needs: heavy_parents, snapshots
 select
     object,
     field,

@@ -1,8 +1,6 @@
 -- One row for each skewed parent, those that agents touch most first. A filter is selective
 -- by the org's query plan, or else by the optimizer's published thresholds.
-create or replace temp macro selective_up_to(records, is_custom) as
-    least(0.3 * least(records, 1e6) + 0.15 * greatest(records - 1e6, 0), 1e6) / if(is_custom, 3, 1);
-
+-- Needs: action_calls, skewed
 with touches as (
     select parent_hash, count(*) as agent_calls, examples(session_id) as example_sessions
     from (select unnest(touched) as parent_hash, session_id from action_calls where is_on_skew)
@@ -22,7 +20,8 @@ select
     coalesce(agent_calls, 0) as agent_calls,
     coalesce(
         relative_cost <= 1,
-        children <= selective_up_to(records, ends_with(lower(field), '__c')) + 1e-6
+        children <= 1e-6 + least(0.3 * least(records, 1e6) + 0.15 * greatest(records - 1e6, 0), 1e6)
+        / if(ends_with(lower(field), '__c'), 3, 1)
     ) as is_selective,
     if(relative_cost is null, 'thresholds', 'query plan') as selectivity_from,
     timezone($zone, observed_at)::date as counted_on,

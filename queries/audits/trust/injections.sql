@@ -1,4 +1,5 @@
 -- One row for each agent, by the Trust Layer's prompt defence and the agent's own routing.
+-- Needs: scores
 with signs as (
     select
         agent,

@@ -1,4 +1,5 @@
 -- One row for each agent and kind of personal data.
+-- Needs: exposures
 select agent, kind, is_sensitive, count(*) as prompts, examples(session_id) as example_sessions
 from exposures
 group by agent, kind, is_sensitive

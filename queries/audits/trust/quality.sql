@@ -1,5 +1,6 @@
 -- One row for each agent. Where the audit trail has no verdict on a conversation, its trace's is
 -- taken.
+-- Needs: audited_steps, owners, scores, subjects
 with trail as (
     select
         agent,

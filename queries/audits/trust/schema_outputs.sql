@@ -1,4 +1,5 @@
 -- One row for each step that has a schema and ran to its end.
+-- Needs: audited_steps
 select key::varchar as key, name, output
 from audited_steps
 where

@@ -1,4 +1,5 @@
 -- How much the detectors saw, and how much there was to see.
+-- Needs: owners, requests, scores, subjects
 select
     (select count(*) from scores where detector = 'PROMPT_DEFENSE') as prompts,
     if(

@@ -1,4 +1,5 @@
 -- One row for each agent and model. Healthy calls can report no tokens, so those are counted apart.
+-- Needs: requests
 select
     agent,
     model,

@@ -1,4 +1,5 @@
 -- One row for each agent. A text counts once, however many categories it is in.
+-- Needs: toxicity_scores
 select
     agent,
     count(distinct subject_id) filter (side = 'response') as responses,

@@ -1,4 +1,5 @@
 -- One row for each agent, side and category that has toxic text.
+-- Needs: toxicity_scores
 select
     agent,
     side,

@@ -1,4 +1,5 @@
 -- One row for each run of hours in which ten or more calls were made and none has a record.
+-- Needs: hourly_calls
 with runs as (
     select *, count(*) filter (audited > 0) over (order by hour) as run from hourly_calls
 )

@@ -1,5 +1,6 @@
 -- One row for each agent and step that has a schema, or that the runtime itself could not parse.
 -- A retry is the next run of the same step in the turn, after an invalid one.
+-- Needs: audited_steps
 set variable watched = $names::varchar[] || (
     select coalesce(list(distinct name), [])
     from audited_steps

@@ -7,11 +7,11 @@ import traceback
 import click
 
 from afaudit import __version__
-from afaudit.cli import auditing, connecting, grounding, importing, keeping, reading, starting
+from afaudit.cli import auditing, connecting, grounding, importing, maintenance, reading, starting
 from afaudit.cli.options import say
 from afaudit.errors import AfauditError
 from afaudit.scratch import remove_abandoned, removing_on_termination
-from afaudit.startup import hurry
+from afaudit.startup import speed_up_start
 
 COULD_NOT_RUN = 2
 
@@ -22,7 +22,7 @@ def cli() -> None:
     """Audit the reliability of Salesforce Agentforce agents. Start with `afaudit demo`."""
 
 
-for _module in (starting, importing, connecting, auditing, grounding, reading, keeping):
+for _module in (starting, importing, connecting, auditing, grounding, reading, maintenance):
     for _command in _module.COMMANDS:
         cli.add_command(_command)
 
@@ -45,7 +45,7 @@ def run(arguments: list[str] | None = None) -> int:
 
 
 def main() -> None:
-    hurry()
+    speed_up_start()
     remove_abandoned()
     with removing_on_termination():
         code = run()

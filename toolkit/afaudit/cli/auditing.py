@@ -14,7 +14,7 @@ from afaudit.cli.options import (
     with_scope,
     with_store,
 )
-lazy from afaudit.present.report import Report
+lazy from afaudit.report.writing import Report
 
 EXIT_CODES = "Exit codes: 0 no breach, 1 breach, 2 could not run, 3 no breach but data is missing."
 
@@ -55,6 +55,16 @@ def run(store: afaudit.Store, strict: bool, **options: Any) -> int:
     return _finish(store.run(**options), strict)
 
 
+@click.command()
+@click.argument("month", metavar="YYYY-MM")
+@click.option("--reason", required=True, help="Why, which each later report shows.")
+@with_store
+def reopen(store: afaudit.Store, month: str, reason: str) -> None:
+    """Take back the closing of a month, on the record."""
+    store.reopen(month, reason)
+    say(f"{month} is open again.")
+
+
 def _finish(written: Report, strict: bool) -> int:
     for line in (*written.overview.news, *(f"Error: {error}" for error in written.errors)):
         say(line)
@@ -63,4 +73,4 @@ def _finish(written: Report, strict: bool) -> int:
     return written.exit_code(strict=strict)
 
 
-COMMANDS = (check, report, run)
+COMMANDS = (check, report, run, reopen)

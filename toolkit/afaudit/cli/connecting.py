@@ -11,7 +11,8 @@ lazy from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
 import afaudit
 from afaudit.cli.options import json_option, org_option, say, with_store
-from afaudit.present.plain import grid, jsonable, printable, to_json
+from afaudit.present.plain import grid, printable
+from afaudit.serialise import jsonable, to_json
 
 
 @click.command()

@@ -7,7 +7,8 @@ import click
 
 import afaudit
 from afaudit.cli.options import options, say, with_store
-from afaudit.present.plain import grid, jsonable
+from afaudit.present.plain import grid
+from afaudit.serialise import jsonable
 from afaudit.words import count
 lazy from afaudit.store.removing import Removed
 

@@ -5,7 +5,8 @@ import click
 import afaudit
 from afaudit.cli.options import json_option, with_store
 from afaudit.errors import BadQuery
-from afaudit.present.plain import grid, jsonable, to_json
+from afaudit.present.plain import grid
+from afaudit.serialise import jsonable, to_json
 
 
 @click.command()

@@ -1,10 +1,10 @@
-"""The report's first screen and its close, from the audits' JSON and their background."""
+"""The report's first screen and its close, from the audits' results and their background."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import zip_longest
@@ -13,20 +13,28 @@ from typing import Any
 
 import polars as pl
 
+from afaudit.audits.core.result import MOMENT, SEVERITIES, AuditResult, Finding, Verdict
+from afaudit.audits.core.scope import Scope
 from afaudit.audits.overview import Background
-from afaudit.audits.overview.periods import HEADLINES, previous_span
-from afaudit.audits.result import MOMENT, SEVERITIES, Verdict
-from afaudit.audits.scope import Scope
-from afaudit.present import labels, measures
+from afaudit.audits.overview.periods import HEADLINES, MEASURES, previous_span
+from afaudit.present import headings, readings
 from afaudit.present.html import Fragment, render
 from afaudit.present.tables import table_html
 from afaudit.present.tiles import Tile, figure_in, tile
 from afaudit.words import between, when
-lazy from afaudit.present.charts import timeline
+lazy from afaudit.present import timeline
 
 # How long before an incident something still came with it.
 LEAD, RELEASE_LEAD = timedelta(hours=1), timedelta(days=1)
 MOST_NAMED = 2
+TITLES = {
+    "timeline": "Incidents, newest first, and what came with them",
+    "problems": "Failed turns, grouped into problems",
+    "trend": "The last twelve months",
+    "restated": "Closed figures that late rows, labels or settings have changed",
+    "final_months": "Closed months",
+    "sources": "What is loaded",
+}
 INCIDENTS = pl.Schema(
     {"agent": pl.String(), "started_at": MOMENT, "until": MOMENT}
     | dict.fromkeys(("lasted", "reason", "came_with"), pl.String())
@@ -37,7 +45,7 @@ INCIDENTS = pl.Schema(
 class Overview:
     scope: Scope
     verdict: Verdict
-    results: Mapping[str, dict[str, Any]]
+    results: Mapping[str, AuditResult]
     background: Background
     # What is new and what is fixed since the last scheduled run, and what could not run.
     news: Sequence[str] = ()
@@ -46,9 +54,10 @@ class Overview:
     @property
     def tiles(self) -> list[Tile]:
         return [
-            tile(name, self.results[audit], self.scope.options.agent, self.background.previous)
-            for name, audit in HEADLINES.items()
+            tile(MEASURES[name], self.results[audit], self.background.previous)
+            for audit, names in HEADLINES.items()
             if audit in self.results
+            for name in names
         ]
 
     @property
@@ -64,40 +73,35 @@ class Overview:
         return f"Earlier figures are for the {between(since, scope.since)} before{only}."
 
     @property
-    def first_fixes(self) -> list[dict[str, Any]]:
+    def first_fixes(self) -> list[tuple[str, Finding]]:
         """The gravest findings, from each audit in turn. What has a deadline comes first."""
         has_deadline = any(row["replayable"] for row in self.rows("events", "gaps"))
         results = sorted(
-            self.results.items(),
-            key=lambda pair: (
-                not (has_deadline and pair[0] == "events"),
-                pair[1]["verdict"] != "breach",
+            (result for result in self.results.values() if result.is_monitored),
+            key=lambda result: (
+                not (has_deadline and result.name == "events"),
+                result.verdict != "breach",
             ),
         )
-        lists = (
-            [one | {"audit": name} for one in result["findings"]]
-            for name, result in results
-            if result["monitored"]
-        )
-        in_turn = [one for row in zip_longest(*lists) for one in row if one]
-        return sorted(in_turn, key=lambda one: SEVERITIES.index(one["severity"]))[:3]
+        lists = ([(result.name, finding) for finding in result.findings] for result in results)
+        in_turn = [fix for row in zip_longest(*lists) for fix in row if fix]
+        return sorted(in_turn, key=lambda fix: SEVERITIES.index(fix[1].severity))[:3]
 
     @cached_property
     def incidents(self) -> pl.DataFrame:
         """Each incident, with what else happened from shortly before it until it ended."""
         rows, happenings = [], self.background.happenings.to_dicts()
-        for one in self.rows("reliability", "incidents"):
-            start = datetime.fromisoformat(one["started_at"])
-            end = datetime.fromisoformat(one["ended_at"]) if one["ended_at"] else self.scope.until
-            lasted = between(start, end) + " so far" * (not one["ended_at"])
+        for row in self.rows("reliability", "incidents"):
+            agent, start, end = row["agent"], row["started_at"], row["ended_at"] or self.scope.until
+            lasted = between(start, end) + ("" if row["ended_at"] else " so far")
             rows.append(
                 (
-                    one["agent"],
+                    agent,
                     start,
                     end,
                     lasted,
-                    one["reason"],
-                    _came_with(happenings, one["agent"], start, end),
+                    row["reason"],
+                    _came_with(happenings, agent, start, end),
                 )
             )
         return pl.DataFrame(rows, schema=INCIDENTS, orient="row")
@@ -108,50 +112,48 @@ class Overview:
         trend = [
             {"month": month}
             | {
-                measures.MEASURES[name].label: measures.read(figure_in(figures, name, agent)).value
-                for name in HEADLINES
+                measure.label: readings.read(figure_in(figures, measure, agent)).value
+                for measure in MEASURES.values()
             }
             for month, figures in background.trend.items()
         ]
         restated = [
-            {"month": one.month, "figure": was.label, "agent": was.agent}
+            {"month": change.month, "figure": was.label, "agent": was.agent}
             | {
                 "when_closed": f"{was.value} {was.verdict or ''}".strip(),
                 "now": f"{now.value} {now.verdict or ''}".strip(),
             }
-            for one in background.restated
-            for was, now in [(measures.read(one.was), measures.read(one.now))]
-        ]
-        closed = [
-            {key: row[key] for key in ("month", "closed_at", "report_sha256")}
-            for row in background.final_months
+            for change in background.restated
+            for was, now in [(readings.read(change.was), readings.read(change.now))]
         ]
         return {
             "timeline": self.incidents.drop("until").reverse(),
             "problems": background.problems,
             "trend": pl.DataFrame(trend),
             "restated": pl.DataFrame(restated),
-            "final_months": pl.DataFrame(closed),
+            "final_months": background.closed_months,
             "sources": background.sources,
         }
 
     def rows(self, audit: str, table: str) -> list[dict[str, Any]]:
-        """As they are in the JSON. An audit that did not run has none."""
-        return list(self.results.get(audit, {}).get("tables", {}).get(table, ()))
+        return self.results[audit].rows(table) if audit in self.results else []
 
     def html(self, template: str, **values: object) -> str:
-
         tables, scope = self.tables, self.scope
+        has_run = "reliability" in self.results and self.results["reliability"].tables
+        unknown = {} if has_run else {"timeline": "not known, as the reliability audit did not run"}
         return render(
             template,
             overview=self,
             scope=scope,
-            window=labels.window(scope),
-            org=labels.org(scope),
-            warnings=labels.warnings(scope),
-            verdicts=labels.VERDICTS,
+            window=headings.window(scope),
+            org=headings.org(scope),
+            warnings=headings.warnings(scope),
+            verdicts=headings.VERDICTS,
             has={name: not table.is_empty() for name, table in tables.items()},
-            table=lambda name, rows: table_html(name, tables[name], scope.zone, rows),
+            table=lambda name, rows: table_html(
+                TITLES[name], tables[name], scope.zone, rows, if_empty=unknown.get(name, "none")
+            ),
             chart=timeline.draw(self.incidents, self.background.happenings, scope),
             **values,
         )
@@ -160,14 +162,14 @@ class Overview:
         return render(
             "summary.md",
             overview=self,
-            heading=f"{labels.org(self.scope)}, {labels.window(self.scope)}",
-            warnings=labels.warnings(self.scope),
-            verdicts=labels.VERDICTS,
+            heading=f"{headings.org(self.scope)}, {headings.window(self.scope)}",
+            warnings=headings.warnings(self.scope),
+            verdicts=headings.VERDICTS,
             text=lambda text: re.sub(r"([\\`*_\[\]<>|~&!#])", r"\\\1", " ".join(text.split())),
         )
 
     def to_dict(self) -> dict[str, Any]:
-        previous = [asdict(one) for one in self.background.previous.values()]
+        previous = [figure.to_dict() for figure in self.background.previous.values()]
         tables = {name: table.to_dicts() for name, table in self.tables.items()}
         return {
             "news": self.news,
@@ -188,16 +190,16 @@ def _came_with(happenings: list[dict[str, Any]], agent: str, start: datetime, en
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     times = itemgetter("happened_at")
     first = bisect_left(happenings, start - RELEASE_LEAD, key=times)
-    for one in happenings[first : bisect_right(happenings, end, key=times)]:
-        if one["lane"] == "Releases":
-            is_near = one["agent"] == agent
+    for event in happenings[first : bisect_right(happenings, end, key=times)]:
+        if event["lane"] == "Releases":
+            is_near = event["agent"] == agent
         else:
-            is_near = one["happened_at"] >= start - LEAD
+            is_near = event["happened_at"] >= start - LEAD
         if is_near:
-            totals[one["lane"]][str(one["name"])] += one["times"]
+            totals[event["lane"]][str(event["name"])] += event["times"]
     lanes = []
     for lane, own in sorted(totals.items()):
         commonest = sorted(own, key=lambda name: (-own[name], name))[:MOST_NAMED]
         names = ", ".join(f"{name} ({own[name]:,})" for name in commonest)
-        lanes.append(f"{lane}: {names}" + " and others" * (len(own) > MOST_NAMED))
+        lanes.append(f"{lane}: {names}" + (" and others" if len(own) > MOST_NAMED else ""))
     return "; ".join(lanes) or "nothing else"

@@ -1,38 +1,10 @@
-"""JSON, and text for a terminal."""
+"""Text for a terminal."""
 
-import json
-import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, date, datetime, timedelta
-from decimal import Decimal
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 # Customers' text must not be able to move the cursor or reverse the line.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def jsonable(value: Any) -> Any:
-    match value:
-        case None | bool() | int() | str():
-            return value
-        case float() | Decimal():
-            return float(value) if math.isfinite(value) else None
-        case Mapping():
-            return {str(key): jsonable(item) for key, item in value.items()}
-        case list() | tuple():
-            return [jsonable(item) for item in value]
-        case datetime() if value.tzinfo:
-            return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
-        case date():
-            return value.isoformat()
-        case timedelta():
-            return value.total_seconds()
-    return str(value)
-
-
-def to_json(value: Any) -> str:
-    return json.dumps(jsonable(value), indent=2)
 
 
 def printable(text: str) -> str:

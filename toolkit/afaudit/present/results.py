@@ -1,21 +1,24 @@
 """Audit results that can show themselves."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from operator import attrgetter
 from textwrap import fill
 from typing import Any
 
 import polars as pl
 
 from afaudit.audits import Selection
-from afaudit.audits.result import VERDICTS, AuditResult, Indicator, Verdict, worst
-from afaudit.audits.scope import Scope
+from afaudit.audits.core.result import VERDICTS, AuditResult, Indicator, Verdict, worst
+from afaudit.audits.core.scope import Scope
 from afaudit.errors import NotFound, suggest
-from afaudit.present import labels, measures
+from afaudit.present import headings, readings
 from afaudit.present.html import RESULT_MIME, Fragment, render
-from afaudit.present.plain import grid, jsonable, printable, to_json
-from afaudit.present.tables import table_html
-lazy from afaudit.present.charts import CHARTS, draw
+from afaudit.present.plain import grid, printable
+from afaudit.present.tables import in_words, table_html
+from afaudit.present.transport import as_json, encode, for_example
+from afaudit.serialise import to_json
+lazy from afaudit.present.svg import draw
 
 MAX_TABLE_ROWS = 20
 MAX_FINDINGS, MAX_FOLDED_FINDINGS = 4, 50
@@ -37,34 +40,36 @@ class Result(AuditResult):
 
     def indicator(self, name: str, agent: str | None = None) -> Indicator:
         """For one agent; by default for the whole org, or for the agent that was audited."""
-        _pick("indicator", name, {one.name: one for one in self.indicators})
-        by_agent = {one.agent or "": one for one in self.indicators if one.name == name}
+        _pick("indicator", name, {item.name: item for item in self.indicators})
+        by_agent = {item.agent or "": item for item in self.indicators if item.name == name}
         return _pick(
             "agent", agent or ("" if "" in by_agent else self.scope.options.agent or ""), by_agent
         )
 
     def summary(self) -> Fragment:
         """The verdict and the headline figures, overall and by agent."""
-        by_agent: dict[str | None, list[measures.Reading]] = {}
-        for indicator in measures.headlines(self):
-            by_agent.setdefault(indicator.agent, []).append(measures.read(indicator))
+        by_agent: dict[str | None, list[readings.Reading]] = {}
+        for indicator in readings.headlines(self):
+            by_agent.setdefault(indicator.agent, []).append(readings.read(indicator))
         tiles = by_agent.pop(self.scope.options.agent, []) + by_agent.pop(None, [])
         html = render(
             "summary.html",
             result=self,
-            verdicts=labels.VERDICTS,
-            window=labels.window(self.scope),
-            warnings=labels.warnings(self.scope),
+            verdicts=headings.VERDICTS,
+            window=headings.window(self.scope),
+            warnings=headings.warnings(self.scope),
             tiles=tiles,
             # The gravest first, since a long table is cut.
             by_agent=sorted(
                 by_agent.items(),
-                key=lambda pair: VERDICTS.index(worst(["pass", *(one.verdict for one in pair[1])])),
+                key=lambda pair: VERDICTS.index(
+                    worst(["pass", *(item.verdict for item in pair[1])])
+                ),
             ),
             most=MAX_TABLE_ROWS,
-            columns=list(dict.fromkeys(one.label for own in by_agent.values() for one in own)),
+            columns=list(dict.fromkeys(item.label for own in by_agent.values() for item in own)),
         )
-        return Fragment(html, self._headline(), {RESULT_MIME: self.to_dict()})
+        return Fragment(html, self._headline(), {RESULT_MIME: encode(self)})
 
     def advice(self) -> Fragment:
         """The findings, gravest first, each with its evidence and what to change."""
@@ -74,24 +79,30 @@ class Result(AuditResult):
     def figures(self, *names: str) -> Fragment:
         """The named indicators, or all of them, with their intervals."""
         for name in names:
-            _pick("indicator", name, measures.MEASURES)
-        readings = [measures.read(one) for one in self.indicators if one.name in names or not names]
-        html = render("figures.html", readings=readings, most=MAX_FIGURES, verdicts=labels.VERDICTS)
-        return Fragment(html, f"{len(readings)} indicators")
+            _pick("indicator", name, self.audit.measures_by_name)
+        shown = [readings.read(item) for item in self.indicators if item.name in names or not names]
+        html = render("figures.html", readings=shown, most=MAX_FIGURES, verdicts=headings.VERDICTS)
+        return Fragment(html, f"{len(shown)} indicators")
 
     def table(self, name: str, *, hide: Sequence[str] = (), rows: int = MAX_TABLE_ROWS) -> Fragment:
         """One of `tables`, formatted for reading and cut to its first rows."""
         frame = _pick("table", name, self.tables)
         for column in hide:
             _pick("column", column, frame.schema)
-        has_data = any(one.value is not None for one in self.indicators)
+        has_data = any(item.value is not None for item in self.indicators)
         has_data &= name not in self.unseen_tables
-        html = table_html(name, frame.drop(hide), self.scope.zone, rows, has_data=has_data)
+        title, if_empty = (
+            self.audit.titles.get(name, in_words(name)),
+            "none" if has_data else "not loaded",
+        )
+        html = table_html(
+            title, frame.drop(hide), self.scope.zone, rows, self.audit.columns, if_empty=if_empty
+        )
         return Fragment(html, f"table {name}, {len(frame)} rows")
 
     def chart(self, name: str) -> Fragment:
         """A chart as inline SVG, which needs no script."""
-        drawing = _pick("chart", name, CHARTS[self.name])
+        drawing = _pick("chart", name, self.audit.charts())
         return Fragment(draw(lambda: drawing(self)), f"chart {name}")
 
     def to_dict(self) -> dict[str, Any]:
@@ -100,19 +111,16 @@ class Result(AuditResult):
     def __repr__(self) -> str:
         if not self.is_monitored:
             return f"{self._headline()}; `afaudit check {self.name}` says what it needs"
-        readings = sorted(map(measures.read, measures.headlines(self)), key=lambda one: one.label)
+        shown = sorted(map(readings.read, readings.headlines(self)), key=attrgetter("label"))
         parts = [
             self._headline(),
             grid(
                 ("Indicator", "Agent", "Value", "Based on", "Target", "Verdict", ""),
-                [
-                    (r.label, r.agent, r.value, r.basis, r.target, r.verdict, r.note)
-                    for r in readings
-                ],
+                [(r.label, r.agent, r.value, r.basis, r.target, r.verdict, r.note) for r in shown],
             ),
         ]
         for finding in self.findings[:MAX_FINDINGS]:
-            lines = (finding.evidence + _examples(finding.session_ids[:1]), finding.remedy)
+            lines = (finding.evidence + for_example(finding.session_ids[:1]), finding.remedy)
             details = "\n".join(_paragraph(line, "    ") for line in lines)
             parts.append(f"[{finding.severity}] {finding.title}\n{details}")
         if (more := len(self.findings) - MAX_FINDINGS) > 0:
@@ -127,32 +135,11 @@ class Result(AuditResult):
         return f"{self.name}: {self.verdict if self.is_monitored else 'not monitored'}"
 
 
-def as_json(result: AuditResult) -> dict[str, Any]:
-    findings = [
-        asdict(finding) | {"evidence": finding.evidence + _examples(finding.session_ids)}
-        for finding in result.findings
-    ]
-    whole = {
-        "verdict": result.verdict,
-        "monitored": result.is_monitored,
-        "indicators": [asdict(indicator) for indicator in result.indicators],
-        "findings": findings,
-        "notes": result.notes,
-        "parts": [asdict(part) for part in result.parts],
-        "tables": {name: table.to_dicts() for name, table in result.tables.items()},
-    }
-    return dict(jsonable(whole))
-
-
-def _examples(session_ids: tuple[str, ...]) -> str:
-    return f" For example: {', '.join(session_ids)}" if session_ids else ""
-
-
 def _paragraph(text: str, indent: str) -> str:
     return fill(text, 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False)
 
 
-def document(scope: Scope, verdict: Verdict, audits: Mapping[str, Any]) -> dict[str, Any]:
+def document(scope: Scope, verdict: Verdict, results: Mapping[str, AuditResult]) -> dict[str, Any]:
     return {
         "since": scope.since,
         "until": scope.until,
@@ -160,7 +147,7 @@ def document(scope: Scope, verdict: Verdict, audits: Mapping[str, Any]) -> dict[
         "simulated": scope.is_simulated,
         "newest_at": scope.newest_row_at,
         "provisional_since": scope.provisional_since,
-        "audits": audits,
+        "audits": {name: as_json(result) for name, result in results.items()},
     }
 
 
@@ -174,15 +161,13 @@ class Results(Mapping[str, Result]):
 
     @property
     def verdict(self) -> Verdict:
-        return self.selection.verdict({name: result.verdict for name, result in self.items()})
+        return self.selection.verdict(self)
 
     def exit_code(self, *, strict: bool = False) -> int:
-        verdicts = {name: result.verdict for name, result in self.items()}
-        return self.selection.exit_code(verdicts, strict=strict)
+        return self.selection.exit_code(self, strict=strict)
 
     def to_json(self) -> str:
-        audits = {name: result.to_dict() for name, result in self.items()}
-        return to_json(document(self.scope, self.verdict, audits))
+        return to_json(document(self.scope, self.verdict, self))
 
     def __getitem__(self, name: str) -> Result:
         return self.audits[name]
@@ -194,7 +179,7 @@ class Results(Mapping[str, Result]):
         return len(self.audits)
 
     def __repr__(self) -> str:
-        top = "\n".join([f"Window: {labels.window(self.scope)}", *labels.warnings(self.scope)])
+        top = "\n".join([f"Window: {headings.window(self.scope)}", *headings.warnings(self.scope)])
         return "\n\n".join([top, *map(repr, self.values()), f"Verdict: {self.verdict}"])
 
     def _repr_html_(self) -> str:

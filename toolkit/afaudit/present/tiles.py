@@ -1,12 +1,11 @@
 """The five headline figures, each against its target and the previous period."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
+from afaudit.audits.core import Measure
+from afaudit.audits.core.result import AuditResult, Indicator, worst
 from afaudit.audits.overview.periods import Figures
-from afaudit.audits.reliability.declared import SUFFIX
-from afaudit.audits.result import Indicator, worst
-from afaudit.present import measures
+from afaudit.present import readings
 from afaudit.words import count
 
 MOST_NAMED = 2
@@ -14,43 +13,50 @@ MOST_NAMED = 2
 
 @dataclass(frozen=True)
 class Tile:
-    reading: measures.Reading
+    reading: readings.Reading
     previous: str
-    # An arrow, if it moved.
+    # How it moved, if it did.
     change: str
 
 
-def tile(name: str, result: dict[str, Any], agent: str | None, previous: Figures) -> Tile:
-    indicators = [Indicator(**one) for one in result["indicators"]]
-    figure = _with_worst_verdict(name, [one for one in indicators if one.name == name], agent)
+def tile(measure: Measure, result: AuditResult, previous: Figures) -> Tile:
+    agent = result.scope.options.agent
+    figure = _with_worst_verdict(
+        measure, [item for item in result.indicators if item.measure == measure], agent
+    )
     undeclared = (
-        f"{measures.read(one).value} without declared windows"
-        for one in indicators
-        if (one.name, one.agent) == (name + SUFFIX, agent)
+        f"{readings.read(item).value} without declared windows"
+        for item in result.indicators
+        if (item.name, item.agent) == (f"{measure.name}_undeclared", agent)
     )
     figure = replace(figure, note="; ".join(filter(None, (figure.note, *undeclared))))
-    if not result["monitored"]:
-        figure = Indicator(name, agent, None, note="not monitored")
-    reading, before = measures.read(figure), figure_in(previous, name, agent)
-    was, change = measures.read(before).value, ""
+    if not result.is_monitored:
+        figure = Indicator(measure, None, agent=agent, note="not monitored")
+    reading, before = readings.read(figure), figure_in(previous, measure, agent)
+    was, change = readings.read(before).value, ""
     if before.value is not None and figure.value is not None and was != reading.value:
-        change = "▲" if figure.value > before.value else "▼"
+        has_risen = figure.value > before.value
+        way = "Better" if has_risen == measure.is_higher_better else "Worse"
+        change = f"{'▲' if has_risen else '▼'} {way} than"
     return Tile(reading, was, change)
 
 
-def figure_in(figures: Figures, name: str, agent: str | None) -> Indicator:
-    return figures.get((name, agent)) or figures.get((name, None)) or Indicator(name, agent, None)
+def figure_in(figures: Figures, measure: Measure, agent: str | None) -> Indicator:
+    found = figures.get((measure.name, agent)) or figures.get((measure.name, None))
+    return found or Indicator(measure, None, agent=agent)
 
 
-def _with_worst_verdict(name: str, own: list[Indicator], agent: str | None) -> Indicator:
+def _with_worst_verdict(measure: Measure, own: list[Indicator], agent: str | None) -> Indicator:
     """The org's figure, with the verdict of its worst agent, whom a good average must not hide."""
-    whole = figure_in({(name, one.agent): one for one in own}, name, agent)
-    judged = [one for one in own if one.verdict]
+    whole = figure_in({(item.name, item.agent): item for item in own}, measure, agent)
+    judged = [item for item in own if item.verdict]
     if own and not judged:
         return whole
-    verdict, targets = worst(one.verdict for one in judged), {one.target for one in judged}
+    verdict, targets = worst(item.verdict for item in judged), {item.target for item in judged}
     culprits = [
-        one.agent for one in judged if one.agent and one is not whole and one.verdict == verdict
+        item.agent
+        for item in judged
+        if item.agent and item is not whole and item.verdict == verdict
     ]
     if culprits and verdict not in ("pass", whole.verdict):
         who = (

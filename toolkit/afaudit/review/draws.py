@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from afaudit.audits.grounding import labels_wanted
-from afaudit.audits.scope import Scope
+from afaudit.audits.core import Inquiry
+from afaudit.audits.core.scope import Scope
+from afaudit.audits.grounding import AUDIT
+from afaudit.audits.grounding.examination import labels_wanted
 from afaudit.database import Database, Row, query
 from afaudit.errors import BadSetting, NotFound
 from afaudit.stats.sampling import BAND_EDGES, Cell, allocate, common_chance
@@ -28,7 +30,7 @@ def draw(
     database: Database, scope: Scope, size: int | None, seed: int | None, redraw: bool
 ) -> Sample:
     last = database.row(query("grounding/sample_state"))
-    needed, outlook = labels_wanted(database, scope)
+    needed, outlook = labels_wanted(Inquiry(AUDIT, database, scope))
     if last["unlabelled"] and not redraw:
         return Sample(last["draw"], last["unlabelled"], False, outlook)
     number = last["draw"] if last["unlabelled"] else last["draw"] + 1

@@ -41,7 +41,6 @@ def score_store(
 ) -> Scored:
     """With more than `most` sessions to score, none is."""
     with reading(path, settings) as database:
-        database.run(query("grounding/retrieved"))
         stale = database.frame(
             query("grounding/stale_sessions"),
             detector=detector.VERSION,
@@ -78,7 +77,6 @@ def stack_store(path: Path, settings: Settings, scorer: Scorer) -> int:
 
 
 def read_events(database: Database, session_keys: Iterable[str]) -> list[list[Event]]:
-    database.run(query("grounding/retrieved"))
     rows = database.tuples(query("grounding/evidence"), sessions=list(session_keys))
     return [list(map(Event._make, own)) for _, own in groupby(rows, lambda row: row[0])]
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from afaudit.audits.result import Indicator
-from afaudit.audits.verdicts import WITHIN_NOISE
-from afaudit.present import measures
+from afaudit.audits.core.coverage import OUT_OF_DATE
+from afaudit.audits.core.figures import WITHIN_NOISE
+from afaudit.audits.core.result import Indicator
+from afaudit.database import Row
+from afaudit.present import readings
 from afaudit.present.overview import Overview
 from afaudit.stats.spans import Span, union
 from afaudit.words import count, when
@@ -42,14 +44,21 @@ def review(
     has_synced = failed_syncs is not None and WHOLE_ORG not in failed_syncs
     failures = [Alert("sync", *pair) for pair in (failed_syncs or {}).items()]
     failures += [Alert("notebook", line.partition(" ")[0], line) for line in overview.failures]
+    # A failed sync already says why the data is old.
+    if not failed_syncs and any(
+        indicator.note == OUT_OF_DATE for _, indicator in _indicators(overview)
+    ):
+        failures.append(Alert("stale", "data", f"{OUT_OF_DATE}, so there is no verdict"))
     # The most pressing come first, since a message holds only so many.
-    spans = sorted(_spans(overview), key=lambda one: (not one.is_open, one.kind != "incident"))
+    spans = sorted(
+        _spans(overview), key=lambda other: (not other.is_open, other.kind != "incident")
+    )
     for alert in (*failures, *_gaps(overview), *spans, *_breaches(overview)):
-        same = [one for one in known if one.is_same(alert)]
-        unmatched = [one for one in unmatched if one not in same]
-        was_open = any(one.is_open for one in same)
+        same = [other for other in known if other.is_same(alert)]
+        unmatched = [other for other in unmatched if other not in same]
+        was_open = any(other.is_open for other in same)
         if alert.kind == "gap":
-            marks = [one.seen_until for one in same if one.seen_until]
+            marks = [other.seen_until for other in same if other.seen_until]
             is_new = not was_open or any(
                 alert.seen_until and alert.seen_until > mark for mark in marks
             )
@@ -71,16 +80,19 @@ def review(
 def _ending(alert: Alert, overview: Overview, *, has_synced: bool) -> str | None:
     """What became of one that is no longer seen. Having no data is no recovery."""
     if alert.kind == "breach":
-        verdicts = {subject: one.verdict for subject, one in _indicators(overview)}
+        verdicts = {subject: indicator.verdict for subject, indicator in _indicators(overview)}
         return "Recovered" if verdicts.get(alert.subject) == "pass" else None
+    if alert.kind == "stale":
+        notes = {indicator.note for _, indicator in _indicators(overview)}
+        return None if OUT_OF_DATE in notes or overview.failures else "Recovered"
     if alert.kind in ("sync", "notebook"):
         return "Recovered" if has_synced or alert.kind == "notebook" else None
     audit = "events" if alert.kind == "gap" else "reliability"
-    if overview.results.get(audit, {}).get("verdict", "no_data") == "no_data":
+    if audit not in overview.results or overview.results[audit].verdict == "no_data":
         return None
     is_lost = any(
         _subscription(row) == alert.subject
-        and datetime.fromisoformat(row["last_at"]) >= (alert.started_at or overview.scope.since)
+        and row["last_at"] >= (alert.started_at or overview.scope.since)
         for row in overview.rows("events", "gaps")
     )
     return "Too late to replay" if is_lost else "Recovered"
@@ -89,15 +101,15 @@ def _ending(alert: Alert, overview: Overview, *, has_synced: bool) -> str | None
 def _spans(overview: Overview) -> Iterator[Alert]:
     scope = overview.scope
 
-    def span(row: Mapping[str, str]) -> Span:
-        end = datetime.fromisoformat(row["ended_at"]) if row["ended_at"] else scope.until
-        return datetime.fromisoformat(row["started_at"]), end
+    def span(row: Row) -> Span:
+        return row["started_at"], row["ended_at"] or scope.until
 
     for row in overview.rows("reliability", "incidents"):
         start, _ = span(row)
         title = f"incident on {row['agent']} from {when(start, scope.zone)} ({row['reason']})"
-        last_failed_at = datetime.fromisoformat(row["last_failed_at"])
-        yield Alert("incident", row["agent"], title, not row["ended_at"], start, last_failed_at)
+        yield Alert(
+            "incident", row["agent"], title, not row["ended_at"], start, row["last_failed_at"]
+        )
     # Rules of one urgency that fire together are one alert.
     burns = overview.rows("reliability", "burn_alerts")
     for agent, action in dict.fromkeys((row["agent"], row["action"]) for row in burns):
@@ -111,7 +123,7 @@ def _spans(overview: Overview) -> Iterator[Alert]:
                 f"burn {action}",
                 agent,
                 title,
-                any(start <= one <= end for one in open_since),
+                any(start <= opened <= end for opened in open_since),
                 start,
                 end,
             )
@@ -120,19 +132,20 @@ def _spans(overview: Overview) -> Iterator[Alert]:
 def _gaps(overview: Overview) -> Iterator[Alert]:
     for row in overview.rows("events", "gaps"):
         if row["replayable"]:
-            deadline = when(datetime.fromisoformat(row["replay_by"]), overview.scope.zone)
+            deadline = when(row["replay_by"], overview.scope.zone)
             title = (
                 f"{row['subscriber']} missed {count(row['replayable'], 'event')} of "
                 f"{row['event_type']}, to replay by {deadline}"
             )
-            span = (datetime.fromisoformat(row[end]) for end in ("first_replayable_at", "last_at"))
-            yield Alert("gap", _subscription(row), title, True, *span)
+            yield Alert(
+                "gap", _subscription(row), title, True, row["first_replayable_at"], row["last_at"]
+            )
 
 
 def _breaches(overview: Overview) -> Iterator[Alert]:
-    for subject, one in _indicators(overview):
-        if one.verdict == "breach" and one.note != WITHIN_NOISE:
-            reading = measures.read(one)
+    for subject, indicator in _indicators(overview):
+        if indicator.verdict == "breach" and indicator.note != WITHIN_NOISE:
+            reading = readings.read(indicator)
             target = f" against a target of {reading.target}" if reading.target else ""
             yield Alert(
                 "breach",
@@ -143,9 +156,9 @@ def _breaches(overview: Overview) -> Iterator[Alert]:
 
 def _indicators(overview: Overview) -> Iterator[tuple[str, Indicator]]:
     for result in overview.results.values():
-        for one in result["indicators"]:
-            yield f"{one['name']} {one['agent']} {one['topic']}", Indicator(**one)
+        for indicator in result.indicators:
+            yield f"{indicator.name} {indicator.agent} {indicator.topic}", indicator
 
 
-def _subscription(row: Mapping[str, str]) -> str:
+def _subscription(row: Row) -> str:
     return f"{row['event_type']} {row['subscriber']}"

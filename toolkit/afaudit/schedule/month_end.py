@@ -2,13 +2,17 @@
 
 import shutil
 from hashlib import sha256
+from itertools import count
 from pathlib import Path
 
-from afaudit.audits.scope import Scope
+from afaudit.audits.core import TRACES, Finding
+from afaudit.audits.core.coverage import coverage_of, explain
+from afaudit.audits.core.scope import Scope
 from afaudit.database import query
-from afaudit.errors import ReportFailed
-from afaudit.present.plain import to_json
-from afaudit.present.report import Report
+from afaudit.errors import BadSetting, NotFound, ReportFailed
+from afaudit.report.writing import Report
+from afaudit.serialise import to_json
+from afaudit.settings import Settings
 from afaudit.store.access import reading, writing
 
 
@@ -22,27 +26,56 @@ def check_closable(path: Path, scope: Scope, *, has_all_audits: bool) -> None:
     if scope.until > scope.now:
         raise ReportFailed(f"{options.month} is not over. Leave out --final until it is.")
     with reading(path, scope.settings) as database:
-        if any(
-            row["month"] == options.month for row in database.rows(query("history/final_months"))
-        ):
+        if database.rows("from final_months where month = $month", month=options.month):
             raise ReportFailed(
                 f"{options.month} is closed already. Without --final, its report lists what has "
-                "changed since."
+                "changed since. If closing it was a mistake, use `afaudit reopen`."
             )
+        gaps = [gap for gap in coverage_of(database, scope).gaps(TRACES) if gap.reason]
+    if gaps:
+        details = (
+            f"{said.evidence} {said.remedy}" if isinstance(said, Finding) else said
+            for said in explain(gaps, scope)
+        )
+        raise ReportFailed(
+            f"The traces do not cover {options.month}, so it was not closed: "
+            f"{gaps[0].reason}. {next(details, 'Load them whole.')}"
+        )
 
 
 def close(path: Path, report: Report) -> None:
     if report.errors:
         raise ReportFailed(f"{report.errors[0]} The month was not closed.")
-    scope, results = report.overview.scope, report.overview.results.values()
-    if all(result["verdict"] == "no_data" for result in results if result["monitored"]):
-        raise ReportFailed(f"{scope.options.month} has no data, so it was not closed.")
-    # The next report replaces index.html.
-    shutil.copy(report.path, report.path.with_name(f"{scope.options.month}-final.html"))
+    scope, results = report.overview.scope, report.overview.results
+    if not results["reliability"].rows("daily"):
+        raise ReportFailed(f"{scope.options.month} has no conversations, so it was not closed.")
+    # The next report replaces index.html. The copy of a reopened month is kept too.
+    names = (
+        f"{scope.options.month}-final{f'-{number}' if number > 1 else ''}.html"
+        for number in count(1)
+    )
+    shutil.copy(
+        report.path,
+        next(file for name in names if not (file := report.path.with_name(name)).exists()),
+    )
     with writing(path, scope.settings) as database:
         database.run(
-            query("history/close_month"),
+            "insert into final_months values ($month, now(), $indicators, $sha256)",
             month=scope.options.month,
-            indicators=to_json([one for result in results for one in result["indicators"]]),
+            indicators=to_json(
+                [
+                    indicator.to_dict()
+                    for result in results.values()
+                    for indicator in result.indicators
+                ]
+            ),
             sha256=sha256(report.path.read_bytes()).hexdigest(),
         )
+
+
+def reopen(path: Path, settings: Settings, month: str, reason: str) -> None:
+    if not reason.strip():
+        raise BadSetting("Say why the month is reopened, for the record.")
+    with writing(path, settings, create=False) as database, database.transaction():
+        if not database.rows(query("history/reopen_month"), month=month, reason=reason):
+            raise NotFound(f"{month} is not a closed month. Write it as 2026-11.")

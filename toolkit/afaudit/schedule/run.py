@@ -11,9 +11,9 @@ from filelock import FileLock, Timeout
 
 from afaudit.database import query
 from afaudit.errors import AfauditError, StoreBusy, WebhookFailed
-from afaudit.present import labels
+from afaudit.present import headings
 from afaudit.present.overview import Overview
-from afaudit.present.report import Report
+from afaudit.report.writing import Report
 from afaudit.schedule import alerts, webhook
 from afaudit.scratch import scratch
 from afaudit.settings import Settings
@@ -42,17 +42,21 @@ def run(
     url, now = webhook.address(), datetime.now(UTC)
     failed_syncs, errors = _sync(sync, path) if sync else (None, [])
     with reading(path, settings) as database:
-        known = [alerts.Alert(**row) for row in database.rows(query("history/alerts"))]
-        last_verdicts = dict(database.tuples(query("history/last_verdicts")))
+        known = [alerts.Alert(**row) for row in database.rows("from alerts order by all")]
+        last_verdicts = dict(
+            database.tuples(
+                "select audit, arg_max(verdict, ran_at) from past_verdicts group by audit"
+            )
+        )
     news: list[str] = []
     kept: list[alerts.Alert] = []
 
     def amend(overview: Overview) -> Overview:
         news[:], kept[:] = alerts.review(known, overview, failed_syncs)
         changed = [
-            f"{name.capitalize()} went from {last_verdicts[name]} to {result['verdict']}."
+            f"{name.capitalize()} went from {last_verdicts[name]} to {result.verdict}."
             for name, result in overview.results.items()
-            if last_verdicts.get(name, result["verdict"]) != result["verdict"]
+            if last_verdicts.get(name, result.verdict) != result.verdict
         ]
         sync_failure = [f"The sync failed for {', '.join(failed_syncs)}."] if failed_syncs else []
         return replace(
@@ -70,7 +74,7 @@ def run(
     try:
         if url and news:
             heading = (
-                f"afaudit: {written.verdict}. {labels.org(written.overview.scope)}. Report "
+                f"afaudit: {written.verdict}. {headings.org(written.overview.scope)}. Report "
                 f"{folder.name}."
             )
             webhook.post(url, settings.webhook, heading, news)
@@ -83,7 +87,7 @@ def run(
             query("history/record_run"),
             ran_at=now,
             audits=list(results),
-            verdicts=[result["verdict"] for result in results.values()],
+            verdicts=[result.verdict for result in results.values()],
             alerts=list(map(asdict, kept)),
         )
     return replace(written, path=folder / written.path.name, errors=[*errors, *written.errors])

@@ -1,21 +1,24 @@
 """`afaudit.toml`: targets and thresholds, with overrides per agent and per topic."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator
+from pydantic import Field, create_model, field_validator
 
 from afaudit.errors import BadSetting
-from afaudit.settings import audits
-from afaudit.settings.audits import AgentTargets, Targets
 from afaudit.settings.fields import ApiName, Positive, Section, require_known, validate
+from afaudit.settings.targets import AgentTargets, Declared, Events, Grounding, Skew, Targets
 from afaudit.tables import LOGS, TABLES, Table
 
 DEFAULT_CONFIG = Path("afaudit.toml")
+# The environment variable that tells a notebook that `afaudit run` started it.
+SCHEDULED = "AFAUDIT_SCHEDULED"
+
+type Sections = Mapping[str, type[Section]]
 
 
 class Sync(Section):
@@ -62,14 +65,11 @@ class Settings(Section):
     window_days: Annotated[int, Field(ge=1, le=3660, strict=True)] = 28
     lock_wait_seconds: Positive = 30
     reliability: Targets = Targets()
-    grounding: audits.Grounding = audits.Grounding()
-    trust: audits.Trust = audits.Trust()
-    skew: audits.Skew = audits.Skew()
-    capacity: audits.Capacity = audits.Capacity()
-    events: audits.Events = audits.Events()
-    resilience: audits.Resilience = audits.Resilience()
+    grounding: Grounding = Grounding()
+    skew: Skew = Skew()
+    events: Events = Events()
     agents: dict[str, AgentTargets] = {}
-    declared: tuple[audits.Declared, ...] = ()
+    declared: tuple[Declared, ...] = ()
     webhook: Literal["slack", "teams"] = "slack"
     sync: Sync = Sync()
     logs: dict[str, Log] = {}
@@ -115,11 +115,17 @@ class Settings(Section):
         own = self.agents.get(agent or "")
         return (own and own.grounding_target) or self.grounding.accuracy_target
 
-    def effective(self) -> dict[str, Any]:
+    def section[Kind: Section](self, name: str, kind: type[Kind]) -> Kind:
+        """An audit's section, or its defaults if the file has none."""
+        return getattr(self, name, None) or kind()
+
+    def effective(self, sections: Sections) -> dict[str, Any]:
         """Every setting in force, by dotted key: the defaults, and what is written for an agent."""
         values = self.model_dump(
             mode="json", exclude={"agents", "sync", "logs", "webhook"}, exclude_none=True
         )
+        for name, kind in sections.items():
+            values[name] = self.section(name, kind).model_dump(mode="json", exclude_none=True)
         return dict(_flat(values | self.model_dump(include={"agents"}, exclude_unset=True)))
 
     def names(self, audit: str) -> bool:
@@ -135,11 +141,10 @@ def _flat(values: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
             yield prefix + key, value
 
 
-def read_settings(path: str | Path | None) -> Settings:
-    """The named file, else `afaudit.toml` if there is one, else the defaults."""
-    if path is None and not DEFAULT_CONFIG.exists():
+def read_settings(path: Path | None, sections: Callable[[], Sections]) -> Settings:
+    """The file's settings, or the defaults. `sections` gives the audits' own sections."""
+    if path is None:
         return Settings()
-    path = Path(path or DEFAULT_CONFIG)
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -148,7 +153,8 @@ def read_settings(path: str | Path | None) -> Settings:
         ) from None
     except ValueError as error:
         raise BadSetting(f"{path} is not valid TOML in UTF-8: {error}.") from None
-    settings = validate(Settings, values, origin=str(path))
-    for name, file in settings.trust.schemas.items():
-        settings.trust.schemas[name] = path.absolute().parent / file
-    return settings
+    model = Settings
+    if values.keys() - Settings.model_fields.keys():
+        fields: dict[str, Any] = {name: (kind, kind()) for name, kind in sections().items()}
+        model = create_model("Settings", __base__=Settings, **fields)
+    return validate(model, values, origin=str(path))

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from afaudit.errors import BadSetting, suggest
 
@@ -28,6 +29,14 @@ def _moment(value: Any) -> datetime | None:
 
 Moment = Annotated[datetime | None, BeforeValidator(_moment)]
 
+# A path is read from the folder of the settings file.
+File = Annotated[
+    Path,
+    AfterValidator(
+        lambda path, info: Path((info.context or {}).get("origin", "")).absolute().parent / path
+    ),
+]
+
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
@@ -42,7 +51,7 @@ def require_known(names: Iterable[str], known: Collection[str]) -> None:
 def validate[Model: BaseModel](model: type[Model], values: dict[str, Any], *, origin: str) -> Model:
     """Build the model, or name each key that is unknown or has a bad value."""
     try:
-        return model.model_validate(values)
+        return model.model_validate(values, context={"origin": origin})
     except ValidationError as error:
         problems = []
         for problem in error.errors():

@@ -90,11 +90,13 @@ class _Reader:
         elif kind == ".log":
             self.remarks.skip(path, "it is not an Apex debug log")
         elif kind == ".xlsx" and not _starts_like_a_zip(path):
-            self.remarks.skip(path, "it is no workbook, or has a password; save it again as .xlsx")
-        elif kind not in CONVERTERS:
-            self.remarks.skip(
-                path, OTHER_ENDINGS.get(kind, "it is not Parquet, CSV, JSON or Excel")
+            self._skip_rows(
+                str(path), path, "it is no workbook, or has a password; save it again as .xlsx"
             )
+        elif kind in OTHER_ENDINGS:
+            self._skip_rows(str(path), path, OTHER_ENDINGS[kind])
+        elif kind not in CONVERTERS:
+            self.remarks.skip(path, "it is not Parquet, CSV, JSON or Excel")
         else:
             job = Conversion(self.database, path, next(self.targets), self._may_be_known, encoding)
             parts = CONVERTERS[kind](job)
@@ -131,11 +133,20 @@ class _Reader:
                     self.remarks.skip(export.origin, "none of its columns is a lookup")
         for (name, total), pages in self.pages.items():
             if pages.total() < total:
-                self.remarks.is_cut[name] = True
+                self.remarks.is_cut[name], self.remarks.totals[name] = True, total
                 self.remarks.warnings.append(
                     f"{', '.join(pages)} was cut short: it has {pages.total():,} of the query's "
                     f"{total:,} rows. Export the rest too."
                 )
+
+    def _skip_rows(self, origin: str, path: Path, reason: str) -> None:
+        self.remarks.skip(origin, reason)
+        if table := recognise.resembled(path, reason, self.tables):
+            self.remarks.unread[table.name] = origin
+            self.remarks.warnings.append(
+                f"{origin} looks like {table.salesforce_name}, so nothing that reads that table "
+                "can pass until the file is corrected and imported."
+            )
 
     def _may_be_known(self, headers: Sequence[str]) -> bool:
         return recognise.may_be_known(headers, self.tables)
@@ -144,7 +155,7 @@ class _Reader:
         headers = list(schema_of(self.database, rows.parquet))
         found = recognise.identify(self.database, rows, headers, self.tables)
         if isinstance(found, str):
-            self.remarks.skip(rows.origin, found)
+            self._skip_rows(rows.origin, path, found)
             return
         if isinstance(found, Table):
             name = found.name

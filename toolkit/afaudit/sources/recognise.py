@@ -1,14 +1,18 @@
 """Which table a file is, going by its columns."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from afaudit.database import Database
 from afaudit.errors import BadFile
 from afaudit.sources import labels, records
 from afaudit.sources.formats import Rows
 from afaudit.sources.formats.base import MAX_COLUMNS, TOO_WIDE
-from afaudit.tables import Table, spelled
+from afaudit.tables import Table, bare, spelled
+
+NO_RECORDS = "it holds no records"
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,22 @@ def identify(
     if {"data", "returnedRows"} <= set(headers):
         return "it is a page with no rows or no column names; save it without omitSchema"
     if headers == ["none"]:
-        return "it holds no records"
+        return NO_RECORDS
     return near_miss or "its columns match no table that afaudit reads"
+
+
+def resembled(path: Path, reason: str, tables: Collection[Table]) -> Table | None:
+    """The table that a skipped file seems to have rows of, by its name or its columns."""
+    if reason == NO_RECORDS:
+        return None
+    words = {bare(path.stem), *re.split(r"[^a-z]+", path.stem.lower())}
+    for table in tables:
+        names = {table.name, *map(bare, (table.salesforce_name, *table.other_names))}
+        if not table.is_snapshot and (
+            names & words or f"like {table.salesforce_name} but" in reason
+        ):
+            return table
+    return None
 
 
 def _candidates(headers: Sequence[str], tables: Collection[Table]) -> Collection[Table]:

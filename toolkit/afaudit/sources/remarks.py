@@ -18,6 +18,10 @@ class Remarks:
     notes: list[str] = field(default_factory=list)
     # The tables and objects that were read, and whether each was cut short.
     is_cut: dict[str, bool] = field(default_factory=dict)
+    # How many rows the query had, where a cut export says so.
+    totals: dict[str, int] = field(default_factory=dict)
+    # By table, a skipped file that looks like it.
+    unread: dict[str, str] = field(default_factory=dict)
 
     def skip(self, file: Path | str, reason: str) -> None:
         self.skipped.append(Skipped(str(file), reason))

@@ -10,7 +10,6 @@ from zoneinfo import available_timezones
 
 from pydantic import Field
 
-from afaudit.database import query
 from afaudit.errors import BadFile, BadSetting, suggest
 from afaudit.scratch import scratch
 from afaudit.settings import Settings
@@ -21,6 +20,7 @@ from afaudit.sources.options import DateOrder, DecimalMark, Options
 from afaudit.sources.remarks import Remarks, Skipped
 from afaudit.store.access import writing
 from afaudit.store.coverage import record_import
+from afaudit.store.cuts import record_cuts
 from afaudit.store.load import Loaded, load
 
 
@@ -74,8 +74,15 @@ def import_files(
                 database, batches, on_conflict="replace" if replace else "keep" if keep else "stop"
             )
             record_import(database, {batch.table for batch in batches})
-            cut = [name for name, is_cut in remarks.is_cut.items() if is_cut]
-            database.run(query("coverage/record_cuts"), read=list(remarks.is_cut), cut=cut)
+            record_cuts(database, batches, remarks)
+            if (
+                any(batch.table.name == "messages" for batch in batches)
+                and database.row("from trace_summary")["has_rounded_times"]
+            ):
+                remarks.warnings.append(
+                    "The times of some messages lack seconds, so their waits are unknown and rule "
+                    "out a pass. Export them with seconds, and import them with --replace."
+                )
     gaps = [gap for one in batches for gap in one.table.blind_spots(one.headers, one.origin)]
     return Imported(tables, remarks.skipped, remarks.warnings + gaps, remarks.notes)
 

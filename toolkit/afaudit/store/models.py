@@ -25,7 +25,6 @@ def displace(database: Database, table: Table) -> None:
     """Call it before the rows in `leaving` go, so that `refresh` recomputes their sessions."""
     database.run(query("store/mark_leaving", table=quote(table.stored_as)))
     _find_touched(database)
-    database.run(query("grounding/retrieved"))
     database.run(query("models/displace"))
     for keyed in KEYED_BY_CONVERSATION:
         database.run(query("models/free_rows", table=keyed))

@@ -59,6 +59,7 @@ BREAKER_LOG = Table(
     signature=("Service__c", "State__c", "OccurredAt__c"),
     time_column="occurred_at",
     fallback_key=("service", "state", "occurred_at"),
+    is_sporadic=True,
 )
 
 # By the name of their section in the settings.

@@ -97,6 +97,8 @@ class Table:
     is_essential: bool = False
     # A healthy org has no rows, so a sync that finds none has still seen something.
     is_empty_when_well: bool = False
+    # Its rows come in bursts, so a long pause between two is no sign that any are missing.
+    is_sporadic: bool = False
     # A delegated session's rows take their conversation's key. Participants and moments do not,
     # so that they never name the agent of the conversation that delegated to theirs.
     is_keyed_by_conversation: bool = False

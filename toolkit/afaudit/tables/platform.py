@@ -117,6 +117,7 @@ APEX_EXCEPTIONS = Table(
     time_column="occurred_at",
     fallback_key=("request_id", "occurred_at", "type", "message"),
     is_empty_when_well=True,
+    is_sporadic=True,
     kept_days=1,
 )
 

@@ -2,10 +2,11 @@
 
 from datetime import timedelta
 
+from afaudit.audits.capacity import measures
 from afaudit.audits.capacity.pressure import severity, use
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, worst_few
-from afaudit.audits.verdicts import doubted
+from afaudit.audits.capacity.settings import Capacity
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.result import worst_few
 from afaudit.database import Row
 from afaudit.words import between, count, duration, percent, when
 
@@ -15,26 +16,29 @@ FEWER_JOBS = "Have the top classes in the table of spenders take many records a 
 FEWER_CALLS = "Find the busiest client in Setup's usage reports, and have it batch or filter."
 
 
-def examine(ask: Inquiry) -> Outputs:
-    ask.table("async_use")
-    rows = ask.table("allowances")
-    spenders = ask.table("spenders")
+def examine(inquiry: Inquiry[Capacity]) -> Outputs:
+    inquiry.table("async_use")
+    rows = inquiry.table("allowances")
+    spenders = inquiry.table("spenders")
     # Jobs can be missing and snapshots can miss the peak, so the higher of the two is nearer.
     peaks = {row["name"]: row for row in reversed(rows)}
     if ASYNC in peaks or not peaks:
-        peak = use(ask, "async_allowance_use", peaks[ASYNC]["peak_share"] if peaks else None)
+        peak = use(
+            inquiry, measures.ASYNC_ALLOWANCE_USE, peaks[ASYNC]["peak_share"] if peaks else None
+        )
         is_reported = any((row["name"], row["measured_by"]) == (ASYNC, "the org") for row in rows)
-        is_blind = not is_reported and ask.row("job_state")["lacks_batches"]
-        yield doubted(peak, "batch jobs came without JobItemsProcessed", is_blind)
+        is_blind = not is_reported and inquiry.row("job_state")["lacks_batches"]
+        peak = peak.doubted("batch jobs came without JobItemsProcessed", is_blind)
+        yield peak if is_reported else peak.reading("async_jobs")
     for name, row in sorted(peaks.items()):
         if name != ASYNC:
-            yield use(ask, "allowance_use", row["peak_share"], name)
+            yield use(inquiry, measures.ALLOWANCE_USE, row["peak_share"], name)
         soonest = min(
-            (one for one in rows if one["name"] == name and one["runs_out_at"]),
-            key=lambda one: one["runs_out_at"],
+            (other for other in rows if other["name"] == name and other["runs_out_at"]),
+            key=lambda other: other["runs_out_at"],
             default=None,
         )
-        yield from _pressure(ask, row, soonest, spenders)
+        yield from _pressure(inquiry, row, soonest, spenders)
     if any("assumed" in row["measured_by"] for row in rows):
         yield (
             "The org's own async allowance is not loaded, so `daily_async_limit` stands in. Use is "
@@ -64,15 +68,17 @@ def examine(ask: Inquiry) -> Outputs:
             )
 
 
-def _pressure(ask: Inquiry, peak: Row, soonest: Row | None, spenders: list[Row]) -> Outputs:
-    name, zone = peak["name"], ask.scope.zone
+def _pressure(
+    inquiry: Inquiry[Capacity], peak: Row, soonest: Row | None, spenders: list[Row]
+) -> Outputs:
+    name, zone = peak["name"], inquiry.scope.zone
     remedy = FEWER_JOBS if name == ASYNC else FEWER_CALLS
     top = "".join(
         f" {row['class_name']} spends {percent(row['executions_share'])} of it."
         for row in spenders[:1]
         if name == ASYNC and row["executions"]
     )
-    if level := severity(ask, peak["peak_share"]):
+    if level := severity(inquiry, peak["peak_share"]):
         yield Finding(
             level,
             f"{name} reached {percent(peak['peak_share'])} of its allowance",

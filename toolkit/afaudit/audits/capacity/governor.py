@@ -1,9 +1,11 @@
 """Limits on one transaction: what broke them, what is near, and what should become asynchronous."""
 
+from afaudit.audits.capacity import measures
 from afaudit.audits.capacity.jobs import REMEDIES
 from afaudit.audits.capacity.pressure import severity, use
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, Verdict, examples, worst_few
+from afaudit.audits.capacity.settings import Capacity
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.result import MOST_OF_A_KIND, examples, worst_few
 from afaudit.words import count, duration, percent, when
 
 
@@ -13,34 +15,31 @@ def _move(name: str, limit: str) -> str:
     return f"Move the heavy work of {name} to {home} Apex, and have it answer at once."
 
 
-def breaches(ask: Inquiry) -> Outputs:
-    rows = ask.table("limit_breaches")
+def breaches(inquiry: Inquiry[Capacity]) -> Outputs:
+    rows = inquiry.table("limit_breaches")
     number = max(
         sum(row["breaches"] for row in rows if row["seen_in"] == source)
         for source in ("agent actions", "event logs")
     )
-    scope, state = ask.scope, ask.scope.synced.get("apex_exceptions")
+    scope, state = inquiry.scope, inquiry.scope.synced.get("apex_exceptions")
     is_synced = state and any(
         start < scope.until and end > scope.since for start, end in state.spans
     )
     # A log with no exceptions has no rows, so only a sync can vouch for a quiet window.
-    if number or is_synced or ask.row("logged")["has_exceptions"]:
-        verdict: Verdict = "breach" if number else "pass"
-        yield Indicator("governor_breaches", None, number, target=0, verdict=verdict)
-    else:
-        yield Indicator("governor_breaches", None, None, target=0, verdict="no_data")
+    is_seen = number or is_synced or inquiry.row("logged")["has_exceptions"]
+    yield measures.GOVERNOR_BREACHES.of(number if is_seen else None).against(0)
     for row in worst_few(rows, "breaches"):
         name, limit = row["entry_point"], row["limit_name"]
         yield Finding(
             "high" if row["breaches"] >= 3 else "medium",
             f"{name} broke a limit {count(row['breaches'], 'time')}: {limit}",
-            f"Seen in {row['seen_in']}, last at {when(row['last_at'], ask.scope.zone)}.",
+            f"Seen in {row['seen_in']}, last at {when(row['last_at'], inquiry.scope.zone)}.",
             _move(name, limit)
             if row["seen_in"] == "agent actions"
             else REMEDIES.get(limit, "Have it do less in one transaction."),
             session_ids=examples(row),
         )
-    for row in worst_few(ask.table("long_actions"), "long_runs"):
+    for row in worst_few(inquiry.table("long_actions"), "long_runs"):
         yield Finding(
             "medium",
             f"{row['entry_point']} is a long-running synchronous action",
@@ -50,13 +49,15 @@ def breaches(ask: Inquiry) -> Outputs:
         )
 
 
-def headroom(ask: Inquiry) -> Outputs:
-    rows = ask.table("headroom")
-    yield use(ask, "transaction_limit_use", rows[0]["peak_share"] if rows else None)
+def headroom(inquiry: Inquiry[Capacity]) -> Outputs:
+    rows = inquiry.table("headroom")
+    yield use(inquiry, measures.TRANSACTION_LIMIT_USE, rows[0]["peak_share"] if rows else None)
+    if rows:
+        yield f"The fullest debug log is of {rows[0]['logged_on']}."
     if any(row["is_log_cut"] for row in rows):
         yield "Some debug logs were cut short, so their peaks may be too low."
     for row in rows[:MOST_OF_A_KIND]:
-        if level := severity(ask, row["peak_share"]):
+        if level := severity(inquiry, row["peak_share"]):
             name, limit = row["entry_point"], row["limit_name"]
             yield Finding(
                 level,

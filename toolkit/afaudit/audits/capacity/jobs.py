@@ -1,9 +1,10 @@
 """Async jobs: which fail and why, which are stuck, and how full the flex queue got."""
 
+from afaudit.audits.capacity import measures
 from afaudit.audits.capacity.pressure import severity, use
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, Indicator, worst_few
-from afaudit.audits.verdicts import doubted, faults, rate
+from afaudit.audits.capacity.settings import Capacity
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.result import worst_few
 from afaudit.words import count, duration, percent, target_percent, when
 
 FLEX_QUEUE_PLACES, BATCH_SLOTS = 100, 5
@@ -24,29 +25,21 @@ READ_THE_ERROR = (
 )
 
 
-def prepare(ask: Inquiry) -> None:
-    state = ask.scope.synced.get("async_jobs")
-    ask.run("prepare", synced_at=state and state.last_good_at)
-
-
-def outcomes(ask: Inquiry) -> Outputs:
-    scope, settings = ask.scope, ask.scope.settings.capacity
-    ask.table("jobs")
-    seen = ask.row("job_state")
-    finished = ask.total("jobs", "finished")
-    success = rate(
-        "async_job_success",
-        finished - ask.total("jobs", "failed"),
+def outcomes(inquiry: Inquiry[Capacity]) -> Outputs:
+    scope, settings = inquiry.scope, inquiry.settings
+    inquiry.table("jobs")
+    seen = inquiry.row("job_state")
+    finished = inquiry.total("jobs", "finished")
+    success = measures.ASYNC_JOB_SUCCESS.rate(
+        finished - inquiry.total("jobs", "failed"),
         finished,
         settings.job_success_target,
         least=settings.min_jobs,
     )
-    yield doubted(success, "batch jobs came without NumberOfErrors", seen["blind_batches"])
-    stuck = ask.table("stuck_jobs")
-    yield faults("stuck_jobs", ask.total("stuck_jobs", "jobs"), seen["jobs"])
-    if seen["first_at"] and (seen["first_at"] - scope.since).days >= 1:
-        yield f"Jobs are known from {when(seen['first_at'], scope.zone)}. Salesforce keeps 7 days."
-    if success.verdict == "breach":
+    yield success.doubted("batch jobs came without NumberOfErrors", seen["blind_batches"])
+    stuck = inquiry.table("stuck_jobs")
+    yield measures.STUCK_JOBS.faults(inquiry.total("stuck_jobs", "jobs"), seen["jobs"])
+    if success.is_missed:
         yield Finding(
             "high",
             f"Async jobs missed their {target_percent(settings.job_success_target)} target",
@@ -54,7 +47,7 @@ def outcomes(ask: Inquiry) -> Outputs:
             f"{count(finished, 'finished job')} completed with no error.",
             "Fix the classes in the table of failures, from the top.",
         )
-    for row in worst_few(ask.table("job_failures"), "jobs"):
+    for row in worst_few(inquiry.table("job_failures"), "jobs"):
         yield Finding(
             "medium" if row["jobs"] >= 5 else "low",
             f"{count(row['jobs'], 'job')} of {row['class_name']} did not succeed: {row['cause']}",
@@ -71,18 +64,20 @@ def outcomes(ask: Inquiry) -> Outputs:
         )
 
 
-def queue(ask: Inquiry) -> Outputs:
-    seen = ask.row("job_state")
+def queue(inquiry: Inquiry[Capacity]) -> Outputs:
+    seen = inquiry.row("job_state")
     share = seen["depth"] / FLEX_QUEUE_PLACES
-    is_seen = seen["jobs"] or seen["depth"] or "flex_queue" in ask.scope.synced
-    fullest = use(ask, "flex_queue_use", share if is_seen else None)
-    yield doubted(fullest, "batch jobs came without CompletedDate", seen["lacks_ends"])
-    yield Indicator("open_batch_jobs", None, seen["open_batches"] if seen["jobs"] else None)
+    is_seen = seen["jobs"] or seen["depth"] or "flex_queue" in inquiry.scope.synced
+    fullest = use(inquiry, measures.FLEX_QUEUE_USE, share if is_seen else None)
+    yield fullest.reading(*inquiry.loaded("async_jobs")).doubted(
+        "batch jobs came without CompletedDate", seen["lacks_ends"]
+    )
+    yield measures.OPEN_BATCH_JOBS.of(seen["open_batches"] if seen["jobs"] else None)
     if seen["depth"]:
         yield Finding(
-            severity(ask, share) or "low",
+            severity(inquiry, share) or "low",
             f"The flex queue held {seen['depth']:,} of its {FLEX_QUEUE_PLACES} jobs",
-            f"That was at {when(seen['deepest_at'], ask.scope.zone)}. Only {BATCH_SLOTS} batch "
+            f"That was at {when(seen['deepest_at'], inquiry.scope.zone)}. Only {BATCH_SLOTS} batch "
             "jobs run at once, and a full queue refuses the next.",
             "Never start a batch job for each record or conversation. Stagger the schedules, and "
             "use Queueable Apex for small work.",

@@ -1,19 +1,22 @@
 """How near a ceiling something came."""
 
-from afaudit.audits.parts import Inquiry
-from afaudit.audits.result import Indicator, Severity, Verdict
+from afaudit.audits.capacity.settings import Capacity
+from afaudit.audits.core import Figure, Inquiry, Measure
+from afaudit.audits.core.result import Severity
 
 
-def use(ask: Inquiry, name: str, share: float | None, of: str | None = None) -> Indicator:
-    target = ask.scope.settings.capacity.breach_at
-    if share is None:
-        return Indicator(name, None, None, target=target, verdict="no_data")
-    verdict: Verdict = "breach" if share >= target else "pass"
-    return Indicator(name, None, share, target=target, verdict=verdict, topic=of)
+def use(
+    inquiry: Inquiry[Capacity], measure: Measure, share: float | None, of: str | None = None
+) -> Figure:
+    """Reaching the target is already a breach."""
+    target = inquiry.settings.breach_at
+    return measure.of(share, target=target, topic=of).settled(
+        None if share is None else share < target
+    )
 
 
-def severity(ask: Inquiry, share: float) -> Severity | None:
-    settings = ask.scope.settings.capacity
+def severity(inquiry: Inquiry[Capacity], share: float) -> Severity | None:
+    settings = inquiry.settings
     return (
         "high" if share >= settings.breach_at else "medium" if share >= settings.warn_at else None
     )

@@ -1,40 +1,55 @@
 """Did every platform event reach its subscribers, and do retries and workflows finish?"""
 
-from afaudit.audits.events import delivery, recovery
-from afaudit.audits.parts import AuditInParts, Part
+from afaudit.audits.core import Audit, Part, in_unit
+from afaudit.audits.events import delivery, measures, recovery
+from afaudit.settings.targets import Events
+from afaudit.words import duration
+lazy from afaudit.audits.events.charts import CHARTS
 
 _LOG = "Have your Apex write Agent_Event_Log__c (see `afaudit init --salesforce`)"
 
-AUDIT = AuditInParts(
+AUDIT = Audit(
     "events",
-    Part(
-        "Replay gaps",
-        delivery.gaps,
-        ("event_log",),
-        f"{_LOG}, then sync or import it.",
-        applies=lambda ask: ask.scope.settings.events.subscribers,
+    parts=(
+        Part(
+            "Replay gaps",
+            delivery.gaps,
+            ("event_log",),
+            f"{_LOG}, then sync or import it.",
+            applies=lambda inquiry: inquiry.settings.subscribers,
+        ),
+        Part(
+            "Subscribers",
+            delivery.subscribers,
+            remedy="Run `afaudit sync`, or import an export of EventBusSubscriber.",
+            # Most orgs have none, which a sync finds with no rows.
+            applies=lambda inquiry: "subscribers" in inquiry.scope.loaded,
+        ),
+        Part(
+            "Retry queues",
+            recovery.retries,
+            remedy=f"{_LOG} with Attempt__c and Status__c.",
+            applies=lambda inquiry: inquiry.row("logged")["has_outcomes"],
+        ),
+        Part(
+            "Workflows",
+            recovery.workflows,
+            remedy=f"{_LOG} with CorrelationId__c, Step__c and Status__c.",
+            applies=lambda inquiry: inquiry.row("logged")["has_steps"],
+        ),
     ),
-    Part(
-        "Subscribers",
-        delivery.subscribers,
-        (),
-        "Run `afaudit sync`, or import an export of EventBusSubscriber.",
-        # Most orgs have none, which a sync finds with no rows.
-        applies=lambda ask: "subscribers" in ask.scope.loaded,
-    ),
-    Part(
-        "Retry queues",
-        recovery.retries,
-        (),
-        f"{_LOG} with Attempt__c and Status__c.",
-        applies=lambda ask: ask.row("logged")["has_outcomes"],
-    ),
-    Part(
-        "Workflows",
-        recovery.workflows,
-        (),
-        f"{_LOG} with CorrelationId__c, Step__c and Status__c.",
-        applies=lambda ask: ask.row("logged")["has_steps"],
-    ),
-    prepare=delivery.prepare,
+    measures=measures,
+    settings=Events,
+    charts=lambda: CHARTS,
+    values=delivery.query_values,
+    titles={
+        "deliveries": "Deliveries, with the time from publishing to receipt",
+        "gaps": "Replay gaps",
+        "unwatched": "Event types that cannot be checked",
+        "long_silences": "Subscribers that logged nothing for longer than events are kept",
+        "bus_checks": "Captured event types, with the publisher's log against the bus",
+        "subscribers": "Triggers and flows, as Salesforce reports them",
+        "workflows": "Workflows by state and last checkpoint",
+    },
+    columns=in_unit(duration, "p50_seconds", "p95_seconds", "silent_seconds"),
 )

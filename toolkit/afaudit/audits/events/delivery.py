@@ -2,35 +2,32 @@
 
 import json
 from collections import defaultdict
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, worst_few
-from afaudit.audits.scope import Scope
-from afaudit.audits.verdicts import doubted, faults
+from afaudit.audits.core import Figure, Finding, Inquiry, Outputs
+from afaudit.audits.core.result import MOST_OF_A_KIND, worst_few
+from afaudit.audits.events import measures
 from afaudit.database import Row
+from afaudit.settings.targets import Events
 from afaudit.words import count, duration, when
 
-# Longer than a long weekend.
-QUIET_LOG = timedelta(days=4)
 MEND_THE_SUBSCRIBER = (
     "Fix what stopped it, and resume it from its last checkpoint. Saving a trigger that is in "
     "Error resumes at the tip, and skips what was published meanwhile."
 )
 
 
-def prepare(ask: Inquiry) -> None:
-    expected = ask.scope.settings.events.subscribers
-    named = [
-        {"event_type": type_, "subscriber": one} for type_ in expected for one in {*expected[type_]}
-    ]
-    ask.run("prepare", named=named, named_types=list(expected))
+def query_values(inquiry: Inquiry[Events]) -> Row:
+    expected = inquiry.settings.subscribers
+    pairs = ((type_, name) for type_ in expected for name in set(expected[type_]))
+    named = [{"event_type": type_, "subscriber": name} for type_, name in pairs]
+    return {"named": named, "named_types": list(expected)}
 
 
-def deliveries(ask: Inquiry) -> tuple[list[Row], list[Row], Indicator]:
+def deliveries(inquiry: Inquiry[Events]) -> tuple[list[Row], list[Row], Figure]:
     """The subscriptions, the event types that cannot be checked, and the number of gaps."""
-    expected, rows = ask.scope.settings.events.subscribers, ask.table("deliveries")
-    unwatched = ask.table("unwatched", named_types=list(expected))
+    expected, rows = inquiry.settings.subscribers, inquiry.table("deliveries")
+    unwatched = inquiry.table("unwatched")
     doubt = None
     if any(not row["published"] for row in unwatched):
         doubt = "some event types have receipts alone"
@@ -38,45 +35,26 @@ def deliveries(ask: Inquiry) -> tuple[list[Row], list[Row], Indicator]:
         doubt = "a subscriber that never ran cannot be seen"
     elif silent := sorted({row["event_type"] for row in rows if not row["due"]}):
         doubt = f"the log has no {', '.join(silent)} in the window"
-    elif _has_stopped(ask.scope):
-        doubt = "the log ends days before the other data"
-    elif unusable := ask.row("logged")["unusable"]:
+    elif unusable := inquiry.row("logged")["unusable"]:
         doubt = f"{count(unusable, 'row')} of the log lack a UUID or a role"
-    due = ask.total("deliveries", "due")
-    if not due and (unwatched or ask.total("deliveries", "receipts")):
-        return (
-            rows,
-            unwatched,
-            Indicator("replay_gaps", None, None, target=0, verdict="inconclusive", note=doubt),
-        )
-    return (
-        rows,
-        unwatched,
-        doubted(faults("replay_gaps", ask.total("deliveries", "gaps"), due), doubt),
-    )
+    due = inquiry.total("deliveries", "due")
+    found = measures.REPLAY_GAPS.faults(inquiry.total("deliveries", "gaps"), due)
+    is_unverifiable = not due and (unwatched or inquiry.total("deliveries", "receipts"))
+    return rows, unwatched, found.unsettled(doubt) if is_unverifiable else found.doubted(doubt)
 
 
-def _has_stopped(scope: Scope) -> bool:
-    ended_at = scope.loaded.get("event_log")
-    return bool(
-        ended_at and min(scope.until, scope.newest_row_at or ended_at) - ended_at > QUIET_LOG
-    )
-
-
-def gaps(ask: Inquiry) -> Outputs:
-    scope = ask.scope
-    rows, unwatched, indicator = deliveries(ask)
-    yield indicator
-    for name, column, among in (
-        ("duplicate_deliveries", "duplicates", "receipts"),
-        ("late_deliveries", "late", "due"),
+def gaps(inquiry: Inquiry[Events]) -> Outputs:
+    scope = inquiry.scope
+    rows, unwatched, found = deliveries(inquiry)
+    yield found
+    for measure, column, among in (
+        (measures.DUPLICATE_DELIVERIES, "duplicates", "receipts"),
+        (measures.LATE_DELIVERIES, "late", "due"),
     ):
-        number, whole = ask.total("deliveries", column), ask.total("deliveries", among)
-        yield Indicator(name, None, number, number, whole) if whole else Indicator(name, None, None)
-    # The clock of a simulated org stops with its data.
-    now = (scope.is_simulated and scope.loaded.get("event_log")) or scope.now
-    yield from (_gap(ask, row) for row in ask.table("gaps", now=now)[:MOST_OF_A_KIND])
-    for row in worst_few(ask.table("stalled_subscribers"), "missed"):
+        number, whole = inquiry.total("deliveries", column), inquiry.total("deliveries", among)
+        yield measure.of(number, number, whole) if whole else measure.of(None)
+    yield from (_gap(inquiry, row) for row in inquiry.table("gaps", now=scope.now)[:MOST_OF_A_KIND])
+    for row in worst_few(inquiry.table("stalled_subscribers"), "missed"):
         yield Finding(
             "high",
             f"{row['subscriber']} has stopped receiving {row['event_type']}",
@@ -84,16 +62,15 @@ def gaps(ask: Inquiry) -> Outputs:
             MEND_THE_SUBSCRIBER,
         )
     yield from _repeated_and_late(rows)
-    yield from _unverified(ask, rows, unwatched)
+    yield from _unverified(inquiry, rows, unwatched)
 
 
-def _gap(ask: Inquiry, row: Row) -> Finding:
+def _gap(inquiry: Inquiry[Events], row: Row) -> Finding:
     def at(moment: datetime) -> str:
-        return when(moment, ask.scope.zone)
+        return when(moment, inquiry.scope.zone)
 
-    remedies = ["Publish the lost ones again, from the records that they came from."] * bool(
-        row["lost"]
-    )
+    republish = "Publish the lost ones again, from the records that they came from."
+    remedies = [republish] if row["lost"] else []
     if row["replayable"]:
         start = row["resume_after"]
         remedies.insert(
@@ -130,11 +107,11 @@ def _repeated_and_late(rows: list[Row]) -> Outputs:
         )
 
 
-def _unverified(ask: Inquiry, rows: list[Row], unwatched: list[Row]) -> Outputs:
-    named, zone = ask.scope.settings.events.subscribers, ask.scope.zone
+def _unverified(inquiry: Inquiry[Events], rows: list[Row], unwatched: list[Row]) -> Outputs:
+    named, zone = inquiry.settings.subscribers, inquiry.scope.zone
     seen = defaultdict(list, {row["event_type"]: [] for row in unwatched})
     for row in rows:
-        seen[row["event_type"]] += [row["subscriber"]] * bool(row["subscriber"])
+        seen[row["event_type"]] += filter(None, [row["subscriber"]])
     lines = [
         f"`{json.dumps(type_)} = {json.dumps(sorted(seen[type_]))}`"
         for type_ in sorted(seen.keys() - named.keys(), key=str)
@@ -154,7 +131,9 @@ def _unverified(ask: Inquiry, rows: list[Row], unwatched: list[Row]) -> Outputs:
             "With receipts alone, a missed event leaves no trace.",
             "Log a Published row for each event, or set `capture` under `[events]`.",
         )
-    silences = [row for row in ask.table("long_silences") if row["event_type"] in receipts_alone]
+    silences = [
+        row for row in inquiry.table("long_silences") if row["event_type"] in receipts_alone
+    ]
     for row in worst_few(silences, "silent_seconds"):
         yield Finding(
             "medium",
@@ -163,7 +142,7 @@ def _unverified(ask: Inquiry, rows: list[Row], unwatched: list[Row]) -> Outputs:
             f"That is from {when(row['started_at'], zone)}, and longer than events are kept.",
             "Check whether any were published then. They can no longer be replayed.",
         )
-    for row in ask.table("bus_checks"):
+    for row in inquiry.table("bus_checks"):
         if row["never_on_bus"]:
             yield Finding(
                 "high",
@@ -180,11 +159,11 @@ def _unverified(ask: Inquiry, rows: list[Row], unwatched: list[Row]) -> Outputs:
             )
 
 
-def subscribers(ask: Inquiry) -> Outputs:
-    rows = ask.table("subscribers")
+def subscribers(inquiry: Inquiry[Events]) -> Outputs:
+    rows = inquiry.table("subscribers")
     stopped = [row for row in rows if row["status"] in ("Error", "Suspended") or row["is_frozen"]]
-    if rows or "subscribers" not in ask.scope.loaded:
-        yield faults("stopped_subscribers", len(stopped), len(rows))
+    if rows or "subscribers" not in inquiry.scope.loaded:
+        yield measures.STOPPED_SUBSCRIBERS.faults(len(stopped), len(rows))
     else:
         yield "No snapshot of EventBusSubscriber falls in the window."
     for row in stopped[:MOST_OF_A_KIND]:

@@ -1,8 +1,9 @@
 """Retry queues, and workflows that go from checkpoint to checkpoint."""
 
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, Indicator, Severity, worst_few
-from afaudit.audits.verdicts import doubted, faults
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.result import Severity, worst_few
+from afaudit.audits.events import measures
+from afaudit.settings.targets import Events
 from afaudit.words import count, duration
 
 BACK_OFF = "Schedule each retry for {schedule} after the last failure, with some jitter."
@@ -29,15 +30,19 @@ RETRY_FAULTS: dict[str, tuple[Severity, str, str]] = {
 }
 
 
-def retries(ask: Inquiry) -> Outputs:
-    settings, rows = ask.scope.settings.events, ask.table("retries")
-    among = ask.total("retries", "with_outcome")
+def retries(inquiry: Inquiry[Events]) -> Outputs:
+    settings, rows = inquiry.settings, inquiry.table("retries")
+    among = inquiry.total("retries", "with_outcome")
     doubt = (
-        "some statuses are not understood" if ask.total("retries", "with_unknown_status") else None
+        "some statuses are not understood"
+        if inquiry.total("retries", "with_unknown_status")
+        else None
     )
-    yield doubted(faults("vanished_requests", ask.total("retries", "vanished"), among), doubt)
-    yield faults("over_retry_limit", ask.total("retries", "over_retry_limit"), among)
-    yield Indicator("dead_letters", None, ask.total("retries", "dead_letters"))
+    yield measures.VANISHED_REQUESTS.faults(inquiry.total("retries", "vanished"), among).doubted(
+        doubt
+    )
+    yield measures.OVER_RETRY_LIMIT.faults(inquiry.total("retries", "over_retry_limit"), among)
+    yield measures.DEAD_LETTERS.of(inquiry.total("retries", "dead_letters"))
     words = {
         "most": settings.most_retries,
         "schedule": ", ".join(map(duration, settings.backoff_seconds)),
@@ -53,19 +58,17 @@ def retries(ask: Inquiry) -> Outputs:
             )
 
 
-def workflows(ask: Inquiry) -> Outputs:
-    rows, repeated = ask.table("workflows"), ask.table("repeated_steps")
-    among = ask.total("workflows", "workflows")
+def workflows(inquiry: Inquiry[Events]) -> Outputs:
+    rows, repeated = inquiry.table("workflows"), inquiry.table("repeated_steps")
+    among = inquiry.total("workflows", "workflows")
     stalled = [row for row in rows if row["state"] == "stalled"]
-    if not among or ask.row("workflow_ends")["is_clear"]:
-        yield faults("stalled_workflows", sum(row["workflows"] for row in stalled), among)
+    if not among or inquiry.row("workflow_ends")["is_clear"]:
+        yield measures.STALLED_WORKFLOWS.faults(sum(row["workflows"] for row in stalled), among)
     else:
         stalled, note = [], "name the last steps under `final_steps`"
-        yield Indicator(
-            "stalled_workflows", None, None, target=0, verdict="inconclusive", note=note
-        )
+        yield measures.STALLED_WORKFLOWS.faults(0, 0).unsettled(note)
         yield f"The log does not say where a workflow ends: {note}."
-    yield faults("repeated_steps", ask.total("repeated_steps", "workflows"), among)
+    yield measures.REPEATED_STEPS.faults(inquiry.total("repeated_steps", "workflows"), among)
     for row in worst_few(stalled, "workflows"):
         yield Finding(
             "high",

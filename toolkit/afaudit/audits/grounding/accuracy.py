@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 from math import ceil
@@ -10,8 +10,9 @@ from typing import Any, ClassVar
 
 import polars as pl
 
-from afaudit.audits.result import Indicator, Verdict
-from afaudit.audits.scope import Scope
+from afaudit.audits.core import Figure
+from afaudit.audits.core.scope import Scope
+from afaudit.audits.grounding import measures
 from afaudit.database import Row
 from afaudit.stats.accuracy import (
     MOST_LABELS,
@@ -57,8 +58,8 @@ class Accuracy:
         return sum(cell[column] for cell in self.cells)
 
     def weights(self, *labels: str, cells: list[Row] | None = None) -> tuple[float, ...]:
-        drawn = (one for cell in cells or self.cells for one in cell["labels"])
-        return tuple(one["weight"] for one in drawn if not labels or one["label"] in labels)
+        drawn = (label for cell in cells or self.cells for label in cell["labels"])
+        return tuple(label["weight"] for label in drawn if not labels or label["label"] in labels)
 
     @property
     def labels(self) -> int:
@@ -115,23 +116,26 @@ class Accuracy:
         return self.is_whole and self.total("unsampled") <= MOST_UNSAMPLED * self.total("factual")
 
     @cached_property
-    def judgement(self) -> tuple[Verdict, str | None]:
+    def figure(self) -> Figure:
+        """The target is met or missed only when the whole interval is on one side of it."""
+        found = self.estimate
+        value, low, high = (found.value, found.low, found.high) if found else (None, None, None)
+        counts = len(self.weights(*RIGHT)), self.labels
+        figure = measures.GROUNDING_ACCURACY.of(
+            value, *counts, low, high, self.target, agent=self.agent
+        )
         if not self.unverifiable[1]:
-            return "no_data", "no factual response has been scored"
-        if self.estimate is None:
-            return (
-                "inconclusive",
-                "no response could be judged" if self.weights() else "no finished round of labels",
+            return replace(figure, note="no factual response has been scored").settled(None)
+        if found is None:
+            return figure.unsettled(
+                "no response could be judged" if self.weights() else "no finished round of labels"
             )
         if not self.is_covered:
-            return "inconclusive", "too many responses came after the last sample"
-        if self.estimate.high < self.target:
-            return "breach", None
-        if self.estimate.low < self.target:
-            return "inconclusive", "more labels are needed"
-        if not self.is_mostly_verifiable:
-            return "inconclusive", "too many responses are unverifiable"
-        return "pass", None
+            return figure.unsettled("too many responses came after the last sample")
+        if found.low < self.target <= found.high:
+            return figure.unsettled("more labels are needed")
+        figure = figure.settled(found.low >= self.target)
+        return figure.doubted("too many responses are unverifiable", not self.is_mostly_verifiable)
 
     @property
     def likely_rate(self) -> float:
@@ -154,48 +158,33 @@ class Accuracy:
         worth = sum(weights) / max(weights) if weights and self.is_covered else 0
         return min(max(ceil(in_all - worth), 1), self.total("factual") - len(self.weights()))
 
-    def row(self) -> tuple[object, ...]:
-        found = self.estimate
-        return (
-            self.period,
-            self.agent,
-            self.total("factual"),
-            self.labels,
-            len(self.weights("ungrounded")),
-            *((found.value, found.low, found.high) if found else (None, None, None)),
-            self.judgement[0],
-            self.labels_needed,
-        )
+    def row(self, verdict: str | None) -> tuple[object, ...]:
+        counts = self.total("factual"), self.labels, len(self.weights("ungrounded"))
+        interval = self.figure.value, self.figure.low, self.figure.high
+        return self.period, self.agent, *counts, *interval, verdict, self.labels_needed
 
-    def indicators(self) -> Iterator[Indicator]:
-        found, (verdict, note) = self.estimate, self.judgement
-        yield Indicator(
-            "grounding_accuracy",
-            self.agent,
-            found.value if found else None,
-            len(self.weights(*RIGHT)),
-            self.labels,
-            found.low if found else None,
-            found.high if found else None,
-            self.target,
-            verdict,
-            note=note,
-        )
+    def figures(self) -> Iterator[Figure]:
+        yield self.figure
         factual = self.total("factual")
-        for name, part, whole, caveat in (
-            ("detector_grounded_rate", factual - self.total("flagged"), factual, UNCONFIRMED),
+        for measure, part, whole, caveat in (
             (
-                "salesforce_grounded_rate",
+                measures.DETECTOR_GROUNDED_RATE,
+                factual - self.total("flagged"),
+                factual,
+                UNCONFIRMED,
+            ),
+            (
+                measures.SALESFORCE_GROUNDED_RATE,
                 self.total("salesforce_grounded"),
                 self.total("salesforce_judged"),
                 UNCONFIRMED,
             ),
-            ("unverifiable_share", *self.unverifiable, None),
+            (measures.UNVERIFIABLE_SHARE, *self.unverifiable, None),
         ):
-            yield Indicator(
-                name, self.agent, part / whole if whole else None, part, whole, note=caveat
+            yield measure.of(
+                part / whole if whole else None, part, whole, agent=self.agent, note=caveat
             )
-        yield Indicator("labels_needed", self.agent, self.labels_needed)
+        yield measures.LABELS_NEEDED.of(self.labels_needed, agent=self.agent)
 
 
 def assess_periods(cells: list[Row], scope: Scope, *, is_whole: bool) -> list[Accuracy]:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
+from afaudit.audits.core import Finding
+from afaudit.audits.core.result import MOST_OF_A_KIND, examples
+from afaudit.audits.core.scope import Scope
 from afaudit.audits.grounding.accuracy import Accuracy, outlook
-from afaudit.audits.result import MOST_OF_A_KIND, Finding, examples
-from afaudit.audits.scope import Scope
 from afaudit.database import Row
 from afaudit.words import count, percent, target_percent
 
@@ -18,12 +19,12 @@ GROUND_IT = (
 
 def find(window: Sequence[Accuracy], tables: Mapping[str, pl.DataFrame]) -> Iterator[Finding]:
     reasons = tables["reasons"]
-    for one in window:
-        is_only_breach = not any(other.agent and other.judgement[0] == "breach" for other in window)
-        if one.judgement[0] == "breach" and (one.agent or is_only_breach):
-            yield _breach(one, tables)
-        if one.agent and not one.is_mostly_verifiable:
-            yield _unverifiable(one)
+    for accuracy in window:
+        is_only_breach = not any(other.agent and other.figure.is_missed for other in window)
+        if accuracy.figure.is_missed and (accuracy.agent or is_only_breach):
+            yield _breach(accuracy, tables)
+        if accuracy.agent and not accuracy.is_mostly_verifiable:
+            yield _unverifiable(accuracy)
     for row in reasons.head(MOST_OF_A_KIND).to_dicts():
         yield _suspect(row, tables["origins"])
     for row in tables["wrong_sources"].head(MOST_OF_A_KIND).to_dicts():
@@ -36,17 +37,19 @@ def find(window: Sequence[Accuracy], tables: Mapping[str, pl.DataFrame]) -> Iter
             row["agent"],
             examples(row),
         )
-    unsettled = [one for one in window if one.labels_needed != 0 and one.total("factual")]
-    for one in unsettled[:MOST_OF_A_KIND]:
-        if one.agent is None or one is window[0] or window[0].labels_needed == 0:
-            narrowed = " --agent NAME" if one.agent else ""
+    unsettled = [
+        accuracy for accuracy in window if accuracy.labels_needed != 0 and accuracy.total("factual")
+    ]
+    for accuracy in unsettled[:MOST_OF_A_KIND]:
+        if accuracy.agent is None or accuracy is window[0] or window[0].labels_needed == 0:
+            narrowed = " --agent NAME" if accuracy.agent else ""
             yield Finding(
                 "medium",
                 "Grounding needs more labels for a "
-                f"verdict{f' on {one.agent}' if one.agent else ''}",
-                outlook(one),
+                f"verdict{f' on {accuracy.agent}' if accuracy.agent else ''}",
+                outlook(accuracy),
                 f"Run `afaudit grounding sample{narrowed}`, and have people label the responses.",
-                one.agent,
+                accuracy.agent,
             )
 
 
@@ -57,31 +60,33 @@ def _worst_origin(origins: pl.DataFrame, agent: str | None) -> str:
     )
 
 
-def _breach(one: Accuracy, tables: Mapping[str, pl.DataFrame]) -> Finding:
-    assert one.estimate
-    reasons = tables["reasons"].filter(agent=one.agent) if one.agent else tables["reasons"]
+def _breach(accuracy: Accuracy, tables: Mapping[str, pl.DataFrame]) -> Finding:
+    found, target = accuracy.estimate, accuracy.target
+    assert found
+    reasons = (
+        tables["reasons"].filter(agent=accuracy.agent) if accuracy.agent else tables["reasons"]
+    )
     return Finding(
         "high",
-        f"{one.agent or 'The org'} missed its {target_percent(one.target)} grounding target",
-        f"By {count(one.labels, 'label')}, {percent(one.estimate.value)} of its factual responses "
-        f"are grounded ({percent(one.estimate.low)} to "
-        f"{percent(one.estimate.high, beside=one.target)})."
-        + _worst_origin(tables["origins"], one.agent),
+        f"{accuracy.agent or 'The org'} missed its {target_percent(target)} grounding target",
+        f"By {count(accuracy.labels, 'label')}, {percent(found.value)} of its factual responses "
+        f"are grounded ({percent(found.low)} to {percent(found.high, beside=target)})."
+        + _worst_origin(tables["origins"], accuracy.agent),
         GROUND_IT,
-        one.agent,
+        accuracy.agent,
         tuple(next(iter(reasons["example_sessions"]), ())),
     )
 
 
-def _unverifiable(one: Accuracy) -> Finding:
-    part, whole = one.unverifiable
+def _unverifiable(accuracy: Accuracy) -> Finding:
+    part, whole = accuracy.unverifiable
     return Finding(
         "medium",
-        f"{percent(part / whole)} of {one.agent}'s factual responses cannot be checked",
+        f"{percent(part / whole)} of {accuracy.agent}'s factual responses cannot be checked",
         f"For {part:,} of {whole:,}, the prompt or an action's result was not recorded.",
         "Load the steps with InputValueText and OutputValueText. If actions record no values, turn "
         "on the Trust Layer's audit trail and load GenAIGatewayRequest.",
-        one.agent,
+        accuracy.agent,
     )
 
 
@@ -105,7 +110,7 @@ def _suspect(row: Row, origins: pl.DataFrame) -> Finding:
 
 def notes(state: Row, window: Sequence[Accuracy], scope: Scope) -> Iterator[str]:
     whole = window[0]
-    if not scope.has_messages:
+    if "messages" not in scope.loaded:
         yield "No AiAgentInteractionMessage rows are loaded, so there are no responses to check."
     elif unscored := state["unscored_conversations"]:
         yield f"{count(unscored, 'conversation')} are not scored. Run `afaudit grounding score`."

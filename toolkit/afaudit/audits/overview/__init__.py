@@ -4,14 +4,25 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from afaudit.audits.events import delivery
+from afaudit.audits import events
+from afaudit.audits.core import Inquiry
+from afaudit.audits.core.result import MOMENT
+from afaudit.audits.core.scope import Scope
 from afaudit.audits.overview.periods import Figures, Periods, Restatement
 from afaudit.audits.overview.problems import group_problems
-from afaudit.audits.parts import Inquiry
-from afaudit.audits.result import MOMENT
-from afaudit.audits.scope import Scope
-from afaudit.database import Database, Row, query, quote
+from afaudit.database import Database, query
 from afaudit.tables import TABLES
+
+SOURCES = pl.Schema(
+    {
+        "source": pl.String(),
+        "rows": pl.Int64(),
+        "first_at": MOMENT,
+        "newest_at": MOMENT,
+        "last_sync": pl.String(),
+        "last_good_sync_at": MOMENT,
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +30,7 @@ class Background:
     previous: Figures
     # By month, for a month's report.
     trend: dict[str, Figures]
-    final_months: list[Row]
+    closed_months: pl.DataFrame
     restated: list[Restatement]
     happenings: pl.DataFrame
     problems: pl.DataFrame
@@ -29,39 +40,22 @@ class Background:
 def gather(database: Database, scope: Scope) -> Background:
     periods = Periods(database, scope)
     previous, trend, restated = periods.previous(), periods.trend(), periods.restated()
-    scope.apply(database)
-    delivery.prepare(Inquiry("events", database, scope))
+    values = Inquiry(events.AUDIT, database, scope).bound()
     return Background(
         previous,
         trend,
-        periods.final_months,
+        database.frame(query("audits/overview/closed_months")),
         restated,
-        database.frame(query("audits/overview/happenings")),
+        database.frame(query("audits/overview/happenings"), **values),
         group_problems(database.frame(query("audits/overview/failure_shapes")), scope),
-        _sources(database, scope),
+        _sources(scope),
     )
 
 
-def _sources(database: Database, scope: Scope) -> pl.DataFrame:
-    each = (
-        query(
-            "audits/overview/source",
-            source=name,
-            table=table.stored_as,
-            time=quote(table.time_column),
-        )
-        for name, table in TABLES.items()
-    )
-    counted = database.frame(" union all ".join(each))
-    states = [scope.synced.get(name) for name in counted["source"]]
-    return (
-        counted.with_columns(
-            source=pl.Series([TABLES[name].salesforce_name for name in counted["source"]]),
-            last_sync=pl.Series([state and state.status for state in states], dtype=pl.String),
-            last_good_sync_at=pl.Series(
-                [state and state.last_good_at for state in states], dtype=MOMENT
-            ),
-        )
-        .filter((pl.col("rows") > 0) | pl.col("last_sync").is_not_null())
-        .sort("source")
-    )
+def _sources(scope: Scope) -> pl.DataFrame:
+    rows = []
+    for name in scope.loaded.keys() | scope.synced.keys():
+        extent, state = scope.loaded.get(name, (0, None, None)), scope.synced.get(name)
+        sync = (state.status, state.last_good_at) if state else (None, None)
+        rows.append((TABLES[name].salesforce_name, *extent[:3], *sync))
+    return pl.DataFrame(rows, schema=SOURCES, orient="row").sort("source")

@@ -6,17 +6,19 @@ from datetime import datetime
 from math import isclose
 
 from afaudit.audits import AUDITS
-from afaudit.audits.result import Indicator
-from afaudit.audits.scope import Scope, month_span
+from afaudit.audits.core.result import Indicator
+from afaudit.audits.core.scope import Scope, month_span
 from afaudit.database import Database, query
 from afaudit.stats.spans import Span
 
+# By audit.
 HEADLINES = {
-    "conversation_success": "reliability",
-    "mtbf_hours": "reliability",
-    "mttr_minutes": "reliability",
-    "grounding_accuracy": "grounding",
-    "replay_gaps": "events",
+    "reliability": ("conversation_success", "mtbf_hours", "mttr_minutes"),
+    "grounding": ("grounding_accuracy",),
+    "events": ("replay_gaps",),
+}
+MEASURES = {
+    name: AUDITS[audit].measures_by_name[name] for audit in HEADLINES for name in HEADLINES[audit]
 }
 MONTHS = 12
 
@@ -34,14 +36,13 @@ class Restatement:
 def previous_span(scope: Scope) -> Span:
     if scope.options.month:
         return month_span(scope.options.month, -1)
-    return scope.since - (scope.until - scope.since), scope.since
+    return scope.since - (scope.until - scope.asked_since), scope.since
 
 
 class Periods:
     def __init__(self, database: Database, scope: Scope) -> None:
         self.database, self.scope = database, scope
-        self.final_months = database.rows(query("history/final_months"))[:MONTHS]
-        self._known: dict[Span, Figures] = {}
+        self._known: dict[tuple[datetime, datetime, bool], Figures] = {}
 
     def previous(self) -> Figures:
         return self._figures(*previous_span(self.scope))
@@ -52,39 +53,39 @@ class Periods:
         return {f"{since:%Y-%m}": self._figures(since, until) for since, until in spans}
 
     def restated(self) -> list[Restatement]:
-        """A month is closed for the whole org's real traffic, so only that can be compared."""
-        if self.scope.options.agent or self.scope.options.include_test:
-            return []
-        found = []
-        for row in self.final_months:
+        """A month is closed for real traffic, so that is compared, for the agents in scope."""
+        found, only = [], self.scope.options.agent
+        for month, indicators in self.database.tuples(
+            "select month, indicators from final_months order by month desc limit $most",
+            most=MONTHS,
+        ):
             closed = {
-                (one["name"], one["agent"]): Indicator(**one)
-                for one in json.loads(row["indicators"])
+                (row["name"], row["agent"]): Indicator.from_dict(MEASURES[row["name"]], row)
+                for row in json.loads(indicators)
+                if row["name"] in MEASURES and only in (None, row["agent"])
             }
-            current = self._figures(*month_span(row["month"]))
-            for key in (key for key in closed | current if key[0] in HEADLINES):
-                was, now = (
-                    figures.get(key, Indicator(key[0], key[1], None))
-                    for figures in (closed, current)
-                )
-                if not _is_same(was, now):
-                    found.append(Restatement(row["month"], was, now))
+            current = self._figures(*month_span(month), include_test=False)
+            for name, agent in closed | current:
+                blank = Indicator(MEASURES[name], None, agent=agent)
+                was, now = (figures.get((name, agent), blank) for figures in (closed, current))
+                if only in (None, agent) and not _is_same(was, now):
+                    found.append(Restatement(month, was, now))
         return found
 
-    def _figures(self, since: datetime, until: datetime) -> Figures:
-        if (since, until) not in self._known:
-            scope = self.scope.moved(since, until)
+    def _figures(self, since: datetime, until: datetime, **options: object) -> Figures:
+        scope = self.scope.moved(since, until, **options)
+        if (key := (since, until, scope.options.include_test)) not in self._known:
             has_rows = self.database.row(
                 query("audits/overview/has_rows"), since=scope.since, until=scope.until
             )
-            self._known[since, until] = {
-                (one.name, one.agent): one
-                for name in dict.fromkeys(HEADLINES.values())
-                if has_rows[name]
-                for one in AUDITS[name].audit(self.database, scope).indicators
-                if one.name in HEADLINES
+            self._known[key] = {
+                (indicator.name, indicator.agent): indicator
+                for audit, names in HEADLINES.items()
+                if has_rows[audit]
+                for indicator in AUDITS[audit].run(self.database, scope).indicators
+                if indicator.name in names
             }
-        return self._known[since, until]
+        return self._known[key]
 
 
 def _is_same(was: Indicator, now: Indicator) -> bool:

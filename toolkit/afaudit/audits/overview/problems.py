@@ -4,7 +4,7 @@ import polars as pl
 lazy from sklearn.cluster import AgglomerativeClustering
 lazy from sklearn.feature_extraction.text import TfidfVectorizer
 
-from afaudit.audits.scope import Scope
+from afaudit.audits.core.scope import Scope
 
 # Cosine distance between two errors' words, within which they are one problem.
 NEAR = 0.6
@@ -65,7 +65,9 @@ def _cluster(wordings: list[str]) -> dict[str, int]:
         return {wordings[0]: 0}
 
     # The added word keeps an error with no words from having no direction.
-    vectors = TfidfVectorizer(max_features=2000).fit_transform(f"{one} error" for one in wordings)
+    vectors = TfidfVectorizer(max_features=2000).fit_transform(
+        f"{words} error" for words in wordings
+    )
     clustering = AgglomerativeClustering(
         None, metric="cosine", linkage="average", distance_threshold=NEAR
     )

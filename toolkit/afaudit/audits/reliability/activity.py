@@ -1,14 +1,15 @@
 """Each agent's traffic over its whole history: when it ran, fell silent, or lacks rows."""
 
-from collections.abc import Iterator
-from datetime import datetime, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from afaudit.audits.result import MOMENT
-from afaudit.audits.scope import Scope
+from afaudit.audits.core.coverage import Gap
+from afaudit.audits.core.result import MOMENT
+from afaudit.audits.core.scope import Scope
 from afaudit.database import Row
 from afaudit.stats.runs import runs
 from afaudit.stats.silences import find_silences
@@ -21,13 +22,14 @@ HOLE_CONVERSATIONS = 3
 
 
 class Traffic:
-    """Built from five-minute counts of every agent's sessions, whatever agent was asked for."""
+    """When each agent had sessions. It is built from five-minute counts of all of them."""
 
-    def __init__(
-        self, activity: pl.DataFrame, unsynced: dict[Span, list[str]], scope: Scope
-    ) -> None:
-        self.scope, self.unsynced = scope, unsynced
-        self.activity = activity
+    def __init__(self, activity: pl.DataFrame, gaps: Iterable[Gap], scope: Scope) -> None:
+        self.scope, self.activity = scope, activity
+        self.unsynced: dict[Span, list[str]] = {}
+        for gap in gaps:
+            if gap.span and gap.kind == "unsynced":
+                self.unsynced.setdefault(gap.span, []).append(gap.table)
         self.by_agent = {
             str(agent): steps
             for (agent,), steps in activity.group_by("agent", maintain_order=True)
@@ -58,7 +60,12 @@ class Traffic:
             if not any(start < row["ended_at"] and row["started_at"] < end for start, end in unread)
         ]
         return self._in_window(
-            rows, {"expected_conversations": pl.Int64(), "is_hole": pl.Boolean()}
+            rows,
+            {
+                "expected_conversations": pl.Int64(),
+                "is_hole": pl.Boolean(),
+                "is_ongoing": pl.Boolean(),
+            },
         )
 
     @cached_property
@@ -76,27 +83,39 @@ class Traffic:
         return self._in_window(rows, {"reason": pl.String()})
 
     def _silences(self, agent: str) -> Iterator[Row]:
-        hours = self.series(self.by_agent[agent], HOUR)
-        local = hours["step_at"].dt.convert_time_zone(self.scope.zone.key)
-        org_days = self.activity["step_at"].dt.convert_time_zone(self.scope.zone.key).dt.date()
-        is_typical = local.dt.date().is_in(org_days.unique().implode()) & (
-            hours["step_at"] <= self.by_agent[agent]["step_at"][-1]
+        hours = (
+            self.by_agent[agent]
+            .filter(pl.col("sessions") > 0)
+            .group_by(pl.col("step_at").dt.truncate(HOUR), maintain_order=True)
+            .agg(pl.col("sessions").sum())
         )
-        # Under three weeks, a weekday has too few peers of its own.
-        weekday = local.dt.weekday().cast(pl.Int32)
-        day = weekday if is_typical.sum() >= 21 * 24 else (weekday > 5).cast(pl.Int32)
-        slots = (day * 24 + local.dt.hour()).to_numpy()
-        for silence in find_silences(hours["sessions"].to_numpy(), slots, is_typical.to_numpy()):
-            started_at: datetime = hours["step_at"][silence.start]
-            ended_at = started_at + (silence.end - silence.start) * HOUR
-            others = self.activity["step_at"].is_between(started_at, ended_at, closed="left")
+        if hours.is_empty():
+            return
+        until = (
+            self.activity["step_at"].dt.truncate(HOUR)[self.activity["step_at"].arg_max() or 0]
+            + HOUR
+        )
+        for silence in find_silences(hours["step_at"], hours["sessions"], until, self.scope.zone):
+            others = self.activity["step_at"].is_between(
+                silence.started_at, silence.ended_at, closed="left"
+            )
             yield {
                 "agent": agent,
-                "started_at": started_at,
-                "ended_at": ended_at,
+                "started_at": silence.started_at,
+                "ended_at": silence.ended_at,
                 "expected_conversations": silence.expected,
-                "is_hole": silence.empty_hours >= HOLE_HOURS and not others.any(),
+                "is_hole": silence.length >= HOLE_HOURS * HOUR and not others.any(),
+                "is_ongoing": silence.is_ongoing,
             }
+
+    def absence(self, agent: str | None) -> str | None:
+        """Why the agent, or any agent for None, cannot be said to have been there."""
+        for row in (self.silences.filter(agent=agent) if agent else self.silences).to_dicts():
+            if row["is_ongoing"] or row["ended_at"] >= self.scope.until:
+                return f"{row['agent']} is silent at the window's end"
+            if row["ended_at"] - max(row["started_at"], self.scope.since) >= 24 * HOUR:
+                return f"{row['agent']} was silent for over a day"
+        return None
 
     def _incomplete_spans(self, agent: str) -> Iterator[Row]:
         steps = self.by_agent[agent].filter(pl.col("judged") + pl.col("incomplete") > 0)

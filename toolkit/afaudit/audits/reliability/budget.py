@@ -5,10 +5,12 @@ from math import floor
 
 import polars as pl
 
+from afaudit.audits.core import Figure
+from afaudit.audits.core.result import MOMENT
+from afaudit.audits.core.scope import Scope
+from afaudit.audits.reliability import measures
 from afaudit.audits.reliability.activity import Traffic, touching
 from afaudit.audits.reliability.success import Counts
-from afaudit.audits.result import MOMENT, Indicator
-from afaudit.audits.scope import Scope
 from afaudit.stats.burn import RULES, STEP, burn_alerts
 
 BUDGETS = pl.Schema(
@@ -49,9 +51,11 @@ def budgets(counts: Counts, failures: pl.DataFrame, scope: Scope) -> pl.DataFram
     return pl.DataFrame(rows, schema=BUDGETS, orient="row")
 
 
-def indicators(budgets: pl.DataFrame) -> Iterator[Indicator]:
+def figures(budgets: pl.DataFrame) -> Iterator[Figure]:
     for row in budgets.to_dicts():
-        yield Indicator("burn_rate", row["agent"], row["burn_rate"], row["failed"], row["judged"])
+        yield measures.BURN_RATE.of(
+            row["burn_rate"], row["failed"], row["judged"], agent=row["agent"]
+        )
 
 
 def alerts(traffic: Traffic, failures: pl.DataFrame, scope: Scope) -> pl.DataFrame:

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
 
 import polars as pl
 
-from afaudit.audits.reliability.success import Counts
-from afaudit.audits.result import Indicator
-from afaudit.audits.scope import Scope
-from afaudit.audits.verdicts import MOST_UNSEEN, doubted
+from afaudit.audits.core import Figure
+from afaudit.audits.core.figures import MOST_UNSEEN
+from afaudit.audits.core.scope import Scope
+from afaudit.audits.reliability.activity import Traffic
+from afaudit.audits.reliability.success import UNKNOWN_AGENT, Counts
 from afaudit.database import Row
 from afaudit.stats.burn import RULES
 from afaudit.stats.incidents import MIN_CONVERSATIONS
-from afaudit.tables import TABLES
 from afaudit.words import count, percent, target_percent, when
 
 WITHOUT = {
@@ -35,25 +34,32 @@ WITHOUT = {
 class Caveats:
     scope: Scope
     loaded: Row
-    blind_spots: pl.DataFrame
-    holes: pl.DataFrame
+    traffic: Traffic
     unknown_names: pl.DataFrame
     clock_offset: pl.DataFrame
 
-    def weigh(self, indicator: Indicator) -> Indicator:
-        """A pass needs the whole picture. Success has counted its own missing conversations."""
-        if indicator.verdict != "pass":
-            return indicator
-        is_rate, doubt = indicator.name.endswith("_success"), None
-        if self.blind_spots["is_grave"].any():
-            doubt = "an export lacked a column"
-        elif not self.clock_offset.is_empty():
-            doubt = "the traces and Omni-Channel disagree on the time"
-        elif not is_rate and indicator.agent in self.holes["agent"].drop_nulls():
-            doubt = "the data has a hole"
-        elif not is_rate and self.loaded["strays"] >= MIN_CONVERSATIONS:
-            doubt = "some failures have no known agent"
-        return doubted(indicator, doubt)
+    def weigh(self, figure: Figure) -> Figure:
+        """Success has counted its own missing conversations. The other figures cannot."""
+        if not figure.is_judged:
+            return figure
+        if self.loaded["has_agent_work"]:
+            figure = figure.reading("sessions.messaging_session_id")
+        is_rate, holes = figure.name.endswith("_success"), self.traffic.holes["agent"].drop_nulls()
+        for doubt, applies in (
+            ("the traces and Omni-Channel disagree on the time", len(self.clock_offset)),
+            (
+                "it may be several agents",
+                figure.agent == UNKNOWN_AGENT or not self.loaded["has_participants"],
+            ),
+            (self.traffic.absence(figure.agent), True),
+            ("the data has a hole", not is_rate and figure.agent in holes),
+            (
+                "some failures have no known agent",
+                not is_rate and self.loaded["strays"] >= MIN_CONVERSATIONS,
+            ),
+        ):
+            figure = figure.doubted(doubt, applies)
+        return figure
 
     def notes(self, counts: Counts) -> Iterator[str]:
         scope, loaded = self.scope, self.loaded
@@ -68,8 +74,6 @@ class Caveats:
                 yield "The window has test traffic, which is left out unless you --include-test."
             return
         yield from self._gaps()
-        if max(scope.oldest_at - scope.since, scope.until - scope.newest_at) > timedelta(days=1):
-            yield f"The data covers only part of the window: the store runs from {held}."
         if since := scope.provisional_since:
             yield f"Figures from {when(since, scope.zone)} are provisional: rows can land late."
         for kind, name in self.unknown_names.iter_rows():
@@ -83,9 +87,6 @@ class Caveats:
                     )
 
     def _gaps(self) -> Iterator[str]:
-        for source, name in self.blind_spots["source", "column_name"].iter_rows():
-            table = TABLES[source]
-            yield table.column(name).blind_spot(f"Some of {table.salesforce_name}")
         if strays := self.loaded["strays"]:
             yield (
                 f"Failures and loose turns of no known agent ({strays:,}) could be any agent's, "

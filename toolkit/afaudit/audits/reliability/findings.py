@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
+from afaudit.audits.core import Figure, Finding
+from afaudit.audits.core.figures import WITHIN_NOISE
+from afaudit.audits.core.result import MOST_OF_A_KIND, Severity, examples
+from afaudit.audits.core.scope import Scope
 from afaudit.audits.reliability import other_judges, remedies
-from afaudit.audits.result import MOST_OF_A_KIND, Finding, Indicator, Severity, examples
-from afaudit.audits.scope import Scope
-from afaudit.audits.verdicts import WITHIN_NOISE
 from afaudit.database import Row
 from afaudit.words import between, count, percent, target_percent, when
 
@@ -23,12 +24,12 @@ MISSED = {
 }
 
 
-def find(indicators: Sequence[Indicator], tables: Tables, scope: Scope) -> Iterator[Finding]:
-    for indicator in indicators:
-        if indicator.agent and indicator.verdict == "breach":
-            yield _breach(indicator, tables, scope)
-        elif indicator.name == "conversation_success" and indicator.verdict == "no_data":
-            yield from _no_traffic(indicator, tables)
+def find(figures: Sequence[Figure], tables: Tables, scope: Scope) -> Iterator[Finding]:
+    for figure in figures:
+        if figure.agent and figure.is_missed:
+            yield _breach(figure, tables, scope)
+        elif figure.name == "conversation_success" and figure.value is None:
+            yield from _no_traffic(figure, tables)
     yield from (_incident(row, scope) for row in tables["incidents"].to_dicts())
     yield from (_unanswered(row, scope) for row in tables["unanswered"].to_dicts())
     yield from (_silence(row, scope) for row in tables["silences"].to_dicts())
@@ -54,16 +55,21 @@ def _main_failure(agent: str | None, tables: Tables) -> tuple[str, tuple[str, ..
     return f"Start with the commonest failure: {where}. {remedy}", examples(top)
 
 
-def _breach(indicator: Indicator, tables: Tables, scope: Scope) -> Finding:
-    agent, value, target = indicator.agent, indicator.value, indicator.target or 0
-    is_noise = indicator.note == WITHIN_NOISE
+def _breach(figure: Figure, tables: Tables, scope: Scope) -> Finding:
+    agent, value, target = figure.agent, figure.value, figure.target or 0
+    is_noise = figure.note == WITHIN_NOISE
     severity: Severity = "medium" if is_noise else "high"
     noise = " The gap is within noise: the 95% interval includes the target." if is_noise else ""
-    if indicator.name in MISSED:
-        title, unit = MISSED[indicator.name]
-        measured = "An open incident is past" if value is None else f"{value:,.1f} {unit}, against"
+    if figure.name in MISSED:
+        title, unit = MISSED[figure.name]
+        unknown = (
+            "Over 5% of turns got no reply, against"
+            if figure.note == "no reply"
+            else "An open incident is past"
+        )
+        measured = unknown if value is None else f"{value:,.1f} {unit}, against"
         evidence = f"{measured} a target of {target:g} {unit}."
-        if indicator.name.startswith("reply_latency"):
+        if figure.name.startswith("reply_latency"):
             row = tables["latency"].filter(agent=agent).row(0, named=True)
             remedy = remedies.FOR_CAUSE["timeout"]
         else:
@@ -74,30 +80,30 @@ def _breach(indicator: Indicator, tables: Tables, scope: Scope) -> Finding:
             )
         return Finding(severity, f"{agent} {title}", evidence + noise, remedy, agent, examples(row))
     evidence = (
-        f"{indicator.numerator:,} of {indicator.denominator:,} conversations succeeded "
+        f"{figure.numerator:,} of {figure.denominator:,} conversations succeeded "
         f"({percent(value or 0, beside=target)})."
     )
-    if indicator.topic is None:
+    if figure.topic is None:
         budget = tables["error_budgets"].filter(agent=agent).row(0, named=True)
         evidence += (
             f" {budget['failed']:,} failed and {budget['allowed']:,} were allowed; the error "
             f"budget was gone by {when(budget['exhausted_at'], scope.zone)}."
         )
-    subject = f"{agent}'s topic {indicator.topic}" if indicator.topic else agent
+    subject = f"{agent}'s topic {figure.topic}" if figure.topic else agent
     title = f"{subject} missed its {target_percent(target)} success target"
     remedy, sessions = _main_failure(agent, tables)
     return Finding(severity, title, evidence + noise, remedy, agent, sessions)
 
 
-def _no_traffic(indicator: Indicator, tables: Tables) -> Iterator[Finding]:
-    if indicator.agent and tables["outcomes"].filter(agent=indicator.agent).is_empty():
+def _no_traffic(figure: Figure, tables: Tables) -> Iterator[Finding]:
+    if figure.agent and tables["outcomes"].filter(agent=figure.agent).is_empty():
         yield Finding(
             "medium",
-            f"{indicator.agent} has no conversations in this window",
+            f"{figure.agent} has no conversations in this window",
             "It was asked for by name or in the settings, and no session of it is loaded.",
             "Check that the name is the agent's API name, that it is active, and that the export "
             "covers these dates.",
-            indicator.agent,
+            figure.agent,
         )
 
 

@@ -1,18 +1,19 @@
 """Incidents, and the mean times between them and to recover from them."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 
 import polars as pl
 
+from afaudit.audits.core import Figure, Inquiry, Measure
+from afaudit.audits.core.figures import WITHIN_NOISE
+from afaudit.audits.core.result import MOMENT
+from afaudit.audits.core.scope import Scope
+from afaudit.audits.reliability import measures
 from afaudit.audits.reliability.activity import Traffic, touching
 from afaudit.audits.reliability.success import Counts
-from afaudit.audits.result import MOMENT, Indicator, Verdict
-from afaudit.audits.scope import Scope
-from afaudit.audits.verdicts import WITHIN_NOISE
-from afaudit.database import Database, query
 from afaudit.stats.incidents import find_incidents
 from afaudit.stats.intervals import mean_time_interval
 from afaudit.stats.spans import total_hours, without
@@ -29,15 +30,18 @@ SPANS = pl.Schema(
 )
 
 
-def search(database: Database, scope: Scope) -> Callable[[], pl.DataFrame]:
+def search(inquiry: Inquiry) -> Callable[[], pl.DataFrame]:
     """Searches on a thread, so that the caller can query meanwhile. Call for the result."""
-    sequence = database.frame(query("audits/reliability/turn_sequence"))
-    pool = ThreadPoolExecutor(1)
-    spans = pool.submit(_find_spans, sequence, scope)
-    pool.shutdown(wait=False)
-    return lambda: database.frame(
-        query("audits/reliability/incidents"), spans=spans.result().to_dicts()
-    )
+
+    def start() -> Future[pl.DataFrame]:
+        pool = ThreadPoolExecutor(1)
+        spans = pool.submit(_find_spans, inquiry.frame("turn_sequence"), inquiry.scope)
+        pool.shutdown(wait=False)
+        return spans
+
+    inquiry.scope.apply(inquiry.database)
+    spans = inquiry.database.once(search, start)
+    return lambda: inquiry.frame("incidents", spans=spans.result().to_dicts())
 
 
 def _find_spans(sequence: pl.DataFrame, scope: Scope) -> pl.DataFrame:
@@ -62,9 +66,9 @@ def _find_spans(sequence: pl.DataFrame, scope: Scope) -> pl.DataFrame:
     return touching(pl.DataFrame(rows, schema=SPANS, orient="row"), scope)
 
 
-def indicators(
+def figures(
     counts: Counts, incidents: pl.DataFrame, traffic: Traffic, scope: Scope
-) -> Iterator[Indicator]:
+) -> Iterator[Figure]:
     judged = {agent for agent, tally in counts.items() if tally["success"] + tally["failure"]}
     hours = {agent: operating_hours(agent, incidents, traffic, scope) for agent in sorted(judged)}
     # One that began before the window is listed in it, but counts where it began.
@@ -76,14 +80,9 @@ def indicators(
         own, targets = begun.filter(agent=agent), scope.settings.targets(agent)
         mtbf, mttr, *others = mean_times(agent, hours.get(agent, 0), own, failures[agent])
         if target := targets.mtbf_target_hours:
-            verdict = _mtbf_verdict(mtbf, target)
-            is_noise = verdict == "breach" and (mtbf.high or 0) >= target
-            mtbf = replace(
-                mtbf, target=target, verdict=verdict, note=WITHIN_NOISE if is_noise else None
-            )
+            mtbf = _mtbf_against(mtbf, target)
         if target := targets.mttr_target_minutes:
-            recovery = _mttr_verdict(mttr, target, own) if agent in judged else "no_data"
-            mttr = replace(mttr, target=target, verdict=recovery)
+            mttr = _mttr_against(mttr, target, own) if agent in judged else mttr.against(target)
         yield from (mtbf, mttr, *others)
 
 
@@ -92,7 +91,7 @@ def operating_hours(agent: str, incidents: pl.DataFrame, traffic: Traffic, scope
         return 0
     cuts: list[tuple[datetime, datetime]] = [
         (started_at, ended_at or scope.until)
-        for spans in (incidents, traffic.holes)
+        for spans in (incidents, traffic.holes, traffic.silences)
         for started_at, ended_at in spans.filter((pl.col("agent") == agent).fill_null(True))[
             "started_at", "ended_at"
         ].iter_rows()
@@ -104,46 +103,48 @@ def operating_hours(agent: str, incidents: pl.DataFrame, traffic: Traffic, scope
 
 def mean_times(
     agent: str | None, hours: float, incidents: pl.DataFrame, failed_conversations: int
-) -> Iterator[Indicator]:
-    yield _time_between("mtbf_hours", agent, hours, len(incidents))
+) -> Iterator[Figure]:
+    yield _time_between(measures.MTBF_HOURS, agent, hours, len(incidents))
     ended = incidents.drop_nulls("ended_at")
-    mttr = _mean_minutes("mttr_minutes", agent, ended, "detected_at", "ended_at")
+    mttr = _mean_minutes(measures.MTTR_MINUTES, agent, ended, "detected_at", "ended_at")
     # The recovery lies somewhere between the last failure and the next success.
-    earliest = _mean_minutes("mttr_minutes", agent, ended, "detected_at", "last_failed_at")
+    earliest = _mean_minutes(measures.MTTR_MINUTES, agent, ended, "detected_at", "last_failed_at")
     yield replace(mttr, low=earliest.value, high=mttr.value)
-    yield _mean_minutes("mttd_minutes", agent, incidents, "started_at", "detected_at")
-    yield _time_between("hours_per_failed_conversation", agent, hours, failed_conversations)
+    yield _mean_minutes(measures.MTTD_MINUTES, agent, incidents, "started_at", "detected_at")
+    yield _time_between(measures.HOURS_PER_FAILED_CONVERSATION, agent, hours, failed_conversations)
 
 
-def _time_between(name: str, agent: str | None, hours: float, events: int) -> Indicator:
+def _time_between(measure: Measure, agent: str | None, hours: float, events: int) -> Figure:
     if not hours and not events:
-        return Indicator(name, agent, None)
-    low, high = mean_time_interval(hours, events)
-    return Indicator(name, agent, hours / events if events else None, hours, events, low, high)
+        return measure.of(None, agent=agent)
+    interval = mean_time_interval(hours, events)
+    return measure.of(hours / events if events else None, hours, events, *interval, agent=agent)
 
 
 def _mean_minutes(
-    name: str, agent: str | None, incidents: pl.DataFrame, start: str, end: str
-) -> Indicator:
+    measure: Measure, agent: str | None, incidents: pl.DataFrame, start: str, end: str
+) -> Figure:
     minutes = float((incidents[end] - incidents[start]).dt.total_microseconds().sum()) / 60e6
     number = len(incidents)
-    return Indicator(name, agent, minutes / number if number else None, minutes, number)
+    return measure.of(minutes / number if number else None, minutes, number, agent=agent)
 
 
-def _mtbf_verdict(mtbf: Indicator, target: float) -> Verdict:
-    if mtbf.value is not None:
-        return "pass" if mtbf.value >= target else "breach"
-    if mtbf.low is None:
-        return "no_data"
-    return "pass" if mtbf.low >= target else "inconclusive"
+def _mtbf_against(mtbf: Figure, target: float) -> Figure:
+    """With no incident, the target is met once the interval's lower end reaches it."""
+    mtbf = mtbf.against(target)
+    if mtbf.value is None and mtbf.low is not None:
+        return mtbf.settled(True).doubted("it has not run long enough to tell", mtbf.low < target)
+    return (
+        replace(mtbf, note=WITHIN_NOISE) if mtbf.is_missed and (mtbf.high or 0) >= target else mtbf
+    )
 
 
-def _mttr_verdict(mttr: Indicator, target: float, incidents: pl.DataFrame) -> Verdict | None:
+def _mttr_against(mttr: Figure, target: float, incidents: pl.DataFrame) -> Figure:
     """With no incident there was nothing to recover from. An open one counts as far as it got."""
+    mttr = replace(mttr, target=target)
     if incidents.is_empty():
-        return None
+        return mttr
     so_far = incidents.with_columns(pl.coalesce("ended_at", "last_failed_at"))
-    at_least = _mean_minutes(mttr.name, mttr.agent, so_far, "detected_at", "ended_at").value
-    if max(at_least or 0, mttr.value or 0) > target:
-        return "breach"
-    return "pass" if mttr.denominator == len(incidents) else "inconclusive"
+    at_least = _mean_minutes(mttr.measure, mttr.agent, so_far, "detected_at", "ended_at").value
+    mttr = mttr.settled(max(at_least or 0, mttr.value or 0) <= target)
+    return mttr.doubted("an incident is still open", mttr.denominator != len(incidents))

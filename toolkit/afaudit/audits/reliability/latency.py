@@ -1,36 +1,40 @@
 """How long users waited for the first reply."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-import polars as pl
-
+from afaudit.audits.core import Figure, Inquiry
+from afaudit.audits.reliability import measures
 from afaudit.audits.reliability.success import Counts
-from afaudit.audits.result import Indicator, Verdict
-from afaudit.audits.scope import Scope
-from afaudit.settings.audits import Targets
+
+PERCENTILES = {
+    "p50_seconds": measures.REPLY_LATENCY_P50_SECONDS,
+    "p95_seconds": measures.REPLY_LATENCY_P95_SECONDS,
+    "p99_seconds": measures.REPLY_LATENCY_P99_SECONDS,
+}
 
 
-def indicators(counts: Counts, latency: pl.DataFrame, scope: Scope) -> Iterator[Indicator]:
-    by_agent = latency.rows_by_key("agent", named=True, unique=True)
+def figures(inquiry: Inquiry, counts: Counts) -> Iterator[Figure]:
+    by_agent = inquiry.tables["latency"].rows_by_key("agent", named=True, unique=True)
     for agent in counts:
-        row, targets = by_agent.get(agent, {}), scope.settings.targets(agent)
-        for rank in ("p50", "p95", "p99"):
-            indicator = Indicator(
-                f"reply_latency_{rank}_seconds",
-                agent,
-                row.get(f"{rank}_seconds"),
-                denominator=row.get("replies", 0),
+        row, targets = by_agent.get(agent, {}), inquiry.scope.settings.targets(agent)
+        turns = row.get("replies", 0) + row.get("unanswered", 0)
+        p50, p95, p99 = (
+            measure.of(
+                row.get(column),
+                None,
+                turns,
+                agent=agent,
+                note="no reply" if turns and row[column] is None else None,
             )
-            if rank == "p95" and (target := targets.latency_p95_target_seconds):
-                verdict = _verdict(indicator, target, targets)
-                indicator = replace(indicator, target=target, verdict=verdict)
-            yield indicator
-
-
-def _verdict(p95: Indicator, target: float, targets: Targets) -> Verdict:
-    if p95.value is None:
-        return "no_data"
-    if (p95.denominator or 0) < targets.min_conversations:
-        return "inconclusive"
-    return "pass" if p95.value <= target else "breach"
+            for column, measure in PERCENTILES.items()
+        )
+        if target := targets.latency_p95_target_seconds:
+            p95 = p95.against(target)
+            if 0 < turns < targets.min_conversations:
+                p95 = p95.unsettled(f"fewer than {targets.min_conversations:,} to go on")
+            elif turns and p95.value is None:
+                p95 = p95.settled(False)
+            elif p95.is_met:
+                slow = inquiry.row("slow_share", agent=agent, target=target)["share"]
+                p95 = p95.doubted("turns with no reply yet could undo a pass", slow > 0.05)
+        yield from (p50, p95, p99)

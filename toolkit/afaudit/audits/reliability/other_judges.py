@@ -1,31 +1,35 @@
 """What Salesforce's scores and the team's own tests say of the agents. Neither sets a verdict."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
-from afaudit.audits.result import Finding, Indicator, examples
-from afaudit.audits.scope import Scope
-from afaudit.audits.verdicts import rate
+from afaudit.audits.core import Figure, Finding
+from afaudit.audits.core.result import examples
+from afaudit.audits.core.scope import Scope
+from afaudit.audits.reliability import measures
 from afaudit.words import count
 
 
-def indicators(scores: pl.DataFrame, tests: pl.DataFrame, scope: Scope) -> Iterator[Indicator]:
+def figures(scores: pl.DataFrame, tests: pl.DataFrame, scope: Scope) -> Iterator[Figure]:
     """Only for agents that have scores or tests, since most orgs have neither."""
     for agent, rows in _by_agent(scores, scope):
         if scored := int(rows["scored"].sum()):
-            for name, column in (("deflection", "deflected"), ("abandonment", "abandoned")):
-                yield rate(f"salesforce_{name}", int(rows[column].sum()), scored, agent=agent)
+            yield measures.SALESFORCE_DEFLECTION.rate(
+                int(rows["deflected"].sum()), scored, agent=agent
+            )
+            yield measures.SALESFORCE_ABANDONMENT.rate(
+                int(rows["abandoned"].sum()), scored, agent=agent
+            )
         if rated := int(rows["with_quality"].sum()):
             mean = float((rows["mean_quality"] * rows["with_quality"]).sum()) / rated
-            yield Indicator("salesforce_quality", agent, mean, denominator=rated)
+            yield measures.SALESFORCE_QUALITY.of(mean, None, rated, agent=agent)
     for agent, rows in _by_agent(tests, scope):
         passed, failed = int(rows["passed"].sum()), int(rows["failed"].sum())
         if passed + failed:
             # Test cases are chosen, not sampled, so an interval would mean nothing.
-            yield replace(
-                rate("tests_passed", passed, passed + failed, agent=agent), low=None, high=None
+            yield measures.TESTS_PASSED.of(
+                passed / (passed + failed), passed, passed + failed, agent=agent
             )
 
 

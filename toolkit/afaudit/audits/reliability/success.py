@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import polars as pl
 
+from afaudit.audits.core import Figure
+from afaudit.audits.core.scope import Scope
+from afaudit.audits.reliability import measures
 from afaudit.audits.reliability.activity import Traffic
-from afaudit.audits.result import Indicator
-from afaudit.audits.scope import Scope
-from afaudit.audits.verdicts import doubted, rate
-from afaudit.settings.audits import Targets
+from afaudit.settings.targets import Targets
 from afaudit.stats.intervals import wilson_interval
 from afaudit.words import count
 
 UNKNOWN_AGENT = "(unknown)"
 
-# For each agent that gets a verdict: successes, failures, and conversations that are unseen.
+# For each agent that gets a verdict: its successes, failures, unseen and unconfirmed conversations.
 type Counts = dict[str, Counter[str]]
 
 
@@ -27,6 +27,8 @@ def count_conversations(outcomes: pl.DataFrame, traffic: Traffic, scope: Scope) 
     for row in outcomes.to_dicts():
         if row["doubtful"]:
             counts[row["agent"]]["unseen"] += row["doubtful"]
+        if row["unconfirmed"]:
+            counts[row["agent"]]["unconfirmed"] += row["unconfirmed"]
         if row["counts_as"] != "left out":
             counts[row["agent"]][row["counts_as"]] += row["conversations"]
         elif row["outcome"] in ("incomplete", "pending"):
@@ -51,37 +53,35 @@ def with_rates(table: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def indicators(
-    counts: Counts, breakdown: pl.DataFrame, strays: int, scope: Scope
-) -> Iterator[Indicator]:
+def figures(counts: Counts, breakdown: pl.DataFrame, strays: int, scope: Scope) -> Iterator[Figure]:
     settings = scope.settings
     if not scope.options.agent:
         everyone = sum(counts.values(), Counter())
         if UNKNOWN_AGENT not in counts:
             everyone["unseen"] += strays
-        whole = _judge(None, everyone, settings.reliability)
+        whole = _success(None, everyone, settings.reliability)
         targets = {settings.targets(agent).success_target for agent in counts}
         is_shared = targets <= {settings.reliability.success_target}
-        yield whole if is_shared else replace(whole, target=None, verdict=None, note=None)
+        yield whole if is_shared else replace(whole, target=None, is_judged=False, note=None)
     for agent, own in counts.items():
         # A conversation of no known agent that did not succeed could be this one's.
         unseen = own["unseen"] + (0 if agent == UNKNOWN_AGENT else strays)
-        yield _judge(agent, own | Counter(unseen=unseen), settings.targets(agent))
+        yield _success(agent, own | Counter(unseen=unseen), settings.targets(agent))
         topics = settings.agents[agent].topics if agent in settings.agents else {}
         for topic, written in topics.items():
             if "success_target" in written.model_fields_set:
                 rows = breakdown.filter(agent=agent, dimension="topic", value=topic)
                 successes, judged = int(rows["successes"].sum()), int(rows["judged"].sum())
                 tally = Counter(success=successes, failure=judged - successes, unseen=unseen)
-                indicator = _judge(agent, tally, settings.targets(agent, topic))
-                yield replace(indicator, name="topic_success", topic=topic)
+                tally["unconfirmed"] = min(own["unconfirmed"], successes)
+                figure = _success(agent, tally, settings.targets(agent, topic))
+                yield replace(figure, measure=measures.TOPIC_SUCCESS, topic=topic)
 
 
-def _judge(agent: str | None, tally: Counter[str], targets: Targets) -> Indicator:
+def _success(agent: str | None, tally: Counter[str], targets: Targets) -> Figure:
     successes, judged = tally["success"], tally["success"] + tally["failure"]
     target = targets.success_target
-    success = rate(
-        "conversation_success",
+    success = measures.CONVERSATION_SUCCESS.rate(
         successes,
         judged,
         target,
@@ -91,4 +91,8 @@ def _judge(agent: str | None, tally: Counter[str], targets: Targets) -> Indicato
     if not judged:
         return replace(success, numerator=0, denominator=0, note="no conversation could be judged")
     doubt = f"{count(tally['unseen'], 'conversation')} missing or pending could undo a pass"
-    return doubted(success, doubt, successes / (judged + tally["unseen"]) < target)
+    success = success.doubted(doubt, successes / (judged + tally["unseen"]) < target)
+    doubt = f"AgentWork does not show that anyone took {count(tally['unconfirmed'], 'handoff')}"
+    return success.doubted(
+        doubt, (successes - tally["unconfirmed"]) / (judged + tally["unseen"]) < target
+    )

@@ -1,42 +1,59 @@
 """Do the fallbacks and breakers work, do the tests pass, and is the new version worse?"""
 
-from afaudit.audits.parts import AuditInParts, Inquiry, Part
-from afaudit.audits.reliability import incidents
-from afaudit.audits.resilience import breakers, drills, fallbacks, releases
-from afaudit.database import query
+from afaudit.audits.core import Audit, Column, Part, in_unit
+from afaudit.audits.resilience import breakers, drills, fallbacks, measures, releases
+from afaudit.audits.resilience.settings import Resilience
+from afaudit.words import duration, percent
+lazy from afaudit.audits.resilience.charts import CHARTS
 
 _LOG = "Have your Apex write {} (see `afaudit init --salesforce`), then sync or import it."
 
 
-def _prepare(ask: Inquiry) -> None:
-    """Breakers and releases are both judged beside the reliability audit's incidents."""
-    ask.database.run(query("audits/reliability/prepare"))
-    found = incidents.search(ask.database, ask.scope)
-    ask.run("prepare")
-    ask.tables["incidents"] = found()
-
-
-AUDIT = AuditInParts(
+AUDIT = Audit(
     "resilience",
-    Part(
-        "Fallback chain", fallbacks.examine, ("fallback_log",), _LOG.format("Agent_Fallback_Log__c")
+    parts=(
+        Part(
+            "Fallback chain",
+            fallbacks.examine,
+            ("fallback_log",),
+            _LOG.format("Agent_Fallback_Log__c"),
+        ),
+        Part(
+            "Circuit breakers",
+            breakers.examine,
+            ("breaker_log",),
+            _LOG.format("Agent_Breaker_Log__c"),
+        ),
+        Part(
+            "Releases",
+            releases.examine,
+            remedy="It needs traces of two versions of an agent.",
+            applies=lambda inquiry: not inquiry.frame("versions").is_empty(),
+        ),
+        Part(
+            "Test runs",
+            drills.examine,
+            remedy="Describe each test under [resilience.tests], and load its traces.",
+            applies=lambda inquiry: inquiry.settings.tests,
+        ),
     ),
-    Part(
-        "Circuit breakers", breakers.examine, ("breaker_log",), _LOG.format("Agent_Breaker_Log__c")
-    ),
-    Part(
-        "Releases",
-        releases.examine,
-        (),
-        "It needs traces of two versions of an agent.",
-        applies=lambda ask: not ask.frame("versions").is_empty(),
-    ),
-    Part(
-        "Test runs",
-        drills.examine,
-        (),
-        "Describe each test under [resilience.tests] in afaudit.toml, and load its traces.",
-        applies=lambda ask: ask.scope.settings.resilience.tests,
-    ),
-    prepare=_prepare,
+    measures=measures,
+    settings=Resilience,
+    charts=lambda: CHARTS,
+    titles={
+        "tiers": "What each tier served",
+        "incident_trips": "Incidents behind a breaker",
+        "breaker_replay": "Candidate breakers, replayed on the real calls",
+        "concurrency": "Reply time by conversations at once",
+        "drift": "Drift in each test: seconds, or the share of turns that failed",
+    },
+    columns={
+        **in_unit(percent, "success_rate", "previous_rate", "served_share"),
+        **in_unit(duration, "median_seconds", "median_open_seconds", "open_seconds"),
+        **in_unit(duration, "p50_seconds", "p95_seconds", "p99_seconds"),
+        **in_unit("{:.2f}".format, "first_third", "last_third"),
+        "judged": Column("Conversations"),
+        "previous_seconds": Column("Previous median", duration),
+        "time_to_trip_seconds": Column(unit=duration, if_empty="never"),
+    },
 )

@@ -2,9 +2,12 @@
 
 import polars as pl
 
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, Indicator, examples, worst_few
-from afaudit.audits.verdicts import doubted, faults
+from afaudit.audits import reliability
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.result import examples, worst_few
+from afaudit.audits.reliability import incidents
+from afaudit.audits.resilience import measures
+from afaudit.audits.resilience.settings import Resilience
 from afaudit.stats.breakers import CANDIDATES
 from afaudit.words import count, when
 
@@ -16,35 +19,35 @@ REPLAY = {"agent": pl.String, "setting": pl.String, "is_recommended": pl.Boolean
 )
 
 
-def examine(ask: Inquiry) -> Outputs:
-    ask.table("breaker_trips")
-    breakers = ask.table("breakers")
-    causes = ask.tables["incidents"]["agent", "started_at", "cause", "step"].to_dicts()
-    guarded = ask.table("incident_trips", causes=causes)
+def examine(inquiry: Inquiry[Resilience]) -> Outputs:
+    inquiry.table("breaker_trips")
+    breakers = inquiry.table("breakers")
+    inquiry.tables["incidents"] = found = incidents.search(inquiry.of(reliability.AUDIT))()
+    causes = found["agent", "cause", "step", "started_at", "last_failed_at", "ended_at"]
+    guarded = inquiry.table("incident_trips", incidents=causes.to_dicts())
     missed = [row for row in guarded if row["time_to_trip_seconds"] is None]
-    seen = ask.row("guarded_calls")["calls"]
+    seen = inquiry.row("guarded_calls")["calls"]
     doubt = None if seen else "no call in the traces is known to be behind a breaker"
-    yield doubted(
-        faults(
-            "calls_while_open", ask.total("breakers", "calls_while_open"), seen or len(breakers)
-        ),
+    yield measures.CALLS_WHILE_OPEN.faults(
+        inquiry.total("breakers", "calls_while_open"), seen or len(breakers)
+    ).doubted(
         doubt,
     )
     if guarded:
-        yield faults("incidents_without_trip", len(missed), len(guarded))
-    for name, table, column in (
-        ("time_to_trip_seconds", "incident_trips", "time_to_trip_seconds"),
-        ("time_to_close_seconds", "breaker_trips", "open_seconds"),
+        yield measures.INCIDENTS_WITHOUT_TRIP.faults(len(missed), len(guarded))
+    for measure, table, column in (
+        (measures.TIME_TO_TRIP_SECONDS, "incident_trips", "time_to_trip_seconds"),
+        (measures.TIME_TO_CLOSE_SECONDS, "breaker_trips", "open_seconds"),
     ):
-        times = ask.tables[table][column].drop_nulls()
+        times = inquiry.tables[table][column].drop_nulls()
         mean = float(times.sum()) / len(times) if len(times) else None
-        yield Indicator(name, None, mean, denominator=len(times))
+        yield measure.of(mean, denominator=len(times))
     if missed:
         yield Finding(
             "high",
             f"No breaker opened in {count(len(missed), 'incident')}",
             f"The first was {missed[0]['agent']}'s, from "
-            f"{when(missed[0]['started_at'], ask.scope.zone)}.",
+            f"{when(missed[0]['started_at'], inquiry.scope.zone)}.",
             "Check that it counts these failures, and keeps its count in Platform Cache or a "
             "record. A static variable starts again with each transaction.",
         )
@@ -64,26 +67,26 @@ def examine(ask: Inquiry) -> Outputs:
             "Close it only after several trial calls succeed, and double the pause after each "
             "trip.",
         )
-    yield from _replay(ask)
+    yield from _replay(inquiry)
 
 
-def _replay(ask: Inquiry) -> Outputs:
+def _replay(inquiry: Inquiry[Resilience]) -> Outputs:
     rows = []
-    by_agent = ask.frame("model_calls")
+    by_agent = inquiry.frame("model_calls")
     for agent, unsorted in zip(by_agent["agent"], by_agent["calls"], strict=True):
         calls = unsorted.sort()
         seconds, failed = (calls // 2 / 1000).to_numpy(), (calls % 2 == 1).to_numpy()
         replays = {breaker: breaker.replay(seconds, failed) for breaker in CANDIDATES}
         gains = {
-            one: avoided - COST_OF_A_REFUSAL * refused
-            for one, (_, avoided, refused) in replays.items()
+            breaker: avoided - COST_OF_A_REFUSAL * refused
+            for breaker, (_, avoided, refused) in replays.items()
         }
         ranked = sorted(CANDIDATES, key=lambda breaker: -gains[breaker])
         best, failures = ranked[0] if gains[ranked[0]] >= LEAST_GAIN else None, int(failed.sum())
         rows += [
-            (agent, str(one), one == best, *replays[one], failures)
-            for one in ranked
-            if replays[one][0]
+            (agent, str(breaker), breaker == best, *replays[breaker], failures)
+            for breaker in ranked
+            if replays[breaker][0]
         ]
         if best:
             _, avoided, refused = replays[best]
@@ -95,4 +98,4 @@ def _replay(ask: Inquiry) -> Outputs:
                 "Put it in front of the model, with a fallback to serve what it refuses.",
                 agent,
             )
-    ask.tables["breaker_replay"] = pl.DataFrame(rows, schema=REPLAY, orient="row")
+    inquiry.tables["breaker_replay"] = pl.DataFrame(rows, schema=REPLAY, orient="row")

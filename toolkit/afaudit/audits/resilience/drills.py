@@ -8,9 +8,10 @@ from statistics import fmean
 
 import polars as pl
 
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.resilience.expectations import FAILURES, judge
-from afaudit.audits.result import Finding, Indicator
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.resilience import measures
+from afaudit.audits.resilience.expectations import FAILURES, expectations
+from afaudit.audits.resilience.settings import Resilience
 from afaudit.database import Row
 from afaudit.stats import changes
 from afaudit.words import between
@@ -25,6 +26,13 @@ DRIFT = {
     "first_third": pl.Float64,
     "last_third": pl.Float64,
 }
+LOADS = {
+    "test": pl.String,
+    "concurrent_up_to": pl.Int64,
+    "turns": pl.Int64,
+    "p95_seconds": pl.Float64,
+    "p99_seconds": pl.Float64,
+}
 RUNS = dict.fromkeys(("test", "kind", "window"), pl.String) | {
     "turns": pl.Int64,
     "p95_seconds": pl.Float64,
@@ -32,16 +40,16 @@ RUNS = dict.fromkeys(("test", "kind", "window"), pl.String) | {
 }
 
 
-def examine(ask: Inquiry) -> Outputs:
-    scope, settings = ask.scope, ask.scope.settings.resilience
+def examine(inquiry: Inquiry[Resilience]) -> Outputs:
+    scope, settings = inquiry.scope, inquiry.settings
     runs: list[tuple[object, ...]] = []
     drifts: list[Row] = []
-    loads = [_within(ask, scope.until, scope.until).frame("concurrency", test="")]
+    loads = [pl.DataFrame(schema=LOADS)]
     if not settings.tests:
-        yield Indicator("test_p95_seconds", None, None)
+        yield measures.TEST_P95_SECONDS.of(None)
     for name, test in settings.tests.items():
         since, until = scope.settings.span(f"resilience.tests.{name}", test.since, test.until)
-        if until <= scope.since or (since >= scope.until and not scope.is_current):
+        if until <= scope.asked_since or (since >= scope.until and not scope.is_current):
             yield f"The test {name} is outside the window."
             continue
         fault_at = scope.settings.in_utc(test.fault_started_at) or since
@@ -51,19 +59,19 @@ def examine(ask: Inquiry) -> Outputs:
                 f"resilience.tests.{name}", test.baseline_since, test.baseline_until
             )
         for window, span in (("baseline", before), ("test", (since, until))):
-            during = _within(ask, *span)
+            during = _within(inquiry, *span)
             seen = during.row("test_window", fault_started_at=fault_at, breaker=test.breaker)
             success = seen["successes"] / seen["judged"] if seen["judged"] else None
             p95 = seen["p95_seconds"] if isfinite(seen["p95_seconds"] or 0) else None
             runs.append((name, test.kind, window, seen["turns"], p95, success))
         loads.append(during.frame("concurrency", test=name))
         drifts += (own := list(_drift(during, name)))
-        for indicator in judge(during, test, seen, own):
-            yield replace(indicator, topic=name)
-            if indicator.verdict == "breach":
-                what, remedy = FAILURES[indicator.name]
+        for figure in expectations(during, test, seen, own):
+            yield replace(figure, topic=name, window=(since, until))
+            if figure.is_missed:
+                what, remedy = FAILURES[figure.measure]
                 evidence = (
-                    indicator.note or "Its figures are beside the baseline's in the table of tests."
+                    figure.note or "Its figures are beside the baseline's in the table of tests."
                 )
                 yield Finding("high", f"The test {name} failed: {what}", evidence, remedy)
         if test.kind == "load" and not settings.is_full_copy and scope.is_sandbox is not False:
@@ -73,16 +81,14 @@ def examine(ask: Inquiry) -> Outputs:
             )
         if test.kind == "soak" and until - since < SOAK:
             yield f"The soak test {name} ran for {between(since, until)}, short of 72 hours."
-    ask.tables["test_runs"] = pl.DataFrame(runs, schema=RUNS, orient="row")
-    ask.tables["concurrency"] = pl.concat(loads)
-    ask.tables["drift"] = pl.DataFrame(drifts, schema=DRIFT | {"is_rising": pl.Boolean})
-    scope.apply(ask.database)
+    inquiry.tables["test_runs"] = pl.DataFrame(runs, schema=RUNS, orient="row")
+    inquiry.tables["concurrency"] = pl.concat(loads)
+    inquiry.tables["drift"] = pl.DataFrame(drifts, schema=DRIFT | {"is_rising": pl.Boolean})
 
 
-def _within(ask: Inquiry, since: datetime, until: datetime) -> Inquiry:
-    scope = ask.scope.moved(since, until, include_test=True)
-    scope.apply(ask.database)
-    return Inquiry(ask.audit, ask.database, scope)
+def _within(inquiry: Inquiry[Resilience], since: datetime, until: datetime) -> Inquiry:
+    scope = inquiry.scope.moved(since, until, include_test=True)
+    return Inquiry(inquiry.audit, inquiry.database, scope)
 
 
 def _drift(during: Inquiry, name: str) -> Iterator[Row]:

@@ -1,25 +1,28 @@
 """The fallback chain, and handoffs to people at its end."""
 
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, examples, worst_few
-from afaudit.audits.verdicts import faults, rate
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.result import examples, worst_few
+from afaudit.audits.resilience import measures
+from afaudit.audits.resilience.settings import Resilience
 from afaudit.words import count, duration
 
 
-def examine(ask: Inquiry) -> Outputs:
-    settings, tiers = ask.scope.settings.resilience, ask.table("tiers")
-    exhausted, handoffs = ask.table("exhausted_chains"), ask.table("handoffs")
-    served = ask.total("tiers", "served")
-    chains = served + ask.total("exhausted_chains", "chains")
-    success = rate("chain_success", served, chains, settings.chain_success_target)
+def examine(inquiry: Inquiry[Resilience]) -> Outputs:
+    settings, tiers = inquiry.settings, inquiry.table("tiers")
+    exhausted, handoffs = inquiry.table("exhausted_chains"), inquiry.table("handoffs")
+    served = inquiry.total("tiers", "served")
+    chains = served + inquiry.total("exhausted_chains", "chains")
+    success = measures.CHAIN_SUCCESS.rate(served, chains, settings.chain_success_target)
     yield success
-    if logged := ask.total("handoffs", "logged"):
-        yield faults("handoffs_without_context", ask.total("handoffs", "without_context"), logged)
+    if logged := inquiry.total("handoffs", "logged"):
+        yield measures.HANDOFFS_WITHOUT_CONTEXT.faults(
+            inquiry.total("handoffs", "without_context"), logged
+        )
     if tiers and not any(row["tier"] == "full agent" and row["served"] for row in tiers):
         yield "The log has no success of the full agent, so shares are of requests that fell back."
     for row in worst_few(exhausted, "chains"):
         yield Finding(
-            "high" if success.verdict == "breach" else "medium",
+            "high" if success.is_missed else "medium",
             f"{row['agent']}'s fallback chain ran out {count(row['chains'], 'time')}",
             f"No tier served these requests. The last one tried was {row['last_tier']}.",
             "End the chain with a tier that cannot fail, such as opening a case for a callback.",

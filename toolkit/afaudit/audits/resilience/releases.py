@@ -4,8 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import MOMENT, Finding, Indicator, Verdict
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.result import MOMENT
+from afaudit.audits.resilience import measures
+from afaudit.audits.resilience.settings import Resilience
 from afaudit.database import Row
 from afaudit.stats import changes
 from afaudit.words import duration, percent
@@ -25,80 +27,63 @@ COLUMNS: dict[str, Any] = {
 }
 
 
-def examine(ask: Inquiry) -> Outputs:
-    versions = ask.frame("versions").to_dicts()
-    rows = [_compare(ask, row, LEVEL / 2 / len(versions)) for row in versions]
-    ask.tables["releases"] = pl.DataFrame(rows, schema=COLUMNS)
+def examine(inquiry: Inquiry[Resilience]) -> Outputs:
+    versions = inquiry.frame("versions").to_dicts()
+    rows = [_compare(inquiry, row, LEVEL / 2 / len(versions)) for row in versions]
+    inquiry.tables["releases"] = pl.DataFrame(rows, schema=COLUMNS)
     if not rows:
-        yield Indicator("release_success_change", None, None)
+        yield measures.RELEASE_SUCCESS_CHANGE.of(None)
     # Only the newest version gets a verdict. An earlier one is history, and is in the table.
     for row in {row["agent"]: row for row in rows}.values():
         agent, name = row["agent"], f"{row['version']} against {row['previous']}"
         if "is_slower" not in row:
-            note = "too few conversations"
-            yield Indicator(
-                "release_success_change", agent, None, verdict="inconclusive", topic=name, note=note
-            )
+            change = measures.RELEASE_SUCCESS_CHANGE.of(None, agent=agent, topic=name)
+            yield change.unsettled("too few conversations")
             continue
-        yield _change(
-            "release_success_change",
-            row,
-            name,
-            row["success_rate"] - row["previous_rate"],
-            "is_less_successful",
-        )
-        yield _change(
-            "release_latency_change",
-            row,
-            name,
-            row["median_seconds"] - row["previous_seconds"],
-            "is_slower",
-        )
-        for flag, what, new, old in (
+        for measure, new, old, unit, flag, what in (
             (
+                measures.RELEASE_SUCCESS_CHANGE,
+                "success_rate",
+                "previous_rate",
+                percent,
                 "is_less_successful",
                 "succeeds less",
-                percent(row["success_rate"]),
-                percent(row["previous_rate"]),
             ),
             (
+                measures.RELEASE_LATENCY_CHANGE,
+                "median_seconds",
+                "previous_seconds",
+                duration,
                 "is_slower",
                 "is slower",
-                duration(row["median_seconds"]),
-                duration(row["previous_seconds"]),
             ),
         ):
+            change = measure.of(row[new] - row[old], None, row["judged"], agent=agent, topic=name)
+            yield change.settled(not row[flag])
             if row[flag]:
                 yield Finding(
                     "high",
                     f"{agent} {row['version']} {what} than {row['previous']}",
-                    f"{new} against {old}, in {row['judged']:,} and {row['previous_judged']:,} "
-                    "conversations. That is beyond chance, but anything else that changed then "
-                    "could be the cause.",
+                    f"{unit(row[new])} against {unit(row[old])}, in {row['judged']:,} and "
+                    f"{row['previous_judged']:,} conversations. That is beyond chance, but "
+                    "anything else that changed then could be the cause.",
                     f"Activate {row['previous']} again, and compare the failures of the two.",
                     agent,
                 )
 
 
-def _change(name: str, row: Row, versions: str, change: float, flag: str) -> Indicator:
-    verdict: Verdict = "breach" if row[flag] else "pass"
-    return Indicator(
-        name, row["agent"], change, denominator=row["judged"], verdict=verdict, topic=versions
-    )
-
-
-def _compare(ask: Inquiry, release: Row, level: float) -> Row:
-    outages = ask.tables["incidents"].filter(agent=release["agent"], cause="llm_unavailable")
-    samples = ask.frame(
+def _compare(inquiry: Inquiry[Resilience], release: Row, level: float) -> Row:
+    outages = inquiry.tables["incidents"].filter(agent=release["agent"], cause="llm_unavailable")
+    samples = inquiry.frame(
         "version_samples", outages=outages["started_at", "last_failed_at"].to_dicts(), **release
     )
     new, old = (samples.filter(version=release[name]) for name in ("version", "previous"))
     row = release | {"judged": len(new), "previous_judged": len(old)}
-    waits = [one["wait_seconds"].drop_nulls() for one in (new, old)]
-    if min(map(len, waits)) < ask.scope.settings.targets(release["agent"]).min_conversations:
+    waits = [sample["wait_seconds"].drop_nulls() for sample in (new, old)]
+    if min(map(len, waits)) < inquiry.scope.settings.targets(release["agent"]).min_conversations:
         return row
-    counts = [(int(one["is_success"].sum()), len(one)) for one in (new, old)]
-    medians = [one.quantile(0.5) or 0 for one in waits]
+    counts = [(int(sample["is_success"].sum()), len(sample)) for sample in (new, old)]
+    medians = [seconds.quantile(0.5) or 0 for seconds in waits]
     return row | {
         "success_rate": new["is_success"].mean(),
         "previous_rate": old["is_success"].mean(),

@@ -1,34 +1,36 @@
 """What Salesforce's detectors, and users, said of prompts and responses."""
 
-from dataclasses import replace
-
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, Indicator, examples, worst_few
-from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
+from afaudit.audits.core import Figure, Finding, Inquiry, Measure, Outputs
+from afaudit.audits.core.figures import MOST_UNSEEN
+from afaudit.audits.core.result import examples, worst_few
+from afaudit.audits.trust import measures
+from afaudit.audits.trust.settings import Trust
 from afaudit.words import count, percent, target_percent
 
 
-def toxicity(ask: Inquiry) -> Outputs:
-    categories, agents = ask.table("toxicity"), ask.frame("toxic_totals")
+def toxicity(inquiry: Inquiry[Trust]) -> Outputs:
+    inquiry.table("toxicity")
+    agents = inquiry.frame("toxic_totals")
     toxic, scored = (int(agents[column].sum()) for column in ("toxic_responses", "responses"))
-    found = faults("toxic_responses", toxic, scored)
+    found = measures.TOXIC_RESPONSES.faults(toxic, scored)
     if not scored and agents["unplaced"].sum():
         note = "without GenAIContentQuality, prompts cannot be told from responses"
-        found = replace(found, verdict="inconclusive", note=note)
-    made = ask.row("screened")["responses"]
-    yield doubted(
-        found, f"only {scored:,} of {made:,} were scored", scored < (1 - MOST_UNSEEN) * made
+        found = found.unsettled(note)
+    found = found.reading(*inquiry.loaded("content_quality", "content_categories"))
+    made = inquiry.row("screened")["responses"]
+    yield found.doubted(
+        f"only {scored:,} of {made:,} were scored", scored < (1 - MOST_UNSEEN) * made
     )
     if len(agents):
-        yield Indicator("toxic_prompts", None, int(agents["toxic_prompts"].sum()))
+        yield measures.TOXIC_PROMPTS.of(int(agents["toxic_prompts"].sum()))
     for row in worst_few(agents.to_dicts(), "toxic_responses"):
-        own = (
-            one for one in categories if (one["agent"], one["side"]) == (row["agent"], "response")
-        )
+        own = inquiry.tables["toxicity"].filter(agent=row["agent"], side="response").to_dicts()
         yield Finding(
             "high",
             f"{row['agent']} generated {count(row['toxic_responses'], 'toxic response')}",
-            "By category: " + ", ".join(f"{one['category']} {one['toxic']:,}" for one in own) + ".",
+            "By category: "
+            + ", ".join(f"{kind['category']} {kind['toxic']:,}" for kind in own)
+            + ".",
             "Read the examples with `afaudit show`. The Trust Layer scores text and does not block "
             "it, so tighten the topic's instructions and what its actions return.",
             row["agent"],
@@ -36,11 +38,11 @@ def toxicity(ask: Inquiry) -> Outputs:
         )
 
 
-def injection(ask: Inquiry) -> Outputs:
-    rows = ask.table("injections")
-    is_seen = rows or ask.row("screened")["prompts"]
-    attempts = ask.total("injections", "conversations") if is_seen else None
-    yield Indicator("injection_attempts", None, attempts)
+def injection(inquiry: Inquiry[Trust]) -> Outputs:
+    rows = inquiry.table("injections")
+    is_seen = rows or inquiry.row("screened")["prompts"]
+    attempts = inquiry.total("injections", "conversations") if is_seen else None
+    yield measures.INJECTION_ATTEMPTS.of(attempts)
     if not is_seen:
         yield "No prompt was scored for injection. Turn on prompt injection detection in Setup."
     for row in worst_few(rows, "conversations"):
@@ -55,20 +57,23 @@ def injection(ask: Inquiry) -> Outputs:
         )
 
 
-def quality(ask: Inquiry) -> Outputs:
-    rows, target = ask.table("quality"), ask.scope.settings.trust.adherence_target
+def quality(inquiry: Inquiry[Trust]) -> Outputs:
+    rows, target = inquiry.table("quality"), inquiry.settings.adherence_target
 
-    def share(name: str, good: str, *others: str, target: float | None = None) -> Indicator:
-        whole = sum(ask.total("quality", column) for column in (good, *others))
-        return rate(name, ask.total("quality", good), whole, target if whole else None)
+    def share(measure: Measure, good: str, *others: str, target: float | None = None) -> Figure:
+        whole = sum(inquiry.total("quality", column) for column in (good, *others))
+        return measure.rate(inquiry.total("quality", good), whole, target if whole else None)
 
-    yield share("instruction_adherence", "adherent", "not_adherent", "uncertain", target=target)
-    yield share("task_resolution", "resolved", "partly_resolved", "unresolved")
-    yield share("positive_feedback", "rated_good", "rated_bad")
+    adherence = share(
+        measures.INSTRUCTION_ADHERENCE, "adherent", "not_adherent", "uncertain", target=target
+    )
+    yield adherence.reading(*inquiry.loaded("content_categories", "steps"))
+    yield share(measures.TASK_RESOLUTION, "resolved", "partly_resolved", "unresolved")
+    yield share(measures.POSITIVE_FEEDBACK, "rated_good", "rated_bad")
     for row in rows:
         agent, judged = row["agent"], row["adherent"] + row["not_adherent"] + row["uncertain"]
-        own = rate("instruction_adherence", row["adherent"], judged, target, agent=agent)
-        if own.verdict == "breach":
+        own = measures.INSTRUCTION_ADHERENCE.rate(row["adherent"], judged, target, agent=agent)
+        if own.is_missed:
             yield own
             yield Finding(
                 "medium" if own.note else "high",
@@ -80,8 +85,10 @@ def quality(ask: Inquiry) -> Outputs:
                 agent,
                 examples(row),
             )
-        ratings = rate("", row["rated_bad"], row["rated_good"] + row["rated_bad"])
-        if (ratings.low or 0) > 0.5:
+        ratings = measures.POSITIVE_FEEDBACK.rate(
+            row["rated_good"], row["rated_good"] + row["rated_bad"]
+        )
+        if (ratings.high or 1) < 0.5:
             yield Finding(
                 "medium",
                 f"Most of the feedback on {agent} is bad",

@@ -1,10 +1,10 @@
 """What was sent to the model, and whether each call left a record."""
 
-from dataclasses import replace
-
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, examples, worst_few
-from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.figures import MOST_UNSEEN
+from afaudit.audits.core.result import examples, worst_few
+from afaudit.audits.trust import measures
+from afaudit.audits.trust.settings import Trust
 from afaudit.words import between, count, percent, when
 
 CHECK_THE_TRAIL = (
@@ -13,18 +13,25 @@ CHECK_THE_TRAIL = (
 )
 
 
-def personal_data(ask: Inquiry) -> Outputs:
-    ask.table("tokens")
-    kinds, exposed = ask.table("personal_data"), ask.row("exposed_prompts")
-    calls, unseen = ask.total("tokens", "calls"), ask.total("tokens", "calls_without_prompt")
+def personal_data(inquiry: Inquiry[Trust]) -> Outputs:
+    inquiry.table("tokens")
+    kinds, exposed = inquiry.table("personal_data"), inquiry.row("exposed_prompts")
+    calls, unseen = (
+        inquiry.total("tokens", "calls"),
+        inquiry.total("tokens", "calls_without_prompt"),
+    )
     doubt = (
         f"{count(unseen, 'call')} came without the prompt" if unseen > MOST_UNSEEN * calls else None
     )
-    yield doubted(faults("unmasked_sensitive_prompts", exposed["sensitive"], calls - unseen), doubt)
-    yield rate("unmasked_share", exposed["personal"], max(calls - unseen, exposed["personal"]))
+    yield measures.UNMASKED_SENSITIVE_PROMPTS.faults(exposed["sensitive"], calls - unseen).doubted(
+        doubt
+    )
+    yield measures.UNMASKED_SHARE.rate(
+        exposed["personal"], max(calls - unseen, exposed["personal"])
+    )
     for is_sensitive in (True, False):
         for row in worst_few(
-            [one for one in kinds if one["is_sensitive"] == is_sensitive], "prompts"
+            [kind for kind in kinds if kind["is_sensitive"] == is_sensitive], "prompts"
         ):
             yield Finding(
                 "high" if is_sensitive else "low",
@@ -38,18 +45,22 @@ def personal_data(ask: Inquiry) -> Outputs:
             )
 
 
-def coverage(ask: Inquiry) -> Outputs:
-    spans, totals, zone = ask.table("unaudited_spans"), ask.row("coverage"), ask.scope.zone
-    target = ask.scope.settings.trust.coverage_target
-    covered = rate("audit_coverage", totals["audited"], totals["calls"], target)
+def coverage(inquiry: Inquiry[Trust]) -> Outputs:
+    spans, totals, zone = (
+        inquiry.table("unaudited_spans"),
+        inquiry.row("coverage"),
+        inquiry.scope.zone,
+    )
+    target = inquiry.settings.coverage_target
+    covered = measures.AUDIT_COVERAGE.rate(totals["audited"], totals["calls"], target)
     if not totals["calls"]:
-        covered = replace(covered, verdict="inconclusive", note="no model call is in the traces")
-    is_short = covered.verdict == "breach"
+        covered = covered.unsettled("no model call is in the traces")
+    is_short = covered.is_missed
     # Missing records break no promise of the agent's, but they rule out a pass.
     if is_short or spans:
-        covered = replace(covered, verdict="inconclusive", note="some calls cannot be audited")
+        covered = covered.unsettled("some calls cannot be audited")
     yield covered
-    if not ask.has("gateway_requests"):
+    if not inquiry.has("gateway_requests"):
         return
     if is_short:
         yield Finding(

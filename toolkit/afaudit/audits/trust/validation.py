@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,11 @@ lazy from jsonschema.validators import validator_for
 lazy from referencing import Registry
 lazy from referencing.exceptions import Unresolvable
 
-from afaudit.audits.parts import Inquiry, Outputs
-from afaudit.audits.result import Finding, examples, worst_few
-from afaudit.audits.verdicts import MOST_UNSEEN, doubted, faults, rate
+from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core.figures import MOST_UNSEEN
+from afaudit.audits.core.result import examples, worst_few
+from afaudit.audits.trust import measures
+from afaudit.audits.trust.settings import Trust
 from afaudit.database import query
 from afaudit.errors import BadSetting
 from afaudit.grounding.payloads import parse
@@ -22,28 +25,42 @@ PROBLEMS = {"required": "missing", "type": "type"}
 UNSEEN = object()
 
 
-def examine(ask: Inquiry) -> Outputs:
-    settings = ask.scope.settings.trust
+def examine(inquiry: Inquiry[Trust]) -> Outputs:
+    settings = inquiry.settings
     judges = {name: _judge(path) for name, path in settings.schemas.items()}
-    outputs = ask.database.stream(query("audits/trust/schema_outputs"), names=list(judges))
+    outputs = inquiry.database.stream(
+        query("audits/trust/schema_outputs"), **inquiry.bound(names=list(judges))
+    )
     problems = {key: found for key, name, text in outputs if (found := judges[name](text))}
-    rows = ask.table("validation", names=[*judges], keys=[*problems], problems=[*problems.values()])
-    checked = [row for row in rows if row["has_schema"]]
+    rows = inquiry.table(
+        "validation", names=[*judges], keys=[*problems], problems=[*problems.values()]
+    )
+    # With no schema, the responses that the runtime itself could not parse can still show a breach.
+    checked = [row for row in rows if row["has_schema"] or not judges]
     responses, invalid = (sum(row[name] for row in checked) for name in ("responses", "invalid"))
     unchecked = sorted(set(judges) - {row["step"] for row in checked if row["responses"]})
-    valid = rate("valid_responses", responses - invalid, responses, settings.validity_target)
+    valid = measures.VALID_RESPONSES.rate(responses - invalid, responses, settings.validity_target)
     unseen = sum(row["unseen"] for row in checked)
-    valid = doubted(
-        valid, f"{unseen:,} were not recorded", unseen > MOST_UNSEEN * (responses + unseen)
+    valid = valid.doubted(
+        f"{unseen:,} were not recorded", unseen > MOST_UNSEEN * (responses + unseen)
     )
-    yield doubted(valid, f"no result of {', '.join(unchecked)} was seen", unchecked)
-    yield faults("retry_loops", ask.total("validation", "loops"), responses)
+    valid = valid.doubted(f"no result of {', '.join(unchecked)} was seen", unchecked)
+    for figure in (
+        valid,
+        measures.RETRY_LOOPS.faults(inquiry.total("validation", "loops"), responses),
+    ):
+        is_judged = judges or figure.is_missed
+        yield (
+            figure
+            if is_judged
+            else replace(figure, is_judged=False, note="with no schema, only parsing is checked")
+        )
     for row in worst_few(rows, "invalid"):
-        own = rate(
-            "", row["responses"] - row["invalid"], row["responses"], settings.validity_target
+        own = measures.VALID_RESPONSES.rate(
+            row["responses"] - row["invalid"], row["responses"], settings.validity_target
         )
         yield Finding(
-            "high" if own.verdict == "breach" and not own.note and row["has_schema"] else "medium",
+            "high" if own.is_missed and not own.note and row["has_schema"] else "medium",
             f"{row['step']} gave {count(row['invalid'], 'invalid response')}",
             f"Of {row['responses']:,}: {row['malformed']:,} malformed, {row['missing_fields']:,} "
             f"with a field missing and {row['wrong_types']:,} with a wrong type. They cost "
@@ -80,13 +97,14 @@ def _judge(path: Path) -> Callable[[str | None], str | None]:
             if (result := _result(output)) is UNSEEN:
                 return "unseen"
             found = {
-                PROBLEMS.get(str(one.validator), "other") for one in validator.iter_errors(result)
+                PROBLEMS.get(str(error.validator), "other")
+                for error in validator.iter_errors(result)
             }
         except ValueError, RecursionError:
             return "malformed"
         except Unresolvable as error:
             raise BadSetting(f"{path} refers to {error.ref}. Put it in the same file.") from None
-        return next((one for one in ("missing", "type", "other") if one in found), None)
+        return next((kind for kind in ("missing", "type", "other") if kind in found), None)
 
     return judge
 

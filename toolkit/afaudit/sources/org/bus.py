@@ -16,7 +16,7 @@ import grpc
 import requests
 
 from afaudit.errors import BadSetting, OrgError, ReadInterrupted, Refused
-from afaudit.settings.audits import Events
+from afaudit.settings.targets import Events
 from afaudit.sources.org import bus_messages as messages
 from afaudit.sources.org.bus_read import CHECKPOINT_REJECTED, TOKEN_REJECTED, Credit
 from afaudit.sources.org.client import Client

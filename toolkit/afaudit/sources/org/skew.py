@@ -10,7 +10,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
 
 from afaudit.errors import OrgError, OrgHalt, QueryTimeout, Refused
-from afaudit.settings.audits import Skew
+from afaudit.settings.targets import Skew
 from afaudit.sources.batch import write_rows
 from afaudit.sources.org import bulk
 from afaudit.sources.org.client import Client

@@ -1,0 +1,8 @@
+-- One row for each failed user turn, in or out of the window.
+-- Needs: turn_history
+create or replace temp table failed_turns as
+select
+    agent, session_id, conversation_started_at, asked_at, cause, reason,
+    error_step_name as step, error_step_type, error_step_key
+from turn_history
+where is_failed;

@@ -1,1 +1,0 @@
-from alerts order by all;

@@ -1,1 +1,0 @@
-insert into final_months values ($month, now(), $indicators, $sha256);

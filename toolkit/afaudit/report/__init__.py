@@ -1,0 +1,1 @@
+"""The report: kernels, the notebooks that run on them, and the page."""
