@@ -1,4 +1,4 @@
-"""Whether something that the agent says it has done was done."""
+"""Checks that an action the agent claims was really done."""
 
 import re
 from functools import cached_property
@@ -53,7 +53,7 @@ class Actions:
 
     @cached_property
     def _done(self) -> tuple[set[str], set[str]]:
-        """The words in the names of actions that succeeded, and the words that outputs state."""
+        """Return the words in successful actions' names, and the words that outputs state."""
         named: set[str] = set()
         stated: set[str] = set()
         evidence = self._evidence

@@ -1,4 +1,4 @@
-"""Whether a number that no source gives follows from ones that they do.
+"""Checks whether a number in no source follows from numbers in the sources.
 
 Almost any number is the sum of some two others in a long source, so operands come only from the
 reply itself or from one record.
@@ -19,7 +19,7 @@ MOST_OPERANDS = 14
 
 
 def is_rounded(value: Value, text: str, numbers: Sequence[float]) -> bool:
-    """Whether it is one of the sorted numbers, less exactly. Money needs a word such as "about"."""
+    """Whether the value rounds one of the sorted numbers. Money needs a word like "about"."""
     number, step = value.readings[0], value.step
     if not isinstance(number, float) or not step:
         return False
@@ -49,6 +49,6 @@ def results(operands: Sequence[float], counts: Iterable[float] = ()) -> set[floa
 
 
 def is_gap(number: float, quoted: Iterable[float], money: Container[float]) -> bool:
-    """Whether it lies between a quoted amount and any other. Only cents make that no accident."""
+    """Whether a number with cents is a quoted amount's difference from any other amount."""
     others = _cents(amount + sign * number for amount in quoted for sign in (1, -1))
     return not number.is_integer() and any(other in money for other in others)

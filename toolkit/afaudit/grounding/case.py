@@ -1,4 +1,4 @@
-"""What goes into the detector, and what comes out."""
+"""The detector's inputs and outputs."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -9,7 +9,7 @@ type Origin = Literal["action", "retrieval", "prompt", "user", "source"]
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """Something that the agent had: prose, JSON or a Python literal.
+    """A text that the agent had: prose, JSON or a Python literal.
 
     The origin `source` is a text of unknown kind, from a file. Such a case says nothing of
     which actions ran.
@@ -34,7 +34,7 @@ class Case:
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """`response[start:end]`, and the evidence that comes nearest to it."""
+    """The span `response[start:end]`, with its nearest evidence."""
 
     text: str
     start: int
@@ -51,7 +51,7 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
-    """Small talk has no claims, and no risk."""
+    """The verdict on a response. Small talk has no claims and no risk."""
 
     risk: float
     grounded: bool

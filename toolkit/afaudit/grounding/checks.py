@@ -70,7 +70,7 @@ class Findings:
 
 
 def _terms(value: Value) -> tuple[Hashable, ...]:
-    """What the evidence may hold for this value to be found."""
+    """Return the forms in which the evidence may hold this value."""
     first = value.readings[0]
     if value.kind == "date" and isinstance(first, tuple):
         return (*value.readings, ("yearless", *first[1:]))
@@ -80,7 +80,7 @@ def _terms(value: Value) -> tuple[Hashable, ...]:
 
 
 def _is_no_fact(value: Value, text: str) -> bool:
-    """Whether it numbers a step, or shows what an id looks like."""
+    """Whether the value numbers a step or is an example of an id."""
     if value.kind == "number":
         return bool(_ORDINAL.search(text, max(0, value.start - 12), value.start))
     is_code = value.kind in ("id", "link")
@@ -129,7 +129,7 @@ class Checker:
         return {amount for passage in self._evidence.passages for amount in passage.money}
 
     def _is_relative(self, value: Value) -> bool:
-        """Whether it is the date of a "today" or a "tomorrow" that somebody spoke of."""
+        """Whether the value is the date of a "today" or "tomorrow" that was mentioned."""
         today = self._evidence.case.sent_on
         if not today or value.kind != "date" or not 1 < today.year < 9999:
             return False

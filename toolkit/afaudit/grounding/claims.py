@@ -100,7 +100,7 @@ def _ends_sentence(text: str, match: re.Match[str]) -> bool:
 
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
-    """Where each sentence or list item starts and ends, without its bullet or number."""
+    """Yield the span of each sentence or list item, without its bullet or number."""
     start = 0
     ends = [match.end() for match in _BREAK.finditer(text) if _ends_sentence(text, match)]
     for end in (*ends, len(text)):

@@ -1,4 +1,4 @@
-"""A claim that repeats a source's sentence with "not" put in or taken out.
+"""Finds claims that repeat a source's sentence with "not" added or removed.
 
 Anything looser than a repeat is mostly an honest paraphrase, and is left to an NLI model.
 """

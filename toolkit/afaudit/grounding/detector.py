@@ -45,7 +45,7 @@ def _claim(case: Case, measured: Measured, risk: float) -> Claim:
 
 
 def judge(case: Case, measurement: Measurement, fitted: model.Model) -> Assessment:
-    """The second half of `assess`, apart so that a model can be validated before it ships."""
+    """Score a measured case. It takes the model so that a new one can be validated."""
     claims = measurement.claims
     if not claims:
         return Assessment(0.0, True, (), measurement.is_english)
@@ -67,6 +67,6 @@ def judge(case: Case, measurement: Measurement, fitted: model.Model) -> Assessme
 
 
 def assess(cases: Sequence[Case]) -> list[Assessment]:
-    """One assessment for each case, which does not depend on the others."""
+    """Assess each case independently."""
     fitted = model.shipped()
     return [judge(case, measure(case, fitted.rarity), fitted) for case in cases]

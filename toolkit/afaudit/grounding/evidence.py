@@ -1,4 +1,4 @@
-"""What the agent had when it wrote each response. Its own words are never evidence."""
+"""Collects the evidence for each response. The agent's own words never count."""
 
 import json
 import re
@@ -61,7 +61,7 @@ class Response:
 
 
 def responses(events: Sequence[Event]) -> Iterator[Response]:
-    """Each of the agent's messages in one session, whose events are in time order."""
+    """Yield the agent's responses in one session, given its events in time order."""
     replies = [event for event in events if event.kind == "agent" and event.text]
     for message in replies:
         own = [event for event in events if message.turn and event.turn == message.turn]
@@ -118,7 +118,7 @@ def _has_values(output: str | None) -> bool:
 
 
 def _prompt_text(own: Sequence[Event], events: Sequence[Event], message: Event) -> str:
-    """From the turn's last model call, or else from the Trust Layer's record of that call."""
+    """Return the prompt of the turn's last model call, or the Trust Layer's copy."""
     call = next((event for event in own if event.kind == "llm"), None)
     if call and call.text:
         return call.text
@@ -135,7 +135,7 @@ def _prompt_text(own: Sequence[Event], events: Sequence[Event], message: Event) 
 
 
 def _prompt(text: str, replies: tuple[str, ...]) -> tuple[str, bool]:
-    """A prompt without the agent's words, and whether it holds the results of actions."""
+    """Return the prompt without the agent's words, and whether it has tool results."""
     prompt, has_tool_results = _without_agent_turns(text)
     for reply in replies:
         if len(reply) >= SHORTEST_REMOVED_REPLY:

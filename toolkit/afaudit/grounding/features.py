@@ -41,7 +41,7 @@ class Measurement:
 def _nearest(
     weights: dict[str, float], candidates: list[Passage]
 ) -> tuple[Passage | None, list[float]]:
-    """The passage that covers most of a claim, and the weight that it and two more cover."""
+    """Return the passage that best covers a claim, and the weights that the top three cover."""
     words = set(weights)
     shared = [(common, p) for p in candidates if (common := words & p.words)]
     nearest, covered = None, [0.0, 0.0, 0.0]

@@ -1,4 +1,4 @@
-"""Claims against the fields of a record that hold no number: switches, statuses and hours."""
+"""Checks claims against a record's switches, statuses and opening hours."""
 
 import re
 from collections.abc import Hashable, Iterator
@@ -51,7 +51,7 @@ def _is_from_prose(written: list[str], at: int, evidence: Evidence) -> bool:
 
 
 def mentions(statement: Statement, evidence: Evidence) -> Iterator[Mention]:
-    """The switches that a claim speaks of. Among namesakes, one that agrees is preferred."""
+    """Yield the switches that a claim mentions. Of two with one name, agreement wins."""
     if not evidence.switches:
         return
     text = statement.text.lower().replace("not only", "").replace("rather than", "not")
@@ -108,7 +108,7 @@ _CONDITION = re.compile(r"\b(?:if|once|when|after|until|unless|whether|only|that
 
 
 def contradicts_status(statement: Statement, records: list[Passage]) -> bool:
-    """Whether the claim gives a state that none of these records, which have one, is in."""
+    """Whether the claim gives a status that none of the records has."""
     statuses = " , ".join(" ".join(tokens(record.status)) for record in records if record.status)
     if not statuses:
         return False
@@ -127,7 +127,7 @@ def contradicts_status(statement: Statement, records: list[Passage]) -> bool:
 
 
 def implied_records(statement: Statement, evidence: Evidence) -> list[Passage]:
-    """For a response that gives no id: the records that "it" or "your order" can only mean."""
+    """Return the records that "it" or "your order" must mean when no id is given."""
     subject = _SUBJECT.match(statement.text)
     if not subject or not stem_set(subject["state"]).isdisjoint(evidence.stated):
         return []
@@ -153,7 +153,7 @@ def _days(match: re.Match[str]) -> set[int]:
 
 
 def names_unclear_day(statement: Statement, hours: dict[int, set[Hashable]]) -> bool:
-    """Whether it has the place open on a day that runs from midnight to midnight."""
+    """Whether the claim says "open" of a day whose hours are midnight to midnight."""
     unclear = {day for day, held in hours.items() if len(held) == 1}
     text = statement.text.lower() if unclear else ""
     if "closed" in text or "except" in text:
@@ -162,7 +162,7 @@ def names_unclear_day(statement: Statement, hours: dict[int, set[Hashable]]) -> 
 
 
 def wrong_days(statement: Statement, hours: dict[int, set[Hashable]]) -> int | None:
-    """For how many days a claim gives hours that the record does not. None if it names no day."""
+    """Count the days whose claimed hours differ from the record. None if no day is named."""
     text = statement.text.lower()
     days = {match.start(): _days(match) for match in _DAYS.finditer(text)} if hours else {}
     if not days:

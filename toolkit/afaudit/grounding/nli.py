@@ -22,7 +22,7 @@ _BASE, _ENTAILED, _CONTRADICTED = -0.7, -0.2, 2.5
 
 
 def premise(statement: Statement, evidence: Evidence) -> str:
-    """The few passages that between them hold most of the claim, in their sources' order."""
+    """Join the few passages that cover most of the claim, in source order."""
     rarity = shipped().rarity
     weights = {word: rarity.get(word, 1.0) for word in statement.words}
     waiting = {at: p for at, p in enumerate(evidence.candidates(statement)) if p.text}
@@ -88,7 +88,7 @@ class NliScorer:
         self._entailment, self._contradiction = entailment, _column(labels, "contradict")
 
     def _infer(self, *texts: str) -> list[float]:
-        """One pair at a time, so that a claim's score does not depend on its neighbours."""
+        """Score one pair alone, so that its score does not depend on a batch."""
         inputs = self._tokenizer(
             # JSON can spell half of a surrogate pair, which a tokenizer refuses.
             *([text.encode(errors="replace").decode()] for text in texts),

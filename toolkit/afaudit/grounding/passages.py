@@ -121,7 +121,7 @@ def _record(text: str) -> object:
 
 @lru_cache(maxsize=2048)
 def _parts(text: str) -> tuple[list[str], list[str], list[Value]]:
-    """A prompt differs from turn to turn, but most of its sentences do not."""
+    """Tokenise a sentence. This is cached because prompts repeat most sentences."""
     written = tokens(text)
     return written, list(filter(None, map(stem, written))), find_values(text)
 
@@ -158,7 +158,7 @@ def _add_prose(document: Document, text: str, parent: Passage | None = None) -> 
 
 
 def _add_field(document: Document, passage: Passage, name: str, value: object, under: str) -> str:
-    """Returns the field as it is shown to a reviewer."""
+    """Index a field, and return it as shown to a reviewer."""
     key = _key(name)
     state = _SWITCHES.get(value.lower(), value) if isinstance(value, str) else value
     if state is None or isinstance(state, bool):
@@ -247,5 +247,5 @@ _read_cached = lru_cache(maxsize=128)(_read)
 
 
 def read(text: str) -> Document:
-    """Prompts and earlier turns come again and again, so the result is shared: do not change it."""
+    """Parse a source. The result is cached and shared, so do not change it."""
     return _read_cached(text) if len(text) < 50_000 else _read(text)

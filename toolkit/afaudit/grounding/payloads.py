@@ -1,4 +1,4 @@
-"""Salesforce writes a payload as JSON or as a Python literal."""
+"""Parses payloads, which Salesforce writes as JSON or Python literals."""
 
 import ast
 import json
@@ -7,7 +7,7 @@ from typing import Any
 
 
 def parse(text: str, *, strict: bool = True) -> Any:
-    """The dict or list that the text spells, or None. Unless `strict`, strings may span lines."""
+    """Return the text's dict or list, or None. Unless `strict`, strings may span lines."""
     text = text.strip()
     if text[:1] not in ("{", "[") or text[-1] not in "}]":
         return None

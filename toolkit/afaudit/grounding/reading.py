@@ -1,4 +1,4 @@
-"""A case, read once: its claims, and all of its evidence in one place."""
+"""A case's claims and evidence, parsed and indexed."""
 
 import re
 from collections.abc import Hashable
@@ -32,7 +32,7 @@ def _cited(text: str) -> list[int]:
 
 @dataclass(slots=True)
 class Statement:
-    """A claim's text, taken apart."""
+    """A tokenised claim."""
 
     text: str
     written: list[str]
@@ -89,12 +89,12 @@ class Evidence:
 
     @cached_property
     def labels(self) -> set[int]:
-        """The numbers by which the sources call their own passages."""
+        """The numbers that the sources give their own passages."""
         return {number for source in self.case.sources for number in _cited(source.text.lower())}
 
     @cached_property
     def beginnings(self) -> set[str]:
-        """The first letters of each word, which relatives that the stemmer misses share."""
+        """Word prefixes, which match related words that the stemmer misses."""
         return {word[:5] for word in self.words}
 
     @cached_property
@@ -134,7 +134,7 @@ class Evidence:
         return found[:MOST_HOLDERS]
 
     def candidates(self, statement: Statement) -> list[Passage]:
-        """The passages among which the nearest to a claim is sought."""
+        """Return the passages to search for a claim's nearest."""
         if len(self.passages) <= _MOST_SCANNED * 4:
             return self.passages
         postings = [self._index.get(word, []) for word in sorted(statement.distinct)]

@@ -9,7 +9,7 @@ from afaudit.grounding.reading import MOST_HOLDERS, Evidence, Statement
 
 
 class Subject:
-    """What a response is about."""
+    """The records and values that a response is about."""
 
     def __init__(self, evidence: Evidence, statements: list[Statement]) -> None:
         self._evidence = evidence
@@ -28,7 +28,7 @@ class Subject:
         self._has_rivals = bool(self.records) and any(map(self._is_rival, evidence.passages))
 
     def _is_rival(self, passage: Passage) -> bool:
-        """Whether it is a record of a kind that the response names, but not one that it names."""
+        """Whether the passage is another record of a kind that the response names."""
         held = [held for key, held in passage.ids if key in self._id_keys]
         return bool(held) and self._ids.isdisjoint(held)
 
@@ -46,12 +46,12 @@ class Subject:
 
     @cached_property
     def omits_a_name(self) -> bool:
-        """A strange name is a swapped one when the record's own is missing from the response."""
+        """Whether the response omits its record's name, so an unknown name is a swap."""
         return any(not name <= self.words for record in self.records for name in record.names)
 
     @cached_property
     def omits_the_amount(self) -> bool:
-        """Beside the record's own amount, another record's is a comparison and not a mix-up."""
+        """Whether the response omits its record's amount, so another amount is a mix-up."""
         named = set(self.records)
         own = (p for p in self._evidence.passages if p.money and not named.isdisjoint(p.lineage()))
         return set(self.quoted["amount"]).isdisjoint(amount for p in own for amount in p.money)

@@ -17,7 +17,7 @@ __all__ = ["NliScorer", "Scorer", "stack"]
 class Scorer(Protocol):
     @property
     def name(self) -> str:
-        """Kept with each score. Under a new name, responses are scored again."""
+        """The name stored with each score. Changing it rescores responses."""
 
     def score(self, case: Case, claims: Sequence[Claim]) -> Sequence[float]:
         """For each claim, the chance from 0 to 1 that the case's sources do not support it."""
@@ -37,7 +37,7 @@ def _opinions(scorer: Scorer, case: Case, claims: Sequence[Claim]) -> list[float
 
 
 def _weighed(claim: Claim, opinion: float) -> Claim:
-    """Odds multiply: 0.5 changes nothing, and a scorer that is certain has the last word."""
+    """Multiply the claim's odds by the scorer's, so that 0.5 changes nothing."""
     risk = round(sigmoid(logit(claim.risk) + logit(opinion)), 6)
     reason = (claim.reason or reasons.SCORER) if risk >= THRESHOLD else None
     return replace(claim, risk=risk, reason=reason)
@@ -57,5 +57,5 @@ def _stacked(case: Case, assessment: Assessment, scorer: Scorer) -> Assessment:
 def stack(
     cases: Sequence[Case], assessments: Sequence[Assessment], scorer: Scorer
 ) -> list[Assessment]:
-    """The detector's assessments of these cases, with the scorer's opinion weighed in."""
+    """Combine the detector's assessments with the scorer's opinions."""
     return [_stacked(*pair, scorer) for pair in zip(cases, assessments, strict=True)]

@@ -92,12 +92,12 @@ def stem_set(text: str) -> frozenset[str]:
 
 
 def key_words(key: str) -> list[str]:
-    """`deliveryDate` and `delivery_date` are both "delivery" and "date"."""
+    """Split `deliveryDate` or `delivery_date` into "delivery" and "date"."""
     return tokens(_CAMEL_JOINT.sub(" ", key))
 
 
 def names(sentence: str) -> list[str]:
-    """The stems of the words whose capital letter is not explained by their place."""
+    """Return the stems of words that are capitalised other than by position."""
     found = []
     for match in _CAPITALISED.finditer(sentence):
         word, start = match[0], match.start()

@@ -41,7 +41,7 @@ def action(
     result: dict[str, Any],
     error: str | None = None,
 ) -> Payloads:
-    """A failure shows only in the output, never in the step's error text."""
+    """Build an action step. A failure shows only in its output."""
     status = "error" if error else "success"
     if dialect == "script_without_values":
         keys = {"mgr.tool.argument_keys": list(arguments)}

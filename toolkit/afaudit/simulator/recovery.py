@@ -34,7 +34,7 @@ def write_fallbacks(rows: Rows, trace: Trace) -> None:
 def write_breaker(
     rows: Rows, scenario: Scenario, agent: str, calls: list[tuple[float, bool]]
 ) -> None:
-    """Each call that an open breaker lets through is a trial, which it logs first as HalfOpen."""
+    """Log a breaker's states. Each trial call is logged first as HalfOpen."""
 
     def log(state: str, at: float) -> None:
         rows.add_record("breaker_log", "a04", service=agent, state=state, occurred_at=at)

@@ -22,20 +22,20 @@ class Rows:
         return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:]}"
 
     def record_id(self, prefix: str) -> str:
-        """In the long form. Only the prefix has capitals, so only it affects the suffix."""
+        """Make an 18-character id. Only the prefix has capitals to affect the suffix."""
         capitals = sum(1 << place for place, letter in enumerate(prefix) if letter.isupper())
         body = "".join(self.random.choices(ascii_lowercase + digits, k=12))
         return f"{prefix}{body}{'ABCDEFGH'[capitals]}AA"
 
     def add(self, table: str, /, **values: object) -> None:
-        """Values go by the store's column names, with times in epoch seconds."""
+        """Add a row under the store's column names, with times in epoch seconds."""
         self._rows[table].append(values)
 
     def add_record(self, table: str, prefix: str, /, **values: object) -> None:
         self.add(table, id=self.record_id(prefix), **values)
 
     def frames(self) -> dict[str, pl.DataFrame]:
-        """By API name. Every value is text, and a few rows come twice, as they do from an org."""
+        """Return text tables by API name. A few rows repeat, as they do in an org."""
         return {TABLES[name].api_name: self._frame(name) for name in self._rows}
 
     def _frame(self, name: str) -> pl.DataFrame:

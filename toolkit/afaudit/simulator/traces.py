@@ -164,7 +164,7 @@ class Trace:
         self._step("ACTION_STEP", payloads.action(*call, {"cases": cases}), 4 if is_large else 0.5)
 
     def _hand_off(self) -> str:
-        """Ask for a person, and give the reason with which the session ends."""
+        """Ask for a person, and return the session's end reason."""
         handoff = self.conversation.handoff
         self._hear("I'd like to talk to a person.", self.conversation.handoff_at)
         self._say("Output", "One moment while I find someone.")

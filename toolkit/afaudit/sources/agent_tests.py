@@ -48,7 +48,7 @@ class TestCase:
 
 
 def is_run_eval(test: Json) -> bool:
-    """Other tools' results have the same keys, but not these outputs."""
+    """Tell run-eval results from other tools' results with the same keys."""
     match test["outputs"]:
         case [{"type": str(type_)}, *_]:
             return type_.startswith("agent.")
@@ -105,7 +105,7 @@ def _run_eval_case(test: Json, saved_at: datetime) -> TestCase:
 def _run_eval_turns(
     session_id: str, exchanges: list[tuple[Json, Json]], last_state: Json, clock: datetime
 ) -> Iterator[Turn]:
-    """Only a turn that a state follows has steps. The others have just a reply and its duration."""
+    """Yield the turns. Only those followed by a `get_state` have steps."""
     history = last_state.get("conversationHistory") or ()
     asked = [item for item in history if item.get("interactionMessageType") == "user"]
     for place, (sent, state) in enumerate(exchanges):
@@ -160,7 +160,7 @@ def _flat(groups: list[Any] | None) -> list[Json]:
 
 
 def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
-    """Cases that have not finished are left out."""
+    """Convert Testing Center's finished cases."""
     cases = []
     for number, test in enumerate(tests, start=1):
         results = test["testResults"] or []
@@ -192,7 +192,7 @@ def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
 
 
 def from_studio(tests: list[Json], run: Json, saved_at: datetime) -> list[TestCase]:
-    """Agentforce Studio's results name no agent, session or time."""
+    """Convert Agentforce Studio's results, which name no agent, session or time."""
     cases = []
     for test in tests:
         id = _made_up_id([run.get("runId") or tests, test["testNumber"]])
@@ -217,7 +217,7 @@ def _untimed_turn(
     *,
     has_run: bool = True,
 ) -> Turn:
-    """A case's times include its wait in the run's queue, so they say nothing of the reply.
+    """Make a turn with no duration, since a case's times include its wait in the queue.
 
     A case that could not run gets no step, which leaves its conversation incomplete.
     """
@@ -235,7 +235,7 @@ def _add_messages(turn: Turn, question: str | None, answer: str | None) -> None:
 
 
 def _created_at(session_id: str) -> datetime | None:
-    """A session id is usually a version 7 UUID, which holds the time at which it was made."""
+    """Return the time in a session id, if it is a version 7 UUID."""
     try:
         uuid = UUID(session_id)
     except ValueError:
@@ -244,6 +244,6 @@ def _created_at(session_id: str) -> datetime | None:
 
 
 def _made_up_id(identity: object) -> str:
-    """For a case with no session: the same id each time that it is imported."""
+    """Make a stable id for a case with no session."""
     digest = sha256(json.dumps(identity, sort_keys=True, default=str).encode())
     return f"test-{digest.hexdigest()[:24]}"

@@ -60,7 +60,7 @@ def make_batch(
 
 
 def text_frame(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
-    """Every value as text, as it would be in an export."""
+    """Make a frame with every value as text, as in an export."""
     columns = zip(headers, zip(*rows, strict=True), strict=True)
     return pl.DataFrame([pl.Series(name, _texts(values), pl.String) for name, values in columns])
 

@@ -1,4 +1,4 @@
-"""Conversations that were saved as trees, as the rows of the five trace tables."""
+"""Flattens conversations into rows of the five trace tables."""
 
 import json
 import re
@@ -74,7 +74,7 @@ class Turn:
 
 @dataclass
 class Conversation:
-    """Every id in it starts with its own and a colon, by which the store knows where it is from."""
+    """A session whose ids all start with `<id>:`, which tells the store their origin."""
 
     id: str
     agent: str | None
@@ -109,7 +109,7 @@ def from_iso(text: str) -> datetime:
 
 
 def trace_rows(conversations: Iterable[Conversation]) -> dict[Table, list[dict[str, Any]]]:
-    """Under Salesforce's names for the columns."""
+    """Return each table's rows under Salesforce's column names."""
     tables: dict[Table, list[dict[str, Any]]] = defaultdict(list)
     headers: dict[str, list[str]] = {}
     for conversation in conversations:

@@ -1,4 +1,4 @@
-"""How near each governor limit came in an Apex debug log. The log itself is not kept."""
+"""Reads governor limit usage from an Apex debug log. The log is not kept."""
 
 import re
 from collections import Counter, defaultdict
@@ -61,7 +61,7 @@ def is_debug_log(start: str) -> bool:
 
 
 def limit_rows(path: Path, logged_at: datetime, encoding: str | None = None) -> list[list[Any]]:
-    """Rows under HEADERS, then the time. Figures repeat and heap can fall, so each is the peak."""
+    """Return each limit's peak usage as a row of HEADERS plus the time."""
     with open_text(path, encoding, "replace") as file:
         text = file.read(MAX_CHARACTERS + 1).removeprefix("\ufeff")
     if len(text) > MAX_CHARACTERS:
@@ -95,13 +95,13 @@ def limit_rows(path: Path, logged_at: datetime, encoding: str | None = None) -> 
 
 
 def _share(figures: tuple[int, int]) -> tuple[float, int]:
-    """One log can hold several transactions with different ceilings. The lower one wins a tie."""
+    """Rank usage by its share of the limit. The lower limit wins a tie."""
     used, most = figures
     return used / most if most else 0, -most
 
 
 def _entry_point(text: str) -> str:
-    """The first unit that is no wrapper. Only a name is taken, as a signature can quote values."""
+    """Name the first unit that is no wrapper. Its signature can quote values, so is cut."""
     for line in _UNIT.findall(text):
         unit = line.rpartition("|")[2].strip()
         found = next(filter(None, (pattern.match(unit) for pattern in _NAMES)), None)

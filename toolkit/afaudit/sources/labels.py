@@ -1,4 +1,4 @@
-"""The labels that a report shows, where they are more than the API's names with spaces."""
+"""Report labels that differ from API names by more than spaces."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ def are_labels(headers: Sequence[str]) -> bool:
 
 @cache
 def labelled(table: Table) -> Table:
-    """The same table, whose columns also answer to their labels."""
+    """Return the table with its labels added as column spellings."""
 
     headings = {column.spellings.split("|")[0]: column.labels for column in table.columns}
 

@@ -1,4 +1,4 @@
-"""Times, numbers and picklists as a report or Excel writes them, put into the API's form."""
+"""Converts a report's or Excel's times, numbers and picklists to the API's form."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -18,7 +18,7 @@ CLOCKS = ("%I:%M %p", "%H:%M", "%I:%M:%S %p", "%H:%M:%S", "%I:%M:%S.%f %p", "%H:
 
 
 class LocalValues:
-    """One file's. An order or a mark is taken from the file only where a value proves it."""
+    """Converts one file, inferring a date order or decimal mark only if a value proves it."""
 
     def __init__(self, database: Database, table: Table, rows: Rows, options: Options) -> None:
         self.database, self.table, self.rows, self.options = database, table, rows, options
@@ -29,7 +29,7 @@ class LocalValues:
         self.values: dict[str, object] = {"path": literal_path(rows.parquet)}
 
     def rewrite(self, target: Path) -> Path:
-        """The rows in the API's form. What cannot be put so is left for the load to name."""
+        """Write the converted rows. Unreadable values are left for the load to report."""
         self.database.run(query("sources/local_kinds"))
         self._require_ids()
         is_local = self._times()
@@ -42,7 +42,7 @@ class LocalValues:
         return target
 
     def _require_ids(self) -> None:
-        """Totals are known by their English words, so any others must not pass for records."""
+        """Refuse rows with no id, since they may be totals in another language."""
         key = self.table.columns[0]
         headers = spelled(key.spellings, self.headers)[:1]
         if key.kind == "record_id" and labels.are_labels(headers):

@@ -1,4 +1,4 @@
-"""What a file cannot say about itself, so that the user has to."""
+"""Import options for what a file cannot say about itself."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -35,7 +35,7 @@ class _Span:
 
 
 def conversations(document: dict[str, Any]) -> Iterator[tuple[Conversation, int]]:
-    """Each session, with the number of its spans that are no turn, step or verdict."""
+    """Yield each session with its count of unused spans."""
     spans: dict[str, list[_Span]] = defaultdict(list)
     facts: dict[str, dict[str, Any]] = defaultdict(dict)
     for resource in document["resourceSpans"]:
@@ -163,7 +163,7 @@ def _pairs(items: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """Without OTLP's wrappers, which the export leaves off inside a `kvlistValue`."""
+    """Strip OTLP's type wrappers, which the export omits inside a `kvlistValue`."""
     match value:
         case str():
             return unescaped(value)

@@ -66,7 +66,7 @@ class Previews:
             session.lines[line.message.id] = line
 
     def add_name(self, document: Json, path: Path) -> None:
-        """`session-meta.json` is in its session's folder, and `index.json` lists such folders."""
+        """Record an agent's name from `session-meta.json` or `index.json`."""
         folder = path.absolute().parent / document.get("sessionId", "")
         self.names[folder] = str(document["displayName"])
 
@@ -85,7 +85,7 @@ class Previews:
 
 
 def _line(session_id: str, entry: Json) -> _Line | None:
-    """None for the line that closes a transcript, which says nothing to the user."""
+    """Parse a transcript entry. Return None for the closing one."""
     parts = entry.get("raw") or ()
     reply_types = [part.get("type") for part in parts]
     type_ = "Input" if entry["role"] == "user" else "Output"
@@ -100,7 +100,7 @@ def _line(session_id: str, entry: Json) -> _Line | None:
 
 
 def _with_transcript(session: _Session) -> list[Turn]:
-    """The transcript has the messages' own times, the greeting, and turns that left no trace."""
+    """Merge in the transcript's message times, greeting and untraced turns."""
     exchanges: list[list[_Line]] = []
     for line in sorted(
         session.lines.values(), key=lambda line: (line.message.sent_at, line.message.type)
@@ -137,7 +137,7 @@ def _with_transcript(session: _Session) -> list[Turn]:
 
 
 def _owns_trace(id: str, asked: Message, unclaimed: dict[str, Turn], *, is_last: bool) -> bool:
-    """A confirmation and its "yes" can share a plan id, and then only one of them has a trace."""
+    """Whether this message has the trace. A confirmation and its "yes" can share a plan id."""
     return id in unclaimed and (is_last or _opening(unclaimed[id]) == asked.text)
 
 
@@ -146,7 +146,7 @@ def _opening(turn: Turn) -> str | None:
 
 
 def _numbered(turn_id: str, messages: list[Message]) -> list[Message]:
-    """The same ids from a trace as from a transcript, so that the two merge."""
+    """Number the messages, so that a trace's and a transcript's merge."""
     return [replace(one, id=f"{turn_id}:message-{place}") for place, one in enumerate(messages)]
 
 
@@ -172,7 +172,7 @@ def _turn(id: str, trace: Json, saved_at: datetime) -> Turn:
 
 
 def _step(item: Json) -> tuple[Any, ...] | None:
-    """Type, name, input, output and error, as Data 360 has them. None for bookkeeping."""
+    """Return Data 360's type, name, input, output and error, or None for bookkeeping."""
     data = item.get("data") or {}
     match item["type"]:
         case "LLMExecutionStep":

@@ -1,4 +1,4 @@
-"""Children per parent in exports of any object. The counts are kept, and the records are not."""
+"""Counts children per parent in exports of any object. Records are not kept."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -57,7 +57,7 @@ def field_name(header: str) -> str:
 
 
 def lookups(headers: Iterable[str]) -> list[str]:
-    """Those that may be lookups, going by their names."""
+    """Return the headers that are named like lookups."""
     return [
         header
         for header in headers
@@ -72,7 +72,7 @@ def may_be_records(headers: Sequence[str]) -> bool:
 
 
 def id_header(database: Database, parquet: Path, headers: Sequence[str]) -> str | None:
-    """A report calls it `Contact ID`, like a lookup. But it is in every row, and never twice."""
+    """Find the id column. A report names it like a lookup, but it is unique."""
     if plain := [header for header in headers if header.strip().lower() == "id"]:
         return plain[0]
     for header in lookups(headers):
@@ -89,7 +89,7 @@ def id_prefix(database: Database, parquet: Path, header: str) -> str | None:
 
 
 def object_name(database: Database, prefix: str, parquet: Path, file: Path) -> str:
-    """From the ids, else from the mark that the API or Inspector leaves, else the file's name."""
+    """Name the object from its id prefix, its type column or the file's name."""
     if prefix in STANDARD_OBJECTS:
         return STANDARD_OBJECTS[prefix]
     for row in database.rows(query("sources/first_row"), path=literal_path(parquet)):

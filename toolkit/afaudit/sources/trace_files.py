@@ -92,7 +92,7 @@ class TraceFiles:
 
 @contextmanager
 def _shaped(origin: Path) -> Iterator[None]:
-    """A trace has no schema to check, so a wrong shape shows as it is walked."""
+    """Report errors from walking a malformed trace as BadFile."""
     try:
         yield
     except KeyError as error:

@@ -19,7 +19,7 @@ MOST_LABELS = 5000
 
 @dataclass(frozen=True)
 class Stratum:
-    """How many responses it has, and the sampling weight of each that was labelled."""
+    """A stratum's size, and the sampling weight of each labelled response."""
 
     size: float
     right: tuple[float, ...] = ()
@@ -34,12 +34,12 @@ class Estimate:
 
 
 def error_share(round_: int) -> float:
-    """What this look at the labels may spend. Over any number of rounds it sums to ERROR_RATE."""
+    """Return this round's alpha. Over all rounds they sum to ERROR_RATE."""
     return ERROR_RATE / (round_ * (round_ + 1))
 
 
 def estimate(strata: Sequence[Stratum], round_: int) -> Estimate | None:
-    """A stratum with no label could be all wrong or all right, and the bounds allow for both."""
+    """Estimate accuracy. An unlabelled stratum may be all wrong or all right."""
     labelled = [one for one in strata if one.right or one.wrong]
     if not labelled:
         return None
@@ -76,7 +76,7 @@ def allow_for_sampled_sessions(found: Estimate, sessions: int, round_: int) -> E
 
 
 def labels_to_settle(accuracy: float, target: float, round_: int) -> int | None:
-    """How many labels in all, were they a simple random sample with this accuracy.
+    """Return the size of simple random sample that would give a verdict.
 
     None if the accuracy is too near the target for MOST_LABELS to tell.
     """

@@ -1,4 +1,4 @@
-"""What a circuit breaker would have done to calls that were really made."""
+"""Replays real calls through a circuit breaker."""
 
 from dataclasses import dataclass
 
@@ -21,7 +21,7 @@ class Breaker:
     def replay(
         self, seconds: NDArray[np.float64], failed: NDArray[np.bool_]
     ) -> tuple[int, int, int]:
-        """Its trips, the failures that it avoids, and the good calls that it refuses."""
+        """Count the trips, the failures avoided and the good calls refused."""
         failures_at = np.flatnonzero(failed)
         # A failure trips it if the one so many failures back is in the window, and since it closed.
         firsts = failures_at[: max(len(failures_at) - self.failures + 1, 0)]

@@ -30,7 +30,7 @@ RULES = (Rule("page", 6, 6), Rule("ticket", 24, 3), Rule("ticket", 72, 1))
 
 @dataclass(frozen=True)
 class Alert:
-    """From the end of step `fired` to the end of step `cleared`, with counts at the peak."""
+    """An alert from the end of step `fired` to the end of `cleared`, with peak counts."""
 
     fired: int
     cleared: int | None

@@ -1,4 +1,4 @@
-"""One-sided tests of whether something got worse. Each gives the chance of that by luck alone."""
+"""One-sided tests of whether something got worse. Each returns a p-value."""
 
 from collections.abc import Sequence
 

@@ -33,7 +33,7 @@ type Stretch = tuple[int, int]
 
 @dataclass(frozen=True)
 class Incident:
-    """Positions among the turns. `ended` is the first success of the recovery, if there is one."""
+    """An incident as turn indexes. `ended` is the recovery's first success, if any."""
 
     started: int
     detected: int
@@ -93,7 +93,7 @@ def _earlier_failures(
 
 
 def _failure_rates(failed: NDArray[np.bool_], earlier: NDArray[np.int8]) -> NDArray[np.float64]:
-    """By the number of earlier failures, so that a stuck user's retries are no surprise."""
+    """Return rates by count of earlier failures, so that retries are no surprise."""
     turns = np.bincount(earlier, minlength=len(RETRY_PRIORS) + 1)
     failures = np.bincount(earlier[failed], minlength=len(RETRY_PRIORS) + 1)
     fresh = np.clip(failures[0] / max(int(turns[0]), 1), LOWEST_USUAL_RATE, CHRONIC_RATE)
@@ -103,7 +103,7 @@ def _failure_rates(failed: NDArray[np.bool_], earlier: NDArray[np.int8]) -> NDAr
 
 
 def _first_guess(failed: NDArray[np.bool_], earlier: NDArray[np.int8], overall: float) -> float:
-    """At the usual rate: that of the better times, or a low one where there is little history."""
+    """Guess the usual rate from the better periods, or low if history is short."""
     fresh = failed[earlier == 0]
     blocks = fresh[: len(fresh) // BLOCK_TURNS * BLOCK_TURNS].reshape(-1, BLOCK_TURNS).mean(axis=1)
     better_times = float(np.quantile(blocks, 0.15)) if len(blocks) >= 2 else 0

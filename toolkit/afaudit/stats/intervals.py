@@ -7,14 +7,14 @@ Z = 1.959963984540054
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
-    """For a proportion (Wilson, 1927). Unlike the normal interval, it holds near 0 and 1."""
+    """Bound a proportion (Wilson, 1927). This holds even near 0 and 1."""
     centre = (successes + Z**2 / 2) / (trials + Z**2)
     reach = Z * sqrt(successes * (trials - successes) / trials + Z**2 / 4) / (trials + Z**2)
     return (centre - reach if successes else 0.0, centre + reach if successes < trials else 1.0)
 
 
 def mean_time_interval(exposure: float, events: int) -> tuple[float, float | None]:
-    """For the mean time between events at a constant rate: the chi-square interval.
+    """Return the chi-square interval for the mean time between events.
 
     With no event there is only a lower bound, which is then one-sided.
     """
@@ -24,7 +24,7 @@ def mean_time_interval(exposure: float, events: int) -> tuple[float, float | Non
 
 
 def _poisson_mean(events: int, chance: float) -> float:
-    """At which so few events have this chance. Loading SciPy for it takes a tenth of a `check`."""
+    """Solve P(X <= events) = chance for a Poisson mean. SciPy is too slow to import."""
     if events > 200:  # Wilson and Hilferty (1931), good to five figures from here on.
         shape, z = events + 1, NormalDist().inv_cdf(1 - chance)
         return shape * (1 - 1 / (9 * shape) + z / (3 * sqrt(shape))) ** 3

@@ -1,4 +1,4 @@
-"""How a round of labels is shared among agents and bands of risk, and what labels teach."""
+"""Allocates labels among agents and risk bands, and recalibrates from them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,7 @@ class Cell:
 
 
 def allocate(cells: Sequence[Cell], labels: int) -> list[int]:
-    """New labels for each cell: the first of every cell first, then towards the ideal shares.
+    """Allocate new labels: one to every cell, then towards the ideal shares.
 
     Bands get Neyman's shares. Agents get shares by the square root of their traffic, so that a
     small one can reach a verdict too.
@@ -58,7 +58,7 @@ def allocate(cells: Sequence[Cell], labels: int) -> list[int]:
 
 
 def common_chance(chances: Mapping[float, int], labels: int) -> float:
-    """The chance that `labels` more draws bring a cell's least likely responses up to.
+    """Return the lowest inclusion probability in a cell after `labels` more draws.
 
     `chances` counts the responses by their chance of having been drawn so far.
     """
@@ -87,7 +87,7 @@ def recalibrate(risks: NDArray[np.float64], is_wrong: NDArray[np.bool_]) -> tupl
 
 
 def agreement(first: Sequence[bool], second: Sequence[bool]) -> tuple[float, float | None]:
-    """The share of like verdicts, and Cohen's kappa, which needs both kinds to occur."""
+    """Return the raw agreement and Cohen's kappa, if both verdicts occur."""
     observed = float(np.mean(np.equal(first, second)))
     a, b = float(np.mean(first)), float(np.mean(second))
     by_chance = a * b + (1 - a) * (1 - b)

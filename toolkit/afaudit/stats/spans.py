@@ -7,7 +7,7 @@ type Span = tuple[datetime, datetime]
 
 
 def without(whole: Span, cuts: Iterable[Span]) -> list[Span]:
-    """What is left of a span, in order. The cuts may overlap and reach outside it."""
+    """Subtract the cuts from a span. They may overlap and reach outside it."""
     start, end = whole
     left = []
     for cut_start, cut_end in sorted(cuts):
@@ -21,7 +21,7 @@ def total_hours(spans: Iterable[Span]) -> float:
 
 
 def union(spans: Iterable[Span]) -> list[Span]:
-    """The same moments, as spans in order that neither overlap nor touch."""
+    """Merge spans that overlap or touch, in order."""
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:

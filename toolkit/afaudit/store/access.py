@@ -29,7 +29,7 @@ _IN_PROCESS = Lock()
 
 @contextmanager
 def reading(path: Path, settings: Settings) -> Iterator[Database]:
-    """A connection with the documented views, which can touch no file and change nothing."""
+    """Open the store with its views. Queries can touch no file and change nothing."""
     # Another process may load more between settling the store and opening it again.
     for has_settled in chain([False], repeat(True)):
         with as_it_is(path, settings) as database:
@@ -45,7 +45,7 @@ def reading(path: Path, settings: Settings) -> Iterator[Database]:
 
 @contextmanager
 def as_it_is(path: Path, settings: Settings) -> Iterator[Database]:
-    """A read-only connection to a store that may still owe a migration or a purge."""
+    """Open the store read-only, without any pending migration or purge."""
     remove_abandoned(path.parent)
     _require(path)
     with scratch() as spill, _open(path, settings, spill=spill) as database:
@@ -54,7 +54,7 @@ def as_it_is(path: Path, settings: Settings) -> Iterator[Database]:
 
 @contextmanager
 def writing(path: Path, settings: Settings, *, create: bool = True) -> Iterator[Database]:
-    """The only connection to the store, which is created or migrated first if need be."""
+    """Open the store exclusively, creating or migrating it first."""
     if create and not path.exists():
         _create(path)
     _require(path)
@@ -65,7 +65,7 @@ def writing(path: Path, settings: Settings, *, create: bool = True) -> Iterator[
 
 
 def settle(path: Path, settings: Settings) -> None:
-    """Finish what is owed: a migration, and the purges of any text that later loads brought."""
+    """Run any pending migration, and purge text that later loads brought."""
     with as_it_is(path, settings) as database:
         state = database.row(query("purge/state")) if migrations.is_current(database, path) else {}
     if not state or state["is_unswept"]:
@@ -84,7 +84,7 @@ def settle(path: Path, settings: Settings) -> None:
 
 
 def rewrite(path: Path, settings: Settings) -> None:
-    """Removed text stays in the file's bytes, so the store is written anew and swapped in."""
+    """Replace the store with a fresh copy, since purged text stays in the old bytes."""
     real = path.resolve()
     try:
         with ExitStack() as swap:
@@ -107,7 +107,7 @@ def rewrite(path: Path, settings: Settings) -> None:
 
 @contextmanager
 def _doorway(path: Path, *, is_closed: bool = False) -> Iterator[None]:
-    """Every connection opens through it, so none can reach a file that is being replaced."""
+    """Lock the store's folder, so that nobody opens a file that is being replaced."""
     if sys.platform == "win32":
         yield  # Windows itself refuses to replace an open file.
         return
@@ -128,7 +128,7 @@ def _require(path: Path) -> None:
 
 
 def _create(path: Path) -> None:
-    """The store appears whole or not at all, and never replaces one that appeared meanwhile."""
+    """Create the store atomically, never replacing one that appeared meanwhile."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with scratch(path.parent) as folder, _explaining(path):
         draft = folder / "draft.duckdb"
@@ -140,7 +140,7 @@ def _create(path: Path) -> None:
 
 @contextmanager
 def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Iterator[Database]:
-    """Readers share the file, so each brings its own spill folder. A writer has none."""
+    """Wait for a connection, which is read-only if given its own `spill` folder."""
     deadline = time.monotonic() + settings.lock_wait_seconds
     with _IN_PROCESS, _explaining(path), ExitStack() as stack:
         if not spill:

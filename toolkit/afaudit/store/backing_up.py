@@ -12,7 +12,7 @@ from afaudit.store.copies import draft_copy
 
 
 def backup(path: Path, settings: Settings, target: Path) -> None:
-    """It only reads the store, so it works when the store's disk is full or read-only."""
+    """Copy the store. This works even when its disk is full or read-only."""
     if target.exists():
         raise BadFile(f"{target} exists, and may be your only copy of something. Name a new file.")
     with as_it_is(path, settings) as database:

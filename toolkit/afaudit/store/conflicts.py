@@ -1,4 +1,4 @@
-"""Arriving rows that contradict values which should never change."""
+"""Resolves new rows that contradict values which should never change."""
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
@@ -78,7 +78,7 @@ def _rule(table: Table, column: Column, choice: OnConflict) -> str | None:
 
 
 def _replace(database: Database, batch: Batch, columns: dict[str, Column], times: list[str]) -> int:
-    """Counts the rows that could not be put right."""
+    """Replace conflicting stored rows, and count those that could not be."""
     texts = (one for one in columns.values() if one.kind in ("text", "payload"))
     # A status is ranked by its time.
     timed = [*map(quote, times), *["status_rank"] * bool(batch.table.final_statuses)]

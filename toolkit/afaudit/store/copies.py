@@ -25,7 +25,7 @@ def require_space(database: Database, target: Path, purpose: str) -> None:
 
 
 def draft_copy(database: Database, target: Path) -> Path:
-    """A whole copy beside the target, for the caller to rename."""
+    """Write a full copy beside the target, for the caller to rename."""
     draft = _draft_of(target)
     # ATTACH takes no parameter.
     literal = "'" + str(draft.absolute()).replace("'", "''") + "'"
@@ -49,7 +49,7 @@ def migration_backups(store: Path) -> list[Path]:
 
 
 def remove_leftovers(store: Path) -> None:
-    """The draft and the spill files of a killed writer, which may hold text. For writers only."""
+    """Delete a killed writer's draft and spill files. Only a writer may call this."""
     _remove_draft(store)
     for file in store.parent.glob(f"{escape(store.name)}.tmp/duckdb_temp_*"):
         file.unlink()
@@ -57,7 +57,7 @@ def remove_leftovers(store: Path) -> None:
 
 @contextmanager
 def owner_only() -> Iterator[None]:
-    """Copies, the write-ahead log and spill files do not inherit the store's mode."""
+    """Make new files private, since copies and logs do not inherit the store's mode."""
     previous = os.umask(0o077)
     try:
         yield

@@ -1,4 +1,4 @@
-"""What DuckDB's complaints about the store's file mean, and what to do about them."""
+"""Turns DuckDB's errors about the store's file into causes and remedies."""
 
 import re
 from pathlib import Path
@@ -30,7 +30,7 @@ def is_damage(error: BaseException) -> bool:
 
 
 def diagnosis(path: Path, error: duckdb.Error) -> BadStore | None:
-    """None if the fault lies elsewhere, as in a query."""
+    """Explain a fault of the file or disk. Return None for any other error."""
     if found := re.search(_DAMAGE, str(error)):
         return damaged(path, f"DuckDB says: {found[0]}")
     for signs, remedy in _REMEDIES.items():

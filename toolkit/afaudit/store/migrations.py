@@ -15,7 +15,7 @@ MIGRATIONS = {2: "0002_first_release", 3: "0003_real_shapes"}
 
 
 def stored_version(database: Database, path: Path) -> int:
-    """0 for a new file. A foreign file, or a version that we cannot read, is refused."""
+    """Return the version, or 0 for a new file. Refuse a foreign or unknown one."""
     tables = {row["name"] for row in database.rows(query("store/table_names"))}
     if not tables:
         return 0
@@ -61,7 +61,7 @@ def migrate(database: Database, path: Path) -> None:
 
 
 def _add_declared_columns(database: Database) -> None:
-    """A stored table has the columns of its staging query. None is ever dropped here."""
+    """Give each table the columns of its staging query. None is dropped."""
     for table in TABLES.values():
         stage(database, table, [])
         name = quote(table.stored_as)

@@ -43,7 +43,7 @@ class Uncertain(NamedTuple):
 
 @dataclass(frozen=True)
 class Receipt:
-    """What lost its text, or would."""
+    """What a purge removed, or would remove."""
 
     sessions: int
     span: Span | None
@@ -56,7 +56,7 @@ class Receipt:
 def purge(
     path: Path, settings: Settings, request: Purge, confirm: Callable[[Receipt], bool]
 ) -> Receipt:
-    """`confirm` is shown what would go, while the store is free for others to use."""
+    """Purge text if `confirm` accepts the plan. The store is unlocked while it asks."""
     purges, people = _by_age_and_session(request, settings), list(map(person, request.people))
     if not purges and not people:
         raise BadSetting("Say what to purge: --before, --older-than-days, --session or --person.")
@@ -102,7 +102,7 @@ def _by_age_and_session(request: Purge, settings: Settings) -> list[Row]:
 
 
 def _add(database: Database, purges: list[Row], hits: list[Row]) -> dict[str, int]:
-    """List the purges, and count the rows that they take, with any that earlier ones still owe."""
+    """Record the purges, and count the rows that they and any pending ones affect."""
     owed = search_listed(database)
     database.run(query("purge/add"), purges=purges)
     return find(database, [*hits, *owed])

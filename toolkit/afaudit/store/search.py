@@ -9,7 +9,7 @@ lazy from afaudit.people import Person, mentions
 
 
 def _hasher(database: Database) -> Callable[[str], str]:
-    """The same hash as the macro `keyed`."""
+    """Return a hash function that matches the macro `keyed`."""
     key = database.row(query("purge/state"))["purge_key"]
     return lambda form: sha256(f"{key}{form}".encode()).hexdigest()
 

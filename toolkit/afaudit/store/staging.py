@@ -1,4 +1,4 @@
-"""From Salesforce's spellings to the store's columns, as the views `typed` and `staged`."""
+"""Maps Salesforce's columns to the store's, as the views `typed` and `staged`."""
 
 from collections.abc import Sequence
 

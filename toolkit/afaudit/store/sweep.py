@@ -31,7 +31,7 @@ def define(database: Database) -> None:
 
 
 def find(database: Database, hits: list[Row]) -> dict[str, int]:
-    """How many rows of each table would lose something, given what a search found."""
+    """Count each table's rows to purge, given a search's hits."""
     return dict(database.tuples(query("purge/find"), hits=json.dumps(hits)))
 
 
@@ -55,7 +55,7 @@ def sweep(database: Database, found: dict[str, int]) -> None:
 
 
 def _name_columns(database: Database) -> dict[str, list[str]]:
-    """By stored table, the columns of ids and names. An identifier there is masked, not emptied."""
+    """List each table's id and name columns, which are masked and not emptied."""
     return {
         table: own
         for table, columns in database.tuples(query("purge/columns"))

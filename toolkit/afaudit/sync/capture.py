@@ -38,7 +38,7 @@ class Position:
 
 @dataclass
 class Captured:
-    """Of one topic, or of a capture that could not begin."""
+    """The result of one topic, or of a capture that could not begin."""
 
     is_failed: bool = False
     rows_read: int = 0
@@ -52,7 +52,7 @@ def event_types(settings: Settings) -> list[str]:
 
 
 def describe(database: Database | None, settings: Settings) -> list[str]:
-    """What a capture would ask for."""
+    """List what a capture would ask for."""
     known, events = _positions(database, settings) if database else {}, settings.events
     lines = []
     for name in event_types(settings):
@@ -135,7 +135,7 @@ def _capture_topic(
 
 
 def _margin(settings: Settings) -> timedelta:
-    """Publishing is asynchronous, so the bus holds events only roughly in the order of time."""
+    """Return how far out of time order the bus may hold events."""
     return timedelta(minutes=settings.events.late_after_minutes)
 
 
@@ -150,7 +150,7 @@ def _positions(database: Database, settings: Settings) -> dict[str, Position]:
 
 
 def _kept_since(first_event_at: datetime | None, read_at: datetime, margin: timedelta) -> datetime:
-    """From when a read of the earliest events has them all.
+    """Return the time from which a read of the earliest events is complete.
 
     Retention alone cannot say: a refresh or migration of the org empties the bus.
     """
@@ -160,7 +160,7 @@ def _kept_since(first_event_at: datetime | None, read_at: datetime, margin: time
 
 
 def _spans(read: Read, position: Position, margin: timedelta) -> tuple[Span | None, Span | None]:
-    """The span in which the read saw every event, and the span that nobody can see now."""
+    """Return the span that the read saw whole, and the span that is lost."""
     since, lost = position.accounted_until, None
     if not since or not position.checkpoint or read.is_restarted:
         first_event_at = read.times[0] if read.times else None
@@ -197,7 +197,7 @@ def _notes(read: Read, lost: Span | None) -> Iterator[str]:
 def _commit(
     read: Read, whole: Span | None, lost: Span | None, path: Path, settings: Settings
 ) -> int:
-    """Counts the new events. Values are in the order of each table's columns, after its id."""
+    """Store a read and count its new events. Values follow each table's column order."""
     name = read.event_type
     times = (*(whole or (None, None)), *(lost or (None, None)), read.started_at)
     rows: dict[Table, list[tuple[str | None, ...]]] = {

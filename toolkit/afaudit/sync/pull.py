@@ -44,7 +44,7 @@ class Plan:
 
 
 def make_plan(database: Database | None, reader: Reader, request: Request) -> Plan:
-    """From `since` if it is given; else whatever is not settled, from where syncing first began."""
+    """Plan to read from `since`, or else every unsettled span since the first sync."""
     table, now = reader.table, request.now
     if reader.cursor is None or database is None:
         return Plan([((reader.cursor and request.since) or DAWN, now)])
@@ -105,7 +105,7 @@ class Pull:
             self._commit(reader.read_again(plan.unfinished_ids, self.scratch))
 
     def _oldest(self, span: Span) -> datetime:
-        """Where the rows begin. Asking costs a query, so only a first sync does."""
+        """Find where the rows begin. That costs a query, so only a first sync asks."""
         if span[0] > DAWN:
             return span[0]
         with suppress(QueryTimeout):

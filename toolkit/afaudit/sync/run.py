@@ -52,7 +52,7 @@ class Synced:
 
 
 def sources(settings: Settings) -> list[Table]:
-    """What is read over REST. The bus has an API of its own."""
+    """List the tables that are read over REST, which the bus's are not."""
     return [
         table
         for name, table in settings.tables().items()
@@ -115,7 +115,7 @@ def sync(
 
 
 def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> str | None:
-    """Marks each source as running, and gives the org's id."""
+    """Mark each source as running, and return the org's id."""
     identity, names = org.identify(), [table.name for table in tables]
     if capture.event_types(request.settings):
         names.append(BUS_EVENTS.name)
@@ -169,7 +169,7 @@ def _capture(
 
 
 def queries(path: Path, settings: Settings, since: datetime | None) -> dict[str, list[str]]:
-    """What a sync would ask for, under the names that it last found. It asks the org nothing."""
+    """List the queries that a sync would send, without calling the org."""
     request, planned = _request(settings, since), {}
     org = Org(Client(Login("none", "", lambda _: ""), settings.sync), settings)
     with reading(path, settings) if path.exists() else nullcontext() as database:

@@ -1,4 +1,4 @@
-"""How a span of time is cut into windows."""
+"""Cuts a span of time into windows."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -16,7 +16,7 @@ RESTARTS = 3
 
 
 def window(span: Span, now: datetime) -> Window:
-    """The first and last windows are open, to catch rows whose times are wrong."""
+    """Leave the first and last windows open, to catch rows with wrong times."""
     return Window(span[0] if span[0] > DAWN else None, span[1] if span[1] < now else None)
 
 

@@ -1,4 +1,4 @@
-"""The store, lent to one thread at a time."""
+"""Shares the store's connection between threads."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ LONGEST_HOLD_SECONDS, PAUSE_SECONDS = 2, 0.06
 
 
 class SharedWriter:
-    """Opening and closing cost more than a small commit, so it stays open while threads queue."""
+    """Keeps the store open while threads queue, since opening costs more than a commit."""
 
     def __init__(self, writing: Callable[[], AbstractContextManager[Database]]) -> None:
         self._writing, self._turn = writing, Lock()

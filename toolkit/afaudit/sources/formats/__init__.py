@@ -1,4 +1,4 @@
-"""Each export format, as Parquet. Values stay text until the store types them."""
+"""Converts exports to Parquet. Values stay text until the store types them."""
 
 import csv
 import zlib
@@ -42,7 +42,7 @@ CONVERTERS: dict[str, Callable[[Conversion], Sequence[Rows | Documents]]] = {
 
 @contextmanager
 def reading(path: Path, encoding: str | None = None) -> Iterator[None]:
-    """Turns each library's complaint into one that names the file."""
+    """Turn libraries' errors into errors that name the file."""
     try:
         yield
     except UnicodeError:
@@ -52,7 +52,7 @@ def reading(path: Path, encoding: str | None = None) -> Iterator[None]:
 
 
 def to_parquet(database: Database, path: Path, target: Path, is_known: Recogniser) -> Path:
-    """A CSV file's rows."""
+    """Convert a CSV file."""
     with reading(path):
         (rows,) = delimited.convert(Conversion(database, path, target, is_known))
     return rows.parquet

@@ -1,4 +1,4 @@
-"""What each format is given and gives back, and the limits that they share."""
+"""Types and limits that the formats share."""
 
 import json
 import re
@@ -62,12 +62,12 @@ class Documents:
 
 
 def literal_path(path: Path) -> str:
-    """DuckDB would read `[`, `*` and `?` in a file's name as a pattern."""
+    """Escape `[`, `*` and `?`, which DuckDB would read as a pattern."""
     return escape(str(path.absolute()))
 
 
 def distinct(headers: Sequence[str]) -> list[str]:
-    """A header that is empty or repeated gets `#` and its place."""
+    """Add `#` and its position to each empty or repeated header."""
     seen, names = {""}, []
     for place, header in enumerate(headers, 1):
         name = header.strip()
@@ -81,7 +81,7 @@ def structure(headers: Sequence[str]) -> str:
 
 
 def row_group_size(size: int, rows: int) -> int:
-    """Parquet is written and read a group at a time, so a group of long rows has fewer."""
+    """Choose fewer rows per group when rows are long, to bound memory."""
     return max(2048, min(MAX_GROUP_ROWS, rows * 2**25 // max(size, 1)))
 
 

@@ -1,4 +1,4 @@
-"""CSV and its kin: the table between any title and footer, read strictly."""
+"""Reads a delimited file strictly, skipping any title and footer."""
 
 import csv
 import re
@@ -60,7 +60,7 @@ def convert(job: Conversion) -> list[Rows]:
 
 
 def find_header(lines: list[str], is_known: Recogniser) -> tuple[int, str, list[str], bool]:
-    """The place, separator and cells of the first line that is a known header, or the widest."""
+    """Find the first line that is a known header, or else the widest line."""
     others = []
     for place, line in enumerate(lines):
         separator = max(SEPARATORS, key=line.count)
@@ -72,7 +72,7 @@ def find_header(lines: list[str], is_known: Recogniser) -> tuple[int, str, list[
 
 
 def is_total(cells: Iterable[str]) -> bool:
-    """Whether a row is one of a report's sums: a word for that, and otherwise only figures."""
+    """Whether a row holds only figures and a word such as "Total"."""
     words = [cell for cell in cells if not _FIGURE.fullmatch(cell)]
     return bool(words) and all(_TOTAL.fullmatch(word) for word in words)
 

@@ -48,7 +48,7 @@ def unwrap(chunks: Iterable[bytes], rows: BinaryIO, path: Path) -> dict[str, Any
 
 
 def _without_warnings(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """The command line can print lines of prose above its JSON."""
+    """Drop the lines of prose that the CLI can print above its JSON."""
     chunks = iter(chunks)
     first = next(chunks, b"")
     warnings = _WARNINGS.match(first)
@@ -57,7 +57,7 @@ def _without_warnings(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _list_start(chunk: bytes, places: NDArray[Any], depths: NDArray[Any]) -> tuple[int, int]:
-    """The list's place and depth. The command line puts the reply under `result`."""
+    """Return the list's offset and depth. The CLI puts the reply under `result`."""
     if chunk.lstrip().startswith(b"{"):
         wanted = 2
         for found in _HOLDER.finditer(chunk):
@@ -73,7 +73,7 @@ def _list_start(chunk: bytes, places: NDArray[Any], depths: NDArray[Any]) -> tup
 def _nesting(
     chunks: Iterable[bytes], path: Path
 ) -> Iterator[tuple[bytes, NDArray[Any], NDArray[Any]]]:
-    """Each chunk, the places of its quotes and brackets, and the depth after each of those."""
+    """Yield each chunk, the offsets of its quotes and brackets, and the depth after each."""
     steps = np.zeros(256, np.int8)
     steps[list(b"[{")], steps[list(b"]}")] = 1, -1
     depth, is_quoted, is_escaped = 0, False, False

@@ -104,7 +104,7 @@ def _looks_like_an_export(job: Conversion) -> bool:
 
 
 def _parent_fields(headers: Sequence[str]) -> Iterator[str]:
-    """A parent is a nested object here, and a dotted header in CSV."""
+    """Yield SQL that flattens nested parents into CSV's dotted headers."""
     named = {header.lower(): header for header in headers}
     for field in PARENT_FIELDS - set(headers):
         parent, _, name = field.partition(".")

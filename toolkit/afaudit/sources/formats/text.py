@@ -1,4 +1,4 @@
-"""A text file, gzipped or not, as the plain UTF-8 that DuckDB reads."""
+"""Decodes a text file, gzipped or not, to the UTF-8 that DuckDB reads."""
 
 import gzip
 import json
@@ -27,13 +27,13 @@ def open_text(path: Path, encoding: str | None, errors: str = "surrogateescape")
 
 
 def head(path: Path, encoding: str | None) -> str:
-    """Enough of the file to tell what it is."""
+    """Read enough of the file to recognise it."""
     with open_text(path, encoding, "replace") as file:
         return file.read(CHUNK // 4).removeprefix("\ufeff")
 
 
 def utf8_chunks(path: Path, encoding: str | None, longest: int = CHUNK) -> Iterator[bytes]:
-    """Whole lines, unless one is past `longest`."""
+    """Yield chunks of whole lines. A line past `longest` is split."""
     with open_text(path, encoding) as file:
         line, text = 1, file.read(CHUNK).removeprefix("\ufeff")
         while text := text + file.readline(longest + 1):

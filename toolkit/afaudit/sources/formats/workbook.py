@@ -34,7 +34,7 @@ def convert(job: Conversion) -> list[Rows]:
 
 
 def _inspect(job: Conversion) -> str | None:
-    """Refuse what is too large. Finds any cell such as #REF!, which would be read as empty."""
+    """Refuse a huge workbook. Return any cell like #REF!, which would be read as empty."""
     error_cell = None
     with ZipFile(job.path) as archive:
         too_large = sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES

@@ -15,7 +15,7 @@ LONGEST_WAIT_SECONDS, LONGEST_PAUSE_SECONDS = 3600, 30
 
 
 def count_values(client: Client, name: str, field: str, above: int, scratch: Path) -> Counter[str]:
-    """The values of a field that more than `above` records have."""
+    """Count the values of a field that more than `above` records have."""
     job = client.export(soql([field], name))
     path, pause = f"jobs/query/{job['id']}", client.settings.retry_seconds
     deadline = time.monotonic() + LONGEST_WAIT_SECONDS

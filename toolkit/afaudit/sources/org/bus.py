@@ -27,7 +27,7 @@ _PASSING = ("UNAVAILABLE", "INTERNAL", "DEADLINE_EXCEEDED", "ABORTED")
 
 
 class Bus:
-    """Shared by the threads of one capture."""
+    """A Pub/Sub connection that one capture's threads share."""
 
     def __init__(self, client: Client, org_id: str, settings: Events) -> None:
         self._client, self._org_id, self._settings = client, org_id, settings
@@ -38,7 +38,7 @@ class Bus:
         self._channel.close()
 
     def subscribe(self, event_type: str, after: bytes, credit: Credit) -> Generator[Any]:
-        """Each FetchResponse, until the credit runs out or the bus falls silent."""
+        """Yield responses until the credit runs out or the bus falls silent."""
         token, topic = self._client.token(), f"/event/{event_type}"
         asks: SimpleQueue[Any] = SimpleQueue()
         preset = messages.CUSTOM if after else messages.EARLIEST
@@ -80,7 +80,7 @@ class Bus:
             return None
 
     def _next(self, call: Any) -> Any:
-        """None after silence. gRPC has no timeout for one message of a stream."""
+        """Return the next message, or None on timeout. gRPC has no per-message timeout."""
         silent = Event()
 
         def give_up() -> None:
@@ -162,7 +162,7 @@ class Bus:
 
 
 def _channel(endpoint: str) -> Any:
-    """With the authorities and the proxy that the REST calls use, which gRPC would not find."""
+    """Open a channel with the same CA bundle and proxy as the REST calls."""
     bundle = Path(
         os.environ.get("REQUESTS_CA_BUNDLE")
         or os.environ.get("CURL_CA_BUNDLE")

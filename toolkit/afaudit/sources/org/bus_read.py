@@ -1,4 +1,4 @@
-"""One read of one topic: how much it may ask for, when it ends, and what it saw."""
+"""Reads one topic within an allowance of events."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -24,7 +24,7 @@ type Ending = Literal["keepalive", "cut-off", "idle", "cap", "error"]
 
 
 def spare_deliveries(client: Client) -> int:
-    """What the org can deliver today without touching its reserve."""
+    """Count today's remaining event deliveries, less the reserve."""
     limit = client.get("limits").get(DELIVERIES)
     if not limit:
         raise Refused(
@@ -73,7 +73,7 @@ class Seen(NamedTuple):
 
 @dataclass
 class Read:
-    """Whatever ends it, `events` holds everything that the bus sent up to `checkpoint`."""
+    """A read of one topic. `events` is always complete up to `checkpoint`."""
 
     event_type: str
     # Opaque, and of no fixed length. Empty means the earliest event.

@@ -1,4 +1,4 @@
-"""Each source in an org: how it is read, and what switches it on."""
+"""Chooses each source's reader, and says how to enable the source."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -45,7 +45,7 @@ _REMEDIES = {
 
 
 def remedy(table: Table) -> str:
-    """What would make this source readable, or give it rows."""
+    """Say how to make this source readable, or give it rows."""
     if table.name in {log.name for log in LOGS.values()}:
         return (
             f"Optional. Have your Apex write {table.salesforce_name}, or map your own object under "
@@ -93,7 +93,7 @@ class Org:
         return self._core_reader(table, partial(core.describe, self.client, table.salesforce_name))
 
     def assumed_reader(self, table: Table, origin: str = "", fields: Sequence[str] = ()) -> Reader:
-        """Without asking the org: as it was last read, or else under the usual names."""
+        """Make a reader offline, from the names last read or else the usual ones."""
         absent = (
             platform.NO_ID,
             platform.OBSERVED_AT,
@@ -149,7 +149,7 @@ class Org:
 
 @contextmanager
 def expecting_replies() -> Iterator[None]:
-    """No live org has been tried, so a reply of another shape must fail only its own source."""
+    """Fail only this source on an unexpected reply, since no live org has been tried."""
     try:
         yield
     except (LookupError, TypeError, ValueError) as error:

@@ -52,7 +52,7 @@ class _Session(requests.Session):
 
 
 class Client:
-    """Shared by the threads of one run."""
+    """A REST client that one run's threads share."""
 
     def __init__(self, login: Login, settings: Sync) -> None:
         self.login, self.settings = login, settings
@@ -70,13 +70,13 @@ class Client:
         return self._call("GET", path, requests.Response.json, params=parameters)
 
     def submit(self, sql: str, **parameters: object) -> Any:
-        """A POST, which only reads."""
+        """Start a Data 360 query. This POST only reads."""
         return self._call(
             "POST", "ssot/query-sql", requests.Response.json, params=parameters, json={"sql": sql}
         )
 
     def export(self, soql: str) -> Any:
-        """The only other POST: a bulk query, which only reads too."""
+        """Start a bulk query. This POST only reads."""
         job = {"operation": "query", "query": soql}
         return self._call("POST", "jobs/query", requests.Response.json, json=job)
 
@@ -84,7 +84,7 @@ class Client:
         self._halted.wait(seconds)
 
     def download(self, path: str, target: Path, **parameters: object) -> Mapping[str, str]:
-        """Gives the reply's headers."""
+        """Save the reply to a file, and return its headers."""
 
         def save(response: requests.Response) -> Mapping[str, str]:
             if "html" in response.headers.get("Content-Type", ""):
@@ -96,7 +96,7 @@ class Client:
         return self._call("GET", path, save, stream=True, params=parameters)
 
     def token(self, rejected: str | None = None) -> str:
-        """For an API that is not REST. A new one, if the current one was `rejected`."""
+        """Return the access token, renewed if it was `rejected`."""
         try:
             return self._token(rejected)
         except requests.RequestException as error:

@@ -28,7 +28,7 @@ def soql(fields: Sequence[str], name: str, *conditions: str, tail: str = "") -> 
 
 
 def records(client: Client, statement: str) -> Iterator[list[dict[str, Any]]]:
-    """Each page of one query. A cursor does the paging, so tied timestamps cannot confuse it."""
+    """Yield a query's pages. A cursor pages, so tied timestamps do no harm."""
     reply = client.get("query", q=statement)
     total, received = reply["totalSize"], len(reply["records"])
     yield reply["records"]
@@ -50,7 +50,7 @@ def describe(client: Client, name: str) -> list[str]:
 
 
 class ObjectReader(Reader):
-    """By modification time where the object has one, and otherwise by creation time."""
+    """Reads an object by modification time, or by creation time if it has none."""
 
     def __init__(self, client: Client, table: Table, available: Sequence[str]) -> None:
         super().__init__(table, table.salesforce_name, available)
@@ -154,7 +154,7 @@ class LimitsReader(SnapshotReader):
 
 
 class EventLogReader(ObjectReader):
-    """One event type's CSV files. They come hours to days late, so windows go by CreatedDate."""
+    """Reads event log files by CreatedDate, since they come hours to days late."""
 
     def __init__(self, client: Client, table: Table) -> None:
         super().__init__(client, table, ["Id", "CreatedDate"])
@@ -186,7 +186,7 @@ class EventLogReader(ObjectReader):
 
 
 class DebugLogReader(ObjectReader):
-    """The newest Apex debug logs. Each costs a call, so a sync takes only so many."""
+    """Reads only the newest Apex debug logs, since each costs a call."""
 
     retention = timedelta(0)
 

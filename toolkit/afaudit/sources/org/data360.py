@@ -38,7 +38,7 @@ class Data360:
         self._lock = Lock()
 
     def reader(self, table: Table) -> Data360Reader:
-        """Orgs can have one table under several names. The usual one wins, unless it is empty."""
+        """Make a reader for the table's usual name, or another name if that is empty."""
         catalog = self.catalog()
         names = _candidates(table, catalog)
         usable = [name for name in names if not table.lacks(catalog[name])]
@@ -51,7 +51,7 @@ class Data360:
         return Data360Reader(self, table, name, catalog[name])
 
     def catalog(self) -> Catalog:
-        """Each table's columns. Asked for once, whether that succeeds or not."""
+        """Return each table's columns. The result, or the error, is cached."""
         with self._lock:
             if self._catalog is None:
                 try:
@@ -66,7 +66,7 @@ class Data360:
         return [row for page in self.pages(sql) for row in page]
 
     def pages(self, sql: str) -> Iterator[list[list[Any]]]:
-        """A short page is not the end, and there is no link to the next: only `rowCount` tells."""
+        """Yield a query's pages. Only `rowCount` marks the end; a short page does not."""
         reply = self.client.submit(sql, **self._parameters)
         path = f"ssot/query-sql/{reply['status']['queryId']}"
         yield (first := reply.get("data") or [])
@@ -82,7 +82,7 @@ class Data360:
             raise ReadInterrupted(f"Data 360 sent {received:,} of {total:,} rows.")
 
     def _rest(self, path: str, rows: range, page_rows: int) -> Iterator[list[list[Any]]]:
-        """One table is most of the bytes, so a long result is read from several places at once."""
+        """Fetch the remaining pages in parallel."""
         if rows and not page_rows:
             yield (page := self._page(path, rows))
             rows, page_rows = rows[len(page) :], len(page)
@@ -99,7 +99,7 @@ class Data360:
                 lanes = list(filter(None, rest))
 
     def _page(self, path: str, rows: range) -> list[list[Any]]:
-        """The first of these rows, as many as the org will send."""
+        """Fetch as many of these rows as the org will send at once."""
         page: list[list[Any]] = (
             self.client.get(
                 f"{path}/rows",
@@ -119,7 +119,7 @@ class Data360:
         return {"dataspace": self.space, "workloadName": "afaudit"}
 
     def _finished(self, path: str, status: dict[str, Any]) -> dict[str, Any]:
-        """The row count is not final until the results are produced."""
+        """Poll until the query finishes and its row count is final."""
         deadline = time.monotonic() + MAX_QUERY_SECONDS
         while bare(status["completionStatus"]) not in ("resultsproduced", "finished"):
             if (asked_at := time.monotonic()) > deadline:
@@ -250,7 +250,7 @@ class Data360Reader(Reader):
         return Census(int(float(rows)), parse_time(newest))
 
     def _survey(self, name: str) -> list[Any]:
-        """Figures about this org's rows. A table with only other orgs' must not pass for empty."""
+        """Query figures on this org's rows, and fail if the table has only other orgs'."""
         cursor = quote(self.cursor) if self.cursor else "cast(null as text)"
         sql = query(f"data360/{name}", table=quote(self.name), cursor=cursor, is_own=self.own_rows)
         ((own_rows, all_rows, *figures),) = self.data.rows(sql)

@@ -13,7 +13,7 @@ HASH_DIGITS = 6
 
 
 def rule(name: str, argument: str) -> str:
-    """A macro of queries/staging/shared_rules.sql, written out, since Data 360 has no macros."""
+    """Expand a macro of queries/staging/shared_rules.sql, since Data 360 has none."""
     macros = re.findall(
         r"(?s)macro (\w+)\((\w+)\) as\s+(.*?);\n(?:\n|\Z)", query("staging/shared_rules")
     )
@@ -25,7 +25,7 @@ def rule(name: str, argument: str) -> str:
 
 
 def _is_sampled(session_id: str, share: float) -> str:
-    """The same sessions are chosen in every table and every sync. Some ids come in quotes."""
+    """Return SQL that picks the same sessions in every table. Some ids are quoted."""
     unquoted = f"replace(replace({session_id}, '&quot;', ''), '\"', '')"
     return f"md5({unquoted}) < '{round(share * 16**HASH_DIGITS):0{HASH_DIGITS}x}'"
 
@@ -85,7 +85,7 @@ class LeanSteps(Data360Reader):
 
 
 class LeanRequests(Data360Reader):
-    """The Trust Layer keeps a second copy of each prompt."""
+    """Samples the Trust Layer's copies of the prompts."""
 
     def __init__(self, requests: Data360Reader, share: float) -> None:
         super().__init__(requests.data, requests.table, requests.name, requests.available)

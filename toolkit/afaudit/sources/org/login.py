@@ -42,7 +42,7 @@ class Login:
 
 
 def find_login(alias: str | None) -> Login:
-    """From the Salesforce CLI if an alias is given, and otherwise from the environment."""
+    """Take the login from the Salesforce CLI's alias, or else the environment."""
     if alias:
         return _from_cli(alias)
     url, token, client_id, secret, username, key_file = (

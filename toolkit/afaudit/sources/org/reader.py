@@ -1,4 +1,4 @@
-"""What sync and doctor need from each table of an org."""
+"""The interface through which sync and doctor read an org's tables."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -22,13 +22,13 @@ CHUNK_BYTES = 32 * 2**20
 
 @dataclass(frozen=True)
 class Window:
-    """Half-open. One with no end also takes rows that have no time, so that none is missed."""
+    """A half-open time range. With no end, it also takes rows that have no time."""
 
     start: datetime | None = None
     end: datetime | None = None
 
     def condition(self, column: str, literal: str) -> str:
-        """For SQL or SOQL, with times in the `literal` format. Empty if it takes every row."""
+        """Return a SQL or SOQL filter, empty if unbounded. `literal` formats the times."""
         bounds = [
             f"{column} {operator} {moment.astimezone(UTC):{literal}}"
             for operator, moment in ((">=", self.start), ("<", self.end))
@@ -44,7 +44,7 @@ class Census:
 
 
 class Reader(ABC):
-    """One table, under the names that it has in one org."""
+    """Reads one table under the names that it has in one org."""
 
     # How long Salesforce keeps the rows, where that is short.
     retention: timedelta | None = None
@@ -82,7 +82,7 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
-        """The rows as Parquet files, each valid until the next. It raises if any is lost."""
+        """Yield Parquet files, each valid until the next. Raise if any row is lost."""
 
 
 def chunks(

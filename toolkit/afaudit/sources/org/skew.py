@@ -1,4 +1,4 @@
-"""Children per parent, counted in the org. Only counts come back, unless a count cannot finish."""
+"""Counts children per parent in the org, exporting only if a count cannot finish."""
 
 import re
 from collections import Counter
@@ -77,7 +77,7 @@ class SkewReader(Reader):
             raise failure
 
     def _count_object(self, name: str, size: int, scratch: Path) -> list[list[Any]]:
-        """Some objects, such as ContentDocumentLink, refuse any query that is not for one id."""
+        """Count each lookup. Some objects, such as ContentDocumentLink, refuse."""
         rows: list[list[Any]] = []
         refusal = None
         try:
@@ -95,7 +95,7 @@ class SkewReader(Reader):
         return rows
 
     def _sizes(self) -> dict[str, int]:
-        """Objects that are empty, or that the user cannot see, are left out."""
+        """Return the record count of each visible object that is not empty."""
         names = {*STANDARD_OBJECTS.values()}
         with suppress(Refused):
             children = self.client.get("sobjects/Account/describe")["childRelationships"]
@@ -141,7 +141,7 @@ class SkewReader(Reader):
         yield [name, field, None, None, None, max(size, counts.total()), None, self.kept_above]
 
     def _bisect(self, name: str, field: str) -> Counter[str]:
-        """Slices are ranges of the lookup itself, so all of a parent's children are in one."""
+        """Count by ranges of parent id, halving any that times out or overflows."""
         counts: Counter[str] = Counter()
         slices, timeouts = [("", "")], 0
         while slices:
@@ -177,7 +177,7 @@ class SkewReader(Reader):
         return _checked(found[0][field])[:15] if found else ""
 
     def _cost(self, name: str, field: str, parent: str) -> float | None:
-        """Query plans are in beta, so an org may give none."""
+        """Return the query plan's cost, if the org has that beta feature."""
         with suppress(Refused, QueryTimeout, LookupError):
             statement = soql(["Id"], name, f"{field} = '{_checked(parent)}'")
             return float(self.client.get("query", explain=statement)["plans"][0]["relativeCost"])
