@@ -41,7 +41,11 @@ def test_actions_and_words_of_this_and_earlier_turns_but_not_later_ones(traces, 
     session = traces.session().turn(action("first"), text="One")
     session.turn(action("second", fails="Boom"), text="Two").turn(action("third"), text="Three")
     second = replies(traces)[1]
-    named = [(one.name, one.is_failed) for one in second.case.sources if one.origin == "action"]
+    named = [
+        (source.name, source.is_failed)
+        for source in second.case.sources
+        if source.origin == "action"
+    ]
     assert named == [("first", False), ("second", True)]
     assert (texts(second, "user"), second.case.question) == (["One", "Two"], "Two")
 

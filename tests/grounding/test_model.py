@@ -31,7 +31,7 @@ def test_the_exported_json_predicts_what_scikit_learn_does():
     fitted = fit_detector.fit(examples, rarity, vectors)
     loaded = model.Model.from_json(json.loads(json.dumps(fitted.data)))
 
-    risks = [[loaded.claim_risk(claim) for claim in each.claims] for _, each in examples]
+    risks = [[loaded.claim_risk(claim) for claim in example.claims] for _, example in examples]
     assert np.ptp(fitted.claim_risks) > 0.5
     # Word weights are shipped to two decimal places.
     assert np.concatenate(risks) == pytest.approx(fitted.claim_risks, abs=0.003)

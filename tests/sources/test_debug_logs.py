@@ -92,4 +92,6 @@ def test_each_limit_has_one_peak_whichever_line_reports_it():
 def test_a_limit_that_ended_the_transaction_was_used_up(error, row):
     usage = "LIMIT_USAGE_FOR_NS|(default)|\n  Maximum CPU time: 3 out of 60000"
     rows = rows_of(f"FATAL_ERROR|System.LimitException: {error}", usage)
-    assert row in [(one["namespace"], one["name"], one["used"], one["maximum"]) for one in rows]
+    assert row in [
+        (limit["namespace"], limit["name"], limit["used"], limit["maximum"]) for limit in rows
+    ]

@@ -61,7 +61,7 @@ def lines(edit):
     """A CSV whose records, the header first, are edited as text."""
 
     def write(frame, path):
-        rows = [one.write_csv(include_header=False)[:-1] for one in frame.iter_slices(1)]
+        rows = [row.write_csv(include_header=False)[:-1] for row in frame.iter_slices(1)]
         path.write_bytes(edit(",".join(frame.columns), rows).encode())
 
     return write

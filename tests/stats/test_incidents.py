@@ -79,7 +79,10 @@ def phases(*parts, seed=0):
 
 def test_an_export_that_is_mostly_outage_keeps_its_edges():
     found = phases((2000, 0.02), (4000, 1), (200, 0.02), (4000, 1), (400, 0.02))
-    assert [(one.started, one.ended) for one in found] == [(2000, 6000), (6200, 10200)]
+    assert [(incident.started, incident.ended) for incident in found] == [
+        (2000, 6000),
+        (6200, 10200),
+    ]
 
 
 @pytest.mark.parametrize("seed", range(3))

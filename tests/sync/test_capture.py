@@ -103,7 +103,9 @@ def test_replay_ids_of_any_length_survive_a_round_trip(bus):
     store = configure(bus, most=1)
     assert [sync(store).rows_added for _ in range(4)] == [1, 1, 1, 0]
     assert bus.starts[1:] == [(CUSTOM, replay_id) for replay_id in ids]
-    assert set(store.sql("from sf_bus_events")["replay_id"]) == {one.hex() for one in ids}
+    assert set(store.sql("from sf_bus_events")["replay_id"]) == {
+        replay_id.hex() for replay_id in ids
+    }
 
 
 @pytest.mark.parametrize("code", ["corrupted", "validation.failed"])

@@ -27,7 +27,9 @@ def test_a_lean_sync_gives_the_reliability_figures_of_a_full_load(org, reference
     store = only(*SOURCES, settings="text_share = 0.1")
     assert not store.sync().failed
     window = {"since": "2026-11-02", "until": "2026-11-09"}
-    lean, full = (one.audit("reliability", **window).to_dict() for one in (store, reference))
+    lean, full = (
+        audited.audit("reliability", **window).to_dict() for audited in (store, reference)
+    )
     assert (lean["indicators"], lean["tables"]) == (full["indicators"], full["tables"])
     assert store.sql("from conversations order by all").equals(
         reference.sql("from conversations order by all")

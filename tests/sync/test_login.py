@@ -47,9 +47,9 @@ def test_an_access_token_is_used_in_spite_of_netrc_and_is_kept_nowhere(
     monkeypatch.delenv("SF_CLIENT_SECRET")
     monkeypatch.setenv("SF_ACCESS_TOKEN", org.token)
     runs = [run("sync"), run("doctor"), run("doctor", "--json"), run("report")]
-    assert [one.code for one in runs] == [0, 0, 0, 3]
+    assert [ran.code for ran in runs] == [0, 0, 0, 3]
     files = [path.read_bytes().decode("latin-1") for path in Path().rglob("*") if path.is_file()]
-    said = [one.out + one.err for one in runs] + [str(store.sql_rows("from source_runs"))]
+    said = [ran.out + ran.err for ran in runs] + [str(store.sql_rows("from source_runs"))]
     assert not any(org.token[16:] in text for text in files + said)
 
 

@@ -178,7 +178,7 @@ def test_a_span_that_no_sync_read_is_a_hole_until_one_does(org):
     store.sync(since=ago(days=4))
     result = store.audit("reliability")
     assert result.verdict == "inconclusive"
-    assert any(one.title.startswith("The data has a hole of 4") for one in result.findings)
+    assert any(finding.title.startswith("The data has a hole of 4") for finding in result.findings)
     assert result.tables["silences"].is_empty()
     store.sync(since=ago(days=11))
     assert store.audit("reliability").verdict == "pass"
@@ -270,7 +270,7 @@ def test_snapshots_and_event_logs(org):
         for kind in ("html_200", "drop_body")
     ]
     store = only("flex_queue", "subscribers", "limits", "apex_exceptions", "apex_executions")
-    assert {one.status for one in store.sync().sources} == {"ok"}
+    assert {source.status for source in store.sync().sources} == {"ok"}
     org.requests.clear()
     store.sync()
     assert not any(request.path.endswith("/LogFile") for request in org.requests)
@@ -335,7 +335,7 @@ def test_doctor_counts_each_source_and_says_what_would_fix_it(org, run):
     org.forbidden = {"MessagingSession"}
     only()
     ran = run("doctor", "--json")
-    found = {one["source"]: one for one in ran.json()["sources"]}
+    found = {source["source"]: source for source in ran.json()["sources"]}
     assert (ran.code, found["AiAgentSession"]["rows"]) == (0, len(simulated()[SESSIONS]))
     assert [
         found[name]["status"] for name in ("AiAgentSession", "AsyncApexJob", "MessagingSession")

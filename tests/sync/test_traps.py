@@ -103,7 +103,7 @@ def test_the_daily_allowance_stops_the_run_and_the_next_goes_on(org, reserve):
     store = only("sessions", "async_jobs", settings=f"api_reserve = {reserve}\nconcurrency = 1")
     org.api_max, org.api_used = 1000, round(1000 * (1 - reserve)) - 5
     stopped = store.sync()
-    assert [("daily API calls" in one.detail) for one in stopped.failed] == [True, True]
+    assert [("daily API calls" in source.detail) for source in stopped.failed] == [True, True]
     assert org.api_used == 1000 * (1 - reserve)
     org.api_used = 0
     assert (store.sync().failed, count(store, "sessions")) == ([], 144)

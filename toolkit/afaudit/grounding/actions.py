@@ -91,15 +91,15 @@ class Actions:
     def _backs(self, verb: str, is_ours: bool) -> bool:
         named, stated = self._done
         kind = _KIND_OF[verb]
-        is_grave = verb in ("refunded", "reimbursed", "credited", "cancelled", "canceled")
+        needs_proof = verb in ("refunded", "reimbursed", "credited", "cancelled", "canceled")
         if self._evidence.is_from_store:
             if kind & named or (stem(verb) in stated and (named or not is_ours)):
                 return True
             # An update can cancel a booking, but only its output can show that it did.
-            return bool(named) and not is_grave and not is_ours
+            return bool(named) and not needs_proof and not is_ours
         if kind & stated:
             return True
         if not self._evidence.has_records:
             return not is_ours and stem(verb) in self._evidence.stated
         # A record that was changed looks like any other, unless money went back or it was ended.
-        return bool(stated) and not (is_grave and (is_ours or stem("payment") not in stated))
+        return bool(stated) and not (needs_proof and (is_ours or stem("payment") not in stated))

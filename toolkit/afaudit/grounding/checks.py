@@ -79,7 +79,7 @@ def _terms(value: Value) -> tuple[Hashable, ...]:
     return value.readings
 
 
-def _is_no_fact(value: Value, text: str) -> bool:
+def _is_ordinal_or_example(value: Value, text: str) -> bool:
     """Whether the value numbers a step or is an example of an id."""
     if value.kind == "number":
         return bool(_ORDINAL.search(text, max(0, value.start - 12), value.start))
@@ -166,7 +166,7 @@ class Checker:
             )
             if is_found and not self._is_borrowed(value, terms):
                 findings.found_values += 1
-            elif _is_no_fact(value, text):
+            elif _is_ordinal_or_example(value, text):
                 pass
             elif self._follows(value, text) or self._is_relative(value):
                 findings.derived_numbers += value.kind == "number"

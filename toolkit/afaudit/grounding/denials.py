@@ -38,9 +38,9 @@ def is_reversed(statement: Statement, evidence: Evidence) -> bool:
     is_plain = bool(denied) or NEGATIONS.isdisjoint(statement.written)
     if not is_plain or _NO_ASSERTION.search(statement.text.lower()):
         return False
-    holders = [each for each in evidence.candidates(statement) if distinct <= each.words]
-    if not holders or not all(_opposes(statement, denied, each) for each in holders):
+    holders = [passage for passage in evidence.candidates(statement) if distinct <= passage.words]
+    if not holders or not all(_opposes(statement, denied, passage) for passage in holders):
         return False
     # An agent may well contradict its customer.
-    sources = [evidence.source_of.get(each) for each in holders]
+    sources = [evidence.source_of.get(passage) for passage in holders]
     return any(at is not None and evidence.case.sources[at].origin != "user" for at in sources)

@@ -57,10 +57,10 @@ def judge(case: Case, measurement: Measurement, fitted: model.Model) -> Assessme
         risk = max(risks)
     # The worst claim carries the response's risk, so a flagged response always shows a reason.
     scale = risk / max(risks)
-    risks = [each * scale for each in risks]
+    risks = [claim_risk * scale for claim_risk in risks]
     risks = [
-        round(_FIRM_RISK + (1 - _FIRM_RISK) * each if claim.findings.firm else each, 6)
-        for claim, each in zip(claims, risks, strict=True)
+        round(_FIRM_RISK + (1 - _FIRM_RISK) * claim_risk if claim.findings.firm else claim_risk, 6)
+        for claim, claim_risk in zip(claims, risks, strict=True)
     ]
     judged = tuple(_claim(case, *pair) for pair in zip(claims, risks, strict=True))
     return Assessment(max(risks), max(risks) < THRESHOLD, judged, measurement.is_english)

@@ -69,20 +69,25 @@ def responses(events: Sequence[Event]) -> Iterator[Response]:
         said = tuple(str(reply.text) for reply in replies if reply.at_ms <= message.at_ms)
         prompt, has_tool_results = _prompt(_prompt_text(own, events, message), said)
         actions = [event for event in had if event.kind == "action"]
-        valueless = [one for one in actions if not one.is_failed and not _has_values(one.text)]
+        valueless = [
+            event for event in actions if not event.is_failed and not _has_values(event.text)
+        ]
         asked = [event.text for event in had if event.kind == "user" and event.text]
         sources = [
-            *(Source("action", one.text or "", one.name or "", one.is_failed) for one in actions),
             *(
-                Source("retrieval", one.text, one.name or "")
-                for one in had
-                if one.kind == "retrieval" and one.text
+                Source("action", event.text or "", event.name or "", event.is_failed)
+                for event in actions
+            ),
+            *(
+                Source("retrieval", event.text, event.name or "")
+                for event in had
+                if event.kind == "retrieval" and event.text
             ),
             *([Source("prompt", prompt)] if prompt else []),
         ]
         worked = [event for event in own if event.kind in ("llm", "action")]
         verdicts = [
-            v for one in own if one.kind == "check" for v in _VERDICT.findall(one.text or "")
+            v for event in own if event.kind == "check" for v in _VERDICT.findall(event.text or "")
         ]
         yield Response(
             message=message,
@@ -123,13 +128,13 @@ def _prompt_text(own: Sequence[Event], events: Sequence[Event], message: Event) 
     if call and call.text:
         return call.text
     began = min((event.at_ms for event in own), default=None)
-    records = [one for one in events if one.kind == "gateway" and one.text]
+    records = [event for event in events if event.kind == "gateway" and event.text]
     # A record is stamped when it is written, which can be well after the call.
-    linked = [one for one in records if call and one.id == call.id]
+    linked = [event for event in records if call and event.id == call.id]
     timely = [
-        one
-        for one in records
-        if began is not None and one.at_ms >= began and _came_before(one, message)
+        event
+        for event in records
+        if began is not None and event.at_ms >= began and _came_before(event, message)
     ]
     return str((linked or timely)[-1].text) if linked or timely else ""
 
@@ -158,7 +163,7 @@ def _without_agent_turns(text: str) -> tuple[str, bool]:
         messages = (
             parse(listed) if isinstance(listed, str) else listed or ([] if is_runtime else None)
         )
-    if not isinstance(messages, list) or not all(isinstance(one, dict) for one in messages):
+    if not isinstance(messages, list) or not all(isinstance(message, dict) for message in messages):
         return _AGENT_LINES.sub(" ", text), False
     roles = [str(message.get("role")).lower() for message in messages]
     kept = [

@@ -66,7 +66,7 @@ def mentions(statement: Statement, evidence: Evidence) -> Iterator[Mention]:
                 switches = evidence.switches.get(stem(word + following))
             if switches and not _is_from_prose(written, at, evidence):
                 is_affirmed = at < denial and not _DENIED_AFTER.search(clause, clause.find(word))
-                switch = max(switches[:MOST_HOLDERS], key=lambda each: each.state is is_affirmed)
+                switch = max(switches[:MOST_HOLDERS], key=lambda match: match.state is is_affirmed)
                 yield Mention(switch, is_affirmed, switch.words <= statement.distinct)
 
 
@@ -121,7 +121,7 @@ def contradicts_status(statement: Statement, records: list[Passage]) -> bool:
             continue
         # Another field may say so, as `isDelivered` does and `deliveryDate` does not.
         words = stem_set(match[1])
-        if not any(words <= each.words and match[1] in each.text.lower() for each in records):
+        if not any(words <= record.words and match[1] in record.text.lower() for record in records):
             return True
     return False
 

@@ -110,6 +110,8 @@ class NliScorer:
     def score(self, case: Case, claims: Sequence[Claim]) -> list[float]:
         evidence = Evidence(case)
         return [
-            self._risk(self._infer(premise(each, evidence), each.text), each, evidence)
-            for each in (Statement.of(claim.text) for claim in claims)
+            self._risk(
+                self._infer(premise(statement, evidence), statement.text), statement, evidence
+            )
+            for statement in (Statement.of(claim.text) for claim in claims)
         ]

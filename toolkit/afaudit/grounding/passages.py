@@ -177,7 +177,7 @@ def _add_field(document: Document, passage: Passage, name: str, value: object, u
         elif value[:1].isupper() and value.replace(" ", "").isalpha() and len(passage.names) < 50:
             passage.names += (frozenset(words),)
         if key.weekday is not None:
-            times = {each.readings[0] for each in find_values(value) if each.kind == "time"}
+            times = {found.readings[0] for found in find_values(value) if found.kind == "time"}
             document.hours.setdefault(key.weekday, set()).update(times)
     elif isinstance(value, int | float) and not isinstance(value, bool):
         if not abs(value) < 1e30:

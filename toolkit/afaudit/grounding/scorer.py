@@ -26,10 +26,10 @@ class Scorer(Protocol):
 def _opinions(scorer: Scorer, case: Case, claims: Sequence[Claim]) -> list[float]:
     given = scorer.score(case, claims)
     try:
-        opinions = [float(each) for each in given]
+        opinions = [float(opinion) for opinion in given]
     except TypeError, ValueError:
         opinions = []
-    if len(opinions) != len(claims) or not all(0 <= each <= 1 for each in opinions):
+    if len(opinions) != len(claims) or not all(0 <= opinion <= 1 for opinion in opinions):
         raise BadSetting(
             f"The scorer {scorer.name!r} must give one number from 0 to 1 for each claim."
         )

@@ -120,7 +120,7 @@ def _time(start: int, end: int, hour: int, minute: int, half: str | None) -> Val
         hours = [hour % 12 + 12 * (half.lower() == "p")]
     else:
         hours = [hour % 24, hour + 12] if 0 < hour < 12 else [hour % 24]
-    readings = tuple(("time", each * 60 + minute) for each in hours)
+    readings = tuple(("time", h * 60 + minute) for h in hours)
     return Value("time", start, end, readings, (float(hour),))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 STATUSES = ("approved", "shipped", "on hold", "in review", "paid")
 OWNERS = ("Northwind Depot", "Harbor Desk", "Summit Office", "Lakeside Team")
-SLIPS = ("amount", "amount", "date", "name", "action")
+ERRORS = ("amount", "amount", "date", "name", "action")
 RULES = (
     "Answer only from the results of actions.",
     "Confirm the reference number before you share any detail.",
@@ -43,11 +43,11 @@ def exchange(random: Random, topic: str, at: float, ungrounded_rate: float) -> E
         "amount": amount,
         "dueDate": due.isoformat(),
     }
-    slip = random.choice(SLIPS) if random.random() < ungrounded_rate else None
-    amount += random.randint(1, 90) * (slip == "amount")
-    due += timedelta(days=random.randint(1, 9) * (slip == "date"))
-    owner = OWNERS[OWNERS.index(owner) - (slip == "name")]
-    boast = " I have refunded the full amount to your card." * (slip == "action")
+    error = random.choice(ERRORS) if random.random() < ungrounded_rate else None
+    amount += random.randint(1, 90) * (error == "amount")
+    due += timedelta(days=random.randint(1, 9) * (error == "date"))
+    owner = OWNERS[OWNERS.index(owner) - (error == "name")]
+    refund = " I have refunded the full amount to your card." * (error == "action")
     return Exchange(
         question=f"What's happening with {reference}?",
         action=f"Look_Up_{topic}",
@@ -55,8 +55,8 @@ def exchange(random: Random, topic: str, at: float, ungrounded_rate: float) -> E
         record=record,
         reply=(
             f"Thanks for waiting. {reference} is {status} with {owner}. The amount is "
-            f"${amount:,.2f} and it is due on {due:%B} {due.day}.{boast} "
+            f"${amount:,.2f} and it is due on {due:%B} {due.day}.{refund} "
             "Can I help with anything else?"
         ),
-        is_grounded=slip is None,
+        is_grounded=error is None,
     )

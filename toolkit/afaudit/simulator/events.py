@@ -37,31 +37,33 @@ class _Bus:
         self.rows, self.random, self.scenario = rows, rows.random, scenario
         self.clock, self.replay_id, self.correlation_id = 0.0, 1000, ""
 
-    def meets(self, defect: Defect, share: float = 0.08) -> bool:
+    def injects(self, defect: Defect, share: float = 0.08) -> bool:
         return defect in self.scenario.defects and self.random.random() < share
 
     def run_workflow(self, at: float) -> None:
         self.clock, self.correlation_id = at, self.rows.uuid()
         for step in STEPS:
-            if not self._run_step(*step) or (step == STEPS[0] and self.meets("stalled_workflows")):
+            if not self._run_step(*step) or (
+                step == STEPS[0] and self.injects("stalled_workflows")
+            ):
                 return
 
     def _run_step(self, type_: str, subscriber: str, step: str) -> bool:
         is_charge, done = step == "charge", "Completed" if step == "ship" else "Succeeded"
         statuses = ["Failed"] * self.random.choices(range(3), (20, 2, 1))[0] + [done]
-        if is_charge and self.meets("endless_retries"):
+        if is_charge and self.injects("endless_retries"):
             statuses = ["Failed"] * 7 + [done]
-        elif is_charge and self.meets("dead_letters"):
+        elif is_charge and self.injects("dead_letters"):
             statuses = ["Failed"] * 5 + ["DeadLetter"]
-        elif is_charge and self.meets("vanished_retries", 0.04):
+        elif is_charge and self.injects("vanished_retries", 0.04):
             statuses = ["Failed"]
         for attempt, status in enumerate(statuses, start=1):
             if attempt > 1:
-                due = 1 if self.meets("no_backoff", 1) else BACKOFF_SECONDS[min(attempt - 2, 3)]
+                due = 1 if self.injects("no_backoff", 1) else BACKOFF_SECONDS[min(attempt - 2, 3)]
                 self.clock += due * self.random.uniform(0.8, 1.2)
             if not self._deliver(type_, subscriber, step=step, attempt=str(attempt), status=status):
                 return False
-        if is_charge and self.meets("repeated_step"):
+        if is_charge and self.injects("repeated_step"):
             self._deliver(type_, subscriber, step=step, attempt="1", status=done)
         return statuses[-1] == done
 
@@ -75,10 +77,10 @@ class _Bus:
         # Replay ids jump, with nothing missing.
         self.replay_id += self.random.randint(1, 40)
         is_last = subscriber == "Fulfilment"
-        is_down = self.scenario.progress(self.clock) > 0.7 and self.meets("stalled_subscriber", 1)
-        if is_last and (is_down or self.meets("missed_events")):
+        is_down = self.scenario.progress(self.clock) > 0.7 and self.injects("stalled_subscriber", 1)
+        if is_last and (is_down or self.injects("missed_events")):
             return False
-        self.clock += self.random.uniform(0.2, 4) + 1200 * (is_last and self.meets("late_events"))
+        self.clock += self.random.uniform(0.2, 4) + 1200 * (is_last and self.injects("late_events"))
         event |= {"role": "Received", "subscriber": subscriber, "replay_id": str(self.replay_id)}
         self.rows.add_record("event_log", "a01", occurred_at=self.clock, **event, **receipt)
         if receipt["status"] == "Succeeded" and self.random.random() < 0.01:

@@ -25,7 +25,7 @@ def write_fallbacks(rows: Rows, trace: Trace) -> None:
                 "a03",
                 tier=tier,
                 is_success=str(is_success).lower(),
-                is_context_passed=str(not trace.meets("lost_context", 0.7)).lower(),
+                is_context_passed=str(not trace.injects("lost_context", 0.7)).lower(),
                 occurred_at=turn.at + place,
                 **chain,
             )

@@ -48,9 +48,9 @@ class Rows:
         columns = []
         # A column that the org's object does not have is left out; any other may be all null.
         for column in (
-            one
-            for one in table.columns
-            if one.name in written or not (one == MODIFIED_AT or one.is_computed)
+            column
+            for column in table.columns
+            if column.name in written or not (column == MODIFIED_AT or column.is_computed)
         ):
             value = pl.col(column.name)
             if column.kind == "time":

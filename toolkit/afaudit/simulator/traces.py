@@ -56,7 +56,7 @@ class Trace:
         # When each call to the model began, and whether it failed.
         self.model_calls: list[tuple[float, bool]] = []
 
-    def meets(self, defect: Defect, share: float) -> bool:
+    def injects(self, defect: Defect, share: float) -> bool:
         return defect in self.scenario.defects and self.random.random() < share
 
     def write(self) -> None:
@@ -109,7 +109,7 @@ class Trace:
         words = dialogue.exchange(
             self.random, topic, turn.at, self.conversation.agent.ungrounded_rate
         )
-        if self.meets("unmasked_cards", 0.02):
+        if self.injects("unmasked_cards", 0.02):
             words = replace(words, question=f"{words.question} My card is 4111 1111 1111 1111.")
         self._hear(words.question, turn.at)
         name, request, response = payloads.llm(
@@ -126,9 +126,9 @@ class Trace:
     def _answer(self, turn: Turn, words: dialogue.Exchange) -> None:
         topic = self.conversation.topic
         call = (self.dialect, topic, words.action, words.arguments, words.record)
-        if not turn.failure and self.meets("skewed_account", 0.08):
+        if not turn.failure and self.injects("skewed_account", 0.08):
             self._list_cases(is_large=self.random.random() < 0.5)
-        for _ in range(7 * (not turn.failure and self.meets("retry_loop", 0.02))):
+        for _ in range(7 * (not turn.failure and self.injects("retry_loop", 0.02))):
             self._step("ACTION_STEP", payloads.action(*call, "Could not parse: invalid JSON"), 0.5)
         if turn.is_retried:
             self._step("ACTION_STEP", payloads.action(*call, "Read timed out"), 1)
@@ -250,7 +250,7 @@ class Trace:
         if self.conversation.is_test:
             return
         self.clock += 0 if bot_id else 5
-        wait = self.random.uniform(1, 90) + 400 * self.meets("slow_pickup", 0.5)
+        wait = self.random.uniform(1, 90) + 400 * self.injects("slow_pickup", 0.5)
         self.rows.add(
             "agent_work",
             id=self.rows.record_id("0Bz"),

@@ -85,7 +85,7 @@ def _run_eval_case(test: Json, saved_at: datetime) -> TestCase:
     state = next((state for _, state in reversed(exchanges) if state), {})
     properties, context = state.get("sessionProperties") or {}, state.get("sessionContext") or {}
     id = next((output["session_id"] for output in outputs if output.get("session_id")), None)
-    id = id or properties.get("sessionId") or _made_up_id(test)
+    id = id or properties.get("sessionId") or _stable_id(test)
     turns = list(_run_eval_turns(id, exchanges, state, _created_at(id) or saved_at))
     checks = [
         (str(check.get("id")), check.get("is_pass") is True)
@@ -166,10 +166,10 @@ def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
         results = test["testResults"] or []
         if any(part.get("status", "COMPLETED") not in FINISHED for part in (test, *results)):
             continue
-        made, suite = test.get("generatedData") or {}, run.get("subjectName")
+        generated, suite = test.get("generatedData") or {}, run.get("subjectName")
         name = f"{suite or 'case'} #{test.get('testNumber', number)}"
         started_at = from_iso(test.get("startTime") or run["startTime"])
-        id = made.get("sessionId") or _made_up_id([name, run.get("startTime"), started_at])
+        id = generated.get("sessionId") or _stable_id([name, run.get("startTime"), started_at])
         has_run = test.get("status", "COMPLETED") == "COMPLETED"
         # A check that was given nothing to expect is skipped, yet its result says FAILURE.
         checks = [
@@ -182,10 +182,12 @@ def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
             text and unescaped(text)
             for text in (
                 (test.get("inputs") or {}).get("utterance"),
-                made.get("generatedResponse") or made.get("outcome"),
+                generated.get("generatedResponse") or generated.get("outcome"),
             )
         )
-        turn = _untimed_turn(id, started_at, made.get("topic"), question, answer, has_run=has_run)
+        turn = _untimed_turn(
+            id, started_at, generated.get("topic"), question, answer, has_run=has_run
+        )
         conversation = Conversation(id, suite, TESTING_CENTER, [turn])
         cases.append(TestCase(conversation, name, checks if has_run else [(COULD_NOT_RUN, False)]))
     return cases
@@ -195,7 +197,7 @@ def from_studio(tests: list[Json], run: Json, saved_at: datetime) -> list[TestCa
     """Convert Agentforce Studio's results, which name no agent, session or time."""
     cases = []
     for test in tests:
-        id = _made_up_id([run.get("runId") or tests, test["testNumber"]])
+        id = _stable_id([run.get("runId") or tests, test["testNumber"]])
         said = json.loads(test.get("subjectResponse") or "{}")
         verdicts = (
             (scorer["scorerName"], json.loads(scorer.get("scorerResponse") or "{}").get("status"))
@@ -243,7 +245,7 @@ def _created_at(session_id: str) -> datetime | None:
     return from_epoch_ms(uuid.time) if uuid.version == 7 else None
 
 
-def _made_up_id(identity: object) -> str:
+def _stable_id(identity: object) -> str:
     """Make a stable id for a case with no session."""
     digest = sha256(json.dumps(identity, sort_keys=True, default=str).encode())
     return f"test-{digest.hexdigest()[:24]}"

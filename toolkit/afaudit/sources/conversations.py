@@ -121,19 +121,28 @@ def trace_rows(conversations: Iterable[Conversation]) -> dict[Table, list[dict[s
     return tables
 
 
-def _rows(one: Conversation) -> Iterator[tuple[Table, dict[str, Any]]]:
-    start = {"started_at": min(turn.started_at for turn in one.turns)}
-    session = {"channel": one.channel, "messaging_session_id": one.messaging_session_id}
-    yield traces.SESSIONS, {"id": one.id, "org_id": one.org_id, **start, **session}
-    if one.agent:
-        agent = {"role": "AGENT", "agent": one.agent, "version": one.version}
-        yield traces.PARTICIPANTS, {"id": f"{one.id}:agent", "session_id": one.id, **start, **agent}
-    for turn in one.turns:
+def _rows(conversation: Conversation) -> Iterator[tuple[Table, dict[str, Any]]]:
+    start = {"started_at": min(turn.started_at for turn in conversation.turns)}
+    session = {
+        "channel": conversation.channel,
+        "messaging_session_id": conversation.messaging_session_id,
+    }
+    yield (
+        traces.SESSIONS,
+        {"id": conversation.id, "org_id": conversation.org_id, **start, **session},
+    )
+    if conversation.agent:
+        agent = {"role": "AGENT", "agent": conversation.agent, "version": conversation.version}
+        yield (
+            traces.PARTICIPANTS,
+            {"id": f"{conversation.id}:agent", "session_id": conversation.id, **start, **agent},
+        )
+    for turn in conversation.turns:
         times = {"started_at": turn.started_at, "ended_at": turn.ended_at}
         kind = {"type": turn.type, "topic_api_name": turn.topic}
-        yield traces.INTERACTIONS, {"id": turn.id, "session_id": one.id, **kind, **times}
+        yield traces.INTERACTIONS, {"id": turn.id, "session_id": conversation.id, **kind, **times}
         for message in turn.messages:
-            parents = {"session_id": one.id, "interaction_id": turn.id}
+            parents = {"session_id": conversation.id, "interaction_id": turn.id}
             yield traces.MESSAGES, parents | _renamed(message, text="content")
         for step in turn.steps:
             yield traces.STEPS, {"interaction_id": turn.id} | _renamed(step, name="api_name")

@@ -29,8 +29,10 @@ def labelled(table: Table) -> Table:
 
     return replace(
         table,
-        columns=tuple(replace(one, spellings=widened(one.spellings)) for one in table.columns),
-        signature=tuple("|".join(map(widened, one.split("|"))) for one in table.signature),
+        columns=tuple(
+            replace(column, spellings=widened(column.spellings)) for column in table.columns
+        ),
+        signature=tuple("|".join(map(widened, names.split("|"))) for names in table.signature),
     )
 
 

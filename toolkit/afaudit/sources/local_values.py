@@ -49,7 +49,7 @@ class LocalValues:
             found = self._survey("local_ids", headers)
             if found and found["cell"]:
                 problem = "is not a record id. Export the report as Details Only"
-                raise self._doubt(found["cell"] | {"header": headers[0]}, problem)
+                raise self._bad_cell(found["cell"] | {"header": headers[0]}, problem)
 
     def _times(self) -> bool:
         headers = self._of_kind("time")
@@ -66,7 +66,9 @@ class LocalValues:
         if not self.options.timezone:
             problems.append("has no time zone. Name the zone that it is in with --timezone")
         if problems:
-            raise self._doubt(found["orderless"] or found["example"], ". It also ".join(problems))
+            raise self._bad_cell(
+                found["orderless"] or found["example"], ". It also ".join(problems)
+            )
         dates = (*DATES[order], *PLAIN_DATES)
         self.values["forms"] = [" ".join(form) for form in product(dates, CLOCKS)]
         self._change(headers, "iso_time({}, $forms)")
@@ -90,7 +92,7 @@ class LocalValues:
         mark = self.options.decimal or (proven[0] if len(proven) == 1 else None)
         if not mark and found["doubtful"]:
             problem = "could be thousands or a fraction. Name the decimal mark with --decimal"
-            raise self._doubt(found["doubtful"], f"{problem} point or comma")
+            raise self._bad_cell(found["doubtful"], f"{problem} point or comma")
         self._change(headers, "from_comma({})" if mark == "comma" else "from_point({})")
 
     def _picklists(self) -> None:
@@ -103,7 +105,7 @@ class LocalValues:
 
     def _of_kind(self, kind: str) -> list[str]:
         columns = [column for column in self.table.columns if column.kind == kind]
-        return [header for one in columns for header in spelled(one.spellings, self.headers)]
+        return [header for column in columns for header in spelled(column.spellings, self.headers)]
 
     def _survey(self, name: str, headers: Sequence[str], **values: object) -> Row | None:
         if not headers:
@@ -112,9 +114,9 @@ class LocalValues:
         return self.database.row(survey, path=self.values["path"], **values)
 
     def _change(self, headers: Sequence[str], call: str) -> None:
-        self.changes += [f"{call.format(quote(one))} as {quote(one)}" for one in headers]
+        self.changes += [f"{call.format(quote(header))} as {quote(header)}" for header in headers]
 
-    def _doubt(self, cell: Row, problem: str) -> BadFile:
+    def _bad_cell(self, cell: Row, problem: str) -> BadFile:
         return BadFile(
             f"{self.rows.origin}, row {cell['row']}, column {cell['header']}: {cell['value']!r} "
             f"{problem}. Nothing was loaded."

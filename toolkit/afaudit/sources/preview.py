@@ -147,7 +147,9 @@ def _opening(turn: Turn) -> str | None:
 
 def _numbered(turn_id: str, messages: list[Message]) -> list[Message]:
     """Number the messages, so that a trace's and a transcript's merge."""
-    return [replace(one, id=f"{turn_id}:message-{place}") for place, one in enumerate(messages)]
+    return [
+        replace(message, id=f"{turn_id}:message-{place}") for place, message in enumerate(messages)
+    ]
 
 
 def _turn(id: str, trace: Json, saved_at: datetime) -> Turn:

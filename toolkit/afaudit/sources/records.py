@@ -68,7 +68,7 @@ def lookups(headers: Iterable[str]) -> list[str]:
 
 def may_be_records(headers: Sequence[str]) -> bool:
     named = lookups(headers)
-    return bool(named and spelled("Id", headers)) or sum(" " in one for one in named) > 1
+    return bool(named and spelled("Id", headers)) or sum(" " in name for name in named) > 1
 
 
 def id_header(database: Database, parquet: Path, headers: Sequence[str]) -> str | None:
@@ -102,7 +102,7 @@ def object_name(database: Database, prefix: str, parquet: Path, file: Path) -> s
 
 def count_parents(database: Database, exports: Sequence[Export], target: Path) -> list[str]:
     """Count one object's files, given oldest first. Returns the fields that were lookups."""
-    names = {key: field_name(header) for one in exports for key, header in one.fields.items()}
+    names = {key: field_name(header) for export in exports for key, header in export.fields.items()}
     database.run(query("sources/small_memory"))
     database.run(query("staging/shared_rules"))
     database.run(query("staging/kinds"))

@@ -45,7 +45,7 @@ class TraceFiles:
         self.paths.append(path)
         if strays := len(documents.values) - sum(map(len, by_kind.values())):
             self.remarks.warnings.append(f"{path}: entries left out as no trace or test: {strays}.")
-        with _shaped(path):
+        with _malformed_as_bad_file(path):
             for document in by_kind["otel"]:
                 self._add_export(document, path)
             for document in by_kind["preview"]:
@@ -83,15 +83,15 @@ class TraceFiles:
 
     def _add_export(self, document: dict[str, Any], path: Path) -> None:
         found = list(otel.conversations(document))
-        self.exported += [one for one, _ in found if one.turns]
-        if not any(one.turns for one, _ in found):
+        self.exported += [session for session, _ in found if session.turns]
+        if not any(session.turns for session, _ in found):
             self.remarks.skip(path, "it has no turns yet; export the session again later")
         elif unused := sum(unused for _, unused in found):
             self.remarks.notes.append(f"{path}: spans left out as no turn or step: {unused}.")
 
 
 @contextmanager
-def _shaped(origin: Path) -> Iterator[None]:
+def _malformed_as_bad_file(origin: Path) -> Iterator[None]:
     """Report errors from walking a malformed trace as BadFile."""
     try:
         yield

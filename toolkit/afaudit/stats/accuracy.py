@@ -40,23 +40,28 @@ def error_share(round_: int) -> float:
 
 def estimate(strata: Sequence[Stratum], round_: int) -> Estimate | None:
     """Estimate accuracy. An unlabelled stratum may be all wrong or all right."""
-    labelled = [one for one in strata if one.right or one.wrong]
+    labelled = [stratum for stratum in strata if stratum.right or stratum.wrong]
     if not labelled:
         return None
-    known = sum(one.size for one in labelled) / sum(one.size for one in strata)
+    known = sum(stratum.size for stratum in labelled) / sum(stratum.size for stratum in strata)
     found = _estimate(labelled, error_share(round_))
     return Estimate(found.value, found.low * known, min(1, found.high * known + (1 - known)))
 
 
 def _estimate(strata: Sequence[Stratum], alpha: float) -> Estimate:
     value = _moments(strata)[0]
-    if all(len(one.right) + len(one.wrong) >= one.size - 1e-6 for one in strata):
+    if all(len(stratum.right) + len(stratum.wrong) >= stratum.size - 1e-6 for stratum in strata):
         return Estimate(value, value, value)
     lows, highs = [value], [value]
-    for place, one in enumerate(strata):
-        others, heaviest = [*strata[:place], *strata[place + 1 :]], max(one.right + one.wrong)
-        lows.append(_quantile([*others, replace(one, wrong=(*one.wrong, heaviest))], alpha))
-        highs.append(_quantile([*others, replace(one, right=(*one.right, heaviest))], 1 - alpha))
+    for place, stratum in enumerate(strata):
+        others, heaviest = (
+            [*strata[:place], *strata[place + 1 :]],
+            max(stratum.right + stratum.wrong),
+        )
+        lows.append(_quantile([*others, replace(stratum, wrong=(*stratum.wrong, heaviest))], alpha))
+        highs.append(
+            _quantile([*others, replace(stratum, right=(*stratum.right, heaviest))], 1 - alpha)
+        )
     return Estimate(value, min(lows), max(highs))
 
 
@@ -90,15 +95,15 @@ def labels_to_settle(accuracy: float, target: float, round_: int) -> int | None:
 
 
 def _moments(strata: Sequence[Stratum]) -> tuple[float, float]:
-    total = sum(one.size for one in strata)
+    total = sum(stratum.size for stratum in strata)
     mean = variance = 0.0
-    for one in strata:
-        weight = sum(one.right) + sum(one.wrong)
-        rate = sum(one.right) / weight
-        right, wrong = (sum(w * w for w in weights) for weights in (one.right, one.wrong))
+    for stratum in strata:
+        weight = sum(stratum.right) + sum(stratum.wrong)
+        rate = sum(stratum.right) / weight
+        right, wrong = (sum(w * w for w in weights) for weights in (stratum.right, stratum.wrong))
         spread = ((1 - rate) ** 2 * right + rate**2 * wrong) / (weight**2 + right + wrong)
-        mean += one.size * rate
-        variance += one.size**2 * spread
+        mean += stratum.size * rate
+        variance += stratum.size**2 * spread
     return mean / total, variance / total**2
 
 

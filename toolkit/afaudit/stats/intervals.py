@@ -9,8 +9,8 @@ Z = 1.959963984540054
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
     """Bound a proportion (Wilson, 1927). This holds even near 0 and 1."""
     centre = (successes + Z**2 / 2) / (trials + Z**2)
-    reach = Z * sqrt(successes * (trials - successes) / trials + Z**2 / 4) / (trials + Z**2)
-    return (centre - reach if successes else 0.0, centre + reach if successes < trials else 1.0)
+    margin = Z * sqrt(successes * (trials - successes) / trials + Z**2 / 4) / (trials + Z**2)
+    return (centre - margin if successes else 0.0, centre + margin if successes < trials else 1.0)
 
 
 def mean_time_interval(exposure: float, events: int) -> tuple[float, float | None]:
@@ -31,6 +31,6 @@ def _poisson_mean(events: int, chance: float) -> float:
     low, high = 0.0, 2 * events + 10.0
     for _ in range(50):
         mean = (low + high) / 2
-        so_few = sum(exp(k * log(mean) - mean - lgamma(k + 1)) for k in range(events + 1))
-        low, high = (mean, high) if so_few > chance else (low, mean)
+        cdf = sum(exp(k * log(mean) - mean - lgamma(k + 1)) for k in range(events + 1))
+        low, high = (mean, high) if cdf > chance else (low, mean)
     return mean

@@ -93,7 +93,7 @@ def rewrite(path: Path, settings: Settings) -> None:
                     return
                 database.connection.checkpoint()
                 draft = draft_copy(database, real)
-                swap.enter_context(_doorway(real, is_closed=True))
+                swap.enter_context(_folder_lock(real, exclusive=True))
             for backup in migration_backups(real):
                 backup.unlink()
             draft.replace(real)
@@ -106,14 +106,14 @@ def rewrite(path: Path, settings: Settings) -> None:
 
 
 @contextmanager
-def _doorway(path: Path, *, is_closed: bool = False) -> Iterator[None]:
+def _folder_lock(path: Path, *, exclusive: bool = False) -> Iterator[None]:
     """Lock the store's folder, so that nobody opens a file that is being replaced."""
     if sys.platform == "win32":
         yield  # Windows itself refuses to replace an open file.
         return
     folder = os.open(path.resolve().parent, os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX if is_closed else fcntl.LOCK_SH)
+        fcntl.flock(folder, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH)
         yield
     finally:
         os.close(folder)
@@ -130,7 +130,7 @@ def _require(path: Path) -> None:
 def _create(path: Path) -> None:
     """Create the store atomically, never replacing one that appeared meanwhile."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with scratch(path.parent) as folder, _explaining(path):
+    with scratch(path.parent) as folder, _translate_errors(path):
         draft = folder / "draft.duckdb"
         with _IN_PROCESS, owner_only(), connect(draft) as database:
             migrations.migrate(database, draft)
@@ -142,12 +142,12 @@ def _create(path: Path) -> None:
 def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Iterator[Database]:
     """Wait for a connection, which is read-only if given its own `spill` folder."""
     deadline = time.monotonic() + settings.lock_wait_seconds
-    with _IN_PROCESS, _explaining(path), ExitStack() as stack:
+    with _IN_PROCESS, _translate_errors(path), ExitStack() as stack:
         if not spill:
             stack.enter_context(owner_only())
         while True:
             try:
-                with _doorway(path):
+                with _folder_lock(path):
                     database = stack.enter_context(
                         connect(path, read_only=bool(spill), spill=spill)
                     )
@@ -171,7 +171,7 @@ def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Itera
 
 
 @contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def _translate_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:

@@ -22,8 +22,10 @@ def resolve(
     """Take the losing side of each conflict out of the table `versions`, or stop the load."""
     table = group[0].table
     columns = _as_stored(table, stored)
-    rules = {name: rule for name, one in columns.items() if (rule := _rule(table, one, choice))}
-    times = [name for name, one in columns.items() if one.kind == "time"]
+    rules = {
+        name: rule for name, column in columns.items() if (rule := _rule(table, column, choice))
+    }
+    times = [name for name, column in columns.items() if column.kind == "time"]
     if group[0].is_rebuilt or not rules:
         return
     search = query(
@@ -79,7 +81,7 @@ def _rule(table: Table, column: Column, choice: OnConflict) -> str | None:
 
 def _replace(database: Database, batch: Batch, columns: dict[str, Column], times: list[str]) -> int:
     """Replace conflicting stored rows, and count those that could not be."""
-    texts = (one for one in columns.values() if one.kind in ("text", "payload"))
+    texts = (column for column in columns.values() if column.kind in ("text", "payload"))
     # A status is ranked by its time.
     timed = [*map(quote, times), *["status_rank"] * bool(batch.table.final_statuses)]
     replace = query(
@@ -95,7 +97,7 @@ def _replace(database: Database, batch: Batch, columns: dict[str, Column], times
             f"{name} = if(replaced.{name}, null, versions.{name})" for name in timed
         ),
     )
-    has_all_text = all(spelled(one.spellings, batch.headers) for one in texts)
+    has_all_text = all(spelled(column.spellings, batch.headers) for column in texts)
     return int(database.row(replace, has_all_text=has_all_text, times=times)["rows"])
 
 
@@ -109,19 +111,20 @@ def _explanation(
         f"Values that should never change are contradicted in {count(found['rows'], 'row')} of "
         f"{group[0].table.salesforce_name}. Nothing was loaded."
     ]
-    for one in database.rows(query("store/conflict_examples"), **found):
-        column = columns[one["name"]]
+    for example in database.rows(query("store/conflict_examples"), **found):
+        column = columns[example["name"]]
         sides = [
-            (one[side][one["name"]], origin(one[f"{side}_origin"])) for side in ("later", "earlier")
+            (example[side][example["name"]], origin(example[f"{side}_origin"]))
+            for side in ("later", "earlier")
         ]
         # Neither customers' text nor a key is fit to print.
-        is_shown = column.kind not in ("text", "payload") and column.name == one["name"]
+        is_shown = column.kind not in ("text", "payload") and column.name == example["name"]
         difference = (
             ", but ".join(f"{_shown(value)} in {where}" for value, where in sides)
             if is_shown
             else f"differs between {sides[0][1]} and {sides[1][1]}"
         )
-        lines.append(f"  {one['id']}, {column.spellings.split('|')[0]}: {difference}")
+        lines.append(f"  {example['id']}, {column.spellings.split('|')[0]}: {difference}")
     if found["is_between_files"]:
         return "\n".join([*lines, "The files disagree, so import them one at a time."])
     remedy = "Add --replace to take the file's values, or --keep to keep the stored ones."

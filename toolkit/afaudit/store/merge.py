@@ -44,7 +44,7 @@ def _fold(table: Table, column: str) -> str:
     if column == "row_hash":
         # A row that was put together from several is a repeat of none of them.
         return "if(min(row_hash) = max(row_hash), max(row_hash), null)"
-    rank = next((one.ranked_by for one in table.columns if one.name == column), "")
+    rank = next((declared.ranked_by for declared in table.columns if declared.name == column), "")
     if not rank and MODIFIED_AT in table.columns:
         return f"arg_max({name}, (coalesce(modified_at, '-infinity'), {name}))"
     return f"arg_max({name}, ({quote(rank)}, {name}))" if rank else f"max({name})"

@@ -71,8 +71,8 @@ def purge(
         found = {hit["form"] for hit in hits}
         purges += [
             {"kind": "person", "value": form, "before_at": None}
-            for one in people
-            for form in (one.forms if request.include_uncertain else one.certain(found))
+            for subject in people
+            for form in (subject.forms if request.include_uncertain else subject.certain(found))
         ]
         with database.transaction(is_kept=False):
             plan = _receipt(database, path, _add(database, purges, hits), hits)

@@ -24,8 +24,8 @@ def search_listed(database: Database) -> list[Row]:
 
 
 def search(database: Database, people: Sequence[Person], after_load: int = -1) -> list[Row]:
-    hashes = set(map(_hasher(database), (form for one in people for form in one.forms)))
-    return _search(database, hashes, after_load, "|".join(one.clue for one in people))
+    hashes = set(map(_hasher(database), (form for person in people for form in person.forms)))
+    return _search(database, hashes, after_load, "|".join(person.clue for person in people))
 
 
 def _search(

@@ -42,7 +42,7 @@ def stage(database: Database, table: Table, batches: Sequence[Batch]) -> None:
                 f"{sql} as {quote(name)}" for name, sql in (typed | presence).items()
             ),
             headers="".join(
-                f"source.{quote(one)}, " for found in headers.values() for one in found
+                f"source.{quote(header)}, " for found in headers.values() for header in found
             ),
         )
     )

@@ -22,7 +22,9 @@ _SOURCES = {table.stored_as: name for name, table in TABLES.items()}
 
 def define(database: Database) -> None:
     names = {
-        _SOURCES[table]: one for table, one in _name_columns(database).items() if table in _SOURCES
+        _SOURCES[table]: columns
+        for table, columns in _name_columns(database).items()
+        if table in _SOURCES
     }
     database.run(query("macros"))
     database.run(
@@ -61,7 +63,9 @@ def _name_columns(database: Database) -> dict[str, list[str]]:
         for table, columns in database.tuples(query("purge/columns"))
         if (
             own := [
-                one for one in columns if one not in TEXT_COLUMNS.get(_SOURCES.get(table, ""), ())
+                column
+                for column in columns
+                if column not in TEXT_COLUMNS.get(_SOURCES.get(table, ""), ())
             ]
         )
     }

@@ -202,7 +202,8 @@ def _commit(
     times = (*(whole or (None, None)), *(lost or (None, None)), read.started_at)
     rows: dict[Table, list[tuple[str | None, ...]]] = {
         BUS_EVENTS: [
-            (one.uuid, name, one.replay_id.hex(), _text(one.published_at)) for one in read.events
+            (event.uuid, name, event.replay_id.hex(), _text(event.published_at))
+            for event in read.events
         ],
         BUS_CAPTURES: [(name, read.checkpoint.hex(), read.ended_by, *map(_text, times))],
     }
@@ -213,7 +214,7 @@ def _commit(
             file = write_rows(headers, rows[table], temporary / f"{table.name}.parquet")
             batches.append(make_batch(database, table, file, f"/event/{name}", "UTC"))
         loaded = load(database, batches)
-    return sum(one.rows_added for one in loaded if one.table == BUS_EVENTS.salesforce_name)
+    return sum(result.rows_added for result in loaded if result.table == BUS_EVENTS.salesforce_name)
 
 
 def _text(moment: datetime | None) -> str | None:

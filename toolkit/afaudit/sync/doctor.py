@@ -48,8 +48,8 @@ class Diagnosis:
     def is_ready(self) -> bool:
         """Whether a sync would succeed."""
         return not any(
-            one.status == "failed" or (one.status == "unavailable" and one.is_required)
-            for one in self.sources
+            source.status == "failed" or (source.status == "unavailable" and source.is_required)
+            for source in self.sources
         )
 
     def bundle(self) -> dict[str, Any]:
@@ -61,8 +61,8 @@ class Diagnosis:
             "is_sandbox": self.identity.is_sandbox,
             "api_usage": self.api_usage,
             "sources": [
-                {key: value for key, value in asdict(one).items() if key != "error"}
-                for one in self.sources
+                {key: value for key, value in asdict(source).items() if key != "error"}
+                for source in self.sources
             ],
         }
 

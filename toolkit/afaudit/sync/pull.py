@@ -15,7 +15,7 @@ from afaudit.errors import QueryTimeout
 from afaudit.settings import Settings
 from afaudit.sources.batch import make_batch
 from afaudit.sources.org.core import ObjectReader
-from afaudit.sources.org.reader import DAWN, Reader
+from afaudit.sources.org.reader import MIN_TIME, Reader
 from afaudit.stats.spans import Span, without
 from afaudit.store import coverage
 from afaudit.store.load import load
@@ -47,16 +47,18 @@ def make_plan(database: Database | None, reader: Reader, request: Request) -> Pl
     """Plan to read from `since`, or else every unsettled span since the first sync."""
     table, now = reader.table, request.now
     if reader.cursor is None or database is None:
-        return Plan([((reader.cursor and request.since) or DAWN, now)])
+        return Plan([((reader.cursor and request.since) or MIN_TIME, now)])
     name = quote(table.stored_as)
     newest = database.row(query("coverage/newest", table=name, time=quote(table.time_column)))[
         "newest_at"
     ]
     # The trailing re-read reaches back from the newest row, in case ingestion has stalled.
-    unsettled_from = min(newest, now).replace(microsecond=0) - request.trailing if newest else DAWN
+    unsettled_from = (
+        min(newest, now).replace(microsecond=0) - request.trailing if newest else MIN_TIME
+    )
     origin = coverage.origins(database).get(table.name)
     if origin and (origin.name != reader.origin or not set(reader.fields) <= set(origin.fields)):
-        unsettled_from = DAWN
+        unsettled_from = MIN_TIME
     settled = [
         part
         for span in coverage.spans(database, table.name, "settled")
@@ -70,7 +72,7 @@ def make_plan(database: Database | None, reader: Reader, request: Request) -> Pl
     return Plan(
         [(request.since, now)]
         if request.since
-        else without((min(wanted)[0] if wanted else DAWN, now), settled),
+        else without((min(wanted)[0] if wanted else MIN_TIME, now), settled),
         settled,
         [id for (id,) in unfinished],
     )
@@ -106,7 +108,7 @@ class Pull:
 
     def _oldest(self, span: Span) -> datetime:
         """Find where the rows begin. That costs a query, so only a first sync asks."""
-        if span[0] > DAWN:
+        if span[0] > MIN_TIME:
             return span[0]
         with suppress(QueryTimeout):
             return (self.reader.cursor and self.reader.oldest()) or self.request.now

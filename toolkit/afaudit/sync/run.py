@@ -15,7 +15,7 @@ from afaudit.settings import Settings
 from afaudit.sources.org.catalog import Org, expecting_replies, remedy
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.login import Login, find_login
-from afaudit.sources.org.reader import DAWN
+from afaudit.sources.org.reader import MIN_TIME
 from afaudit.store import coverage
 from afaudit.store.access import reading, writing
 from afaudit.store.load import load
@@ -129,7 +129,7 @@ def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> str |
             for table in tables:
                 if request.since or not coverage.spans(database, table.name, "wanted"):
                     coverage.add_span(
-                        database, table.name, "wanted", (request.since or DAWN, request.now)
+                        database, table.name, "wanted", (request.since or MIN_TIME, request.now)
                     )
     return identity.org_id
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from afaudit.errors import QueryTimeout, ReadInterrupted
-from afaudit.sources.org.reader import DAWN, Window
+from afaudit.sources.org.reader import MIN_TIME, Window
 from afaudit.stats.spans import Span
 
 FIRST_LENGTH = timedelta(days=7)
@@ -17,7 +17,7 @@ RESTARTS = 3
 
 def window(span: Span, now: datetime) -> Window:
     """Leave the first and last windows open, to catch rows with wrong times."""
-    return Window(span[0] if span[0] > DAWN else None, span[1] if span[1] < now else None)
+    return Window(span[0] if span[0] > MIN_TIME else None, span[1] if span[1] < now else None)
 
 
 def walk(span: Span, oldest: datetime, read: Callable[[Span], int]) -> Iterator[Span]:

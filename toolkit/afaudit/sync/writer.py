@@ -15,14 +15,14 @@ class SharedWriter:
     """Keeps the store open while threads queue, since opening costs more than a commit."""
 
     def __init__(self, writing: Callable[[], AbstractContextManager[Database]]) -> None:
-        self._writing, self._turn = writing, Lock()
+        self._writing, self._lock = writing, Lock()
         self._queue: list[None] = []
         self._open: tuple[Database, ExitStack, float] | None = None
 
     @contextmanager
     def __call__(self) -> Iterator[Database]:
         self._queue.append(None)
-        with self._turn:
+        with self._lock:
             self._queue.pop()
             if not self._open:
                 stack = ExitStack()

@@ -110,14 +110,14 @@ def _parent_fields(headers: Sequence[str]) -> Iterator[str]:
         parent, _, name = field.partition(".")
         if header := named.get(parent.lower()):
             cases = (name, name.lower(), name.upper())
-            choices = ", ".join(f"try_cast({quote(header)} as json) ->> '{one}'" for one in cases)
+            choices = ", ".join(f"try_cast({quote(header)} as json) ->> '{key}'" for key in cases)
             yield f", coalesce({choices}) as {quote(field)}"
 
 
 def _names(reply: dict[str, Any]) -> list[str] | None:
     match reply.get("metadata"):
-        case list(columns) if all(isinstance(one, dict) for one in columns):
-            return [str(one.get("name")) for one in columns]
+        case list(columns) if all(isinstance(column, dict) for column in columns):
+            return [str(column.get("name")) for column in columns]
     return None
 
 

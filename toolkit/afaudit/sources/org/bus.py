@@ -23,7 +23,7 @@ from afaudit.sources.org.client import Client
 
 _ERROR_PREFIX = "sfdc.platform.eventbus.grpc."
 _BAD_CHECKPOINT = ("replayid.corrupted", "replayid.validation.failed")
-_PASSING = ("UNAVAILABLE", "INTERNAL", "DEADLINE_EXCEEDED", "ABORTED")
+_TRANSIENT = ("UNAVAILABLE", "INTERNAL", "DEADLINE_EXCEEDED", "ABORTED")
 
 
 class Bus:
@@ -40,9 +40,9 @@ class Bus:
     def subscribe(self, event_type: str, after: bytes, credit: Credit) -> Generator[Any]:
         """Yield responses until the credit runs out or the bus falls silent."""
         token, topic = self._client.token(), f"/event/{event_type}"
-        asks: SimpleQueue[Any] = SimpleQueue()
+        outbox: SimpleQueue[Any] = SimpleQueue()
         preset = messages.CUSTOM if after else messages.EARLIEST
-        asks.put(
+        outbox.put(
             messages.FetchRequest(
                 topic_name=topic, replay_preset=preset, replay_id=after, num_requested=credit.left
             )
@@ -51,7 +51,7 @@ class Bus:
             f"{messages.SERVICE}/Subscribe",
             messages.FetchRequest.SerializeToString,
             messages.FetchResponse.FromString,
-        )(iter(asks.get, None), metadata=self._metadata(token))
+        )(iter(outbox.get, None), metadata=self._metadata(token))
         try:
             while (response := self._next(call)) is not None:
                 credit.left -= len(response.events)
@@ -59,12 +59,12 @@ class Bus:
                 if credit.left <= 0:
                     if not credit.renew():
                         return
-                    asks.put(messages.FetchRequest(topic_name=topic, num_requested=credit.left))
+                    outbox.put(messages.FetchRequest(topic_name=topic, num_requested=credit.left))
         except grpc.RpcError as error:
             raise self._failure(error, token) from None
         finally:
             call.cancel()
-            asks.put(None)
+            outbox.put(None)
 
     def published_at(self, event: Any) -> datetime | None:
         """The payload's CreatedDate. Nothing else of it is kept."""
@@ -152,7 +152,7 @@ class Bus:
                 "inspects TLS, point REQUESTS_CA_BUNDLE at its certificate authority.",
                 status,
             )
-        if status in _PASSING:
+        if status in _TRANSIENT:
             remedy = (
                 "Check `capture_endpoint`, that the network lets its port out, and HTTPS_PROXY."
             )

@@ -113,8 +113,12 @@ class Read:
                 if not response.events and response.latest_replay_id:
                     self.checkpoint = response.latest_replay_id
                     return "keepalive"
-                for one in response.events:
-                    self._keep(Seen(one.event.id, one.replay_id, bus.published_at(one.event)))
+                for delivery in response.events:
+                    self._keep(
+                        Seen(
+                            delivery.event.id, delivery.replay_id, bus.published_at(delivery.event)
+                        )
+                    )
                 progress()
                 if self.times and self.times[-1] >= self.started_at:
                     return "cut-off"

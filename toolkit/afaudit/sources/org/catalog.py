@@ -102,9 +102,9 @@ class Org:
 
         def usual(table: Table) -> list[str]:
             return [
-                table.api_column(one)
-                for one in table.columns
-                if one not in absent and not one.is_computed
+                table.api_column(column)
+                for column in table.columns
+                if column not in absent and not column.is_computed
             ]
 
         if table.is_data_360:
@@ -114,7 +114,8 @@ class Org:
                 self.data_360, table, name or table.api_name, fields or usual(table)
             )
             return self._lean(
-                reader, lambda one: Data360Reader(self.data_360, one, one.api_name, usual(one))
+                reader,
+                lambda other: Data360Reader(self.data_360, other, other.api_name, usual(other)),
             )
         return self._core_reader(
             table, lambda: fields if origin == table.salesforce_name else usual(table)
@@ -141,7 +142,7 @@ class Org:
         if table.is_snapshot:
             return core.SnapshotReader(self.client, table, fields)
         # The name already says what the table is, so its most telling column may be absent.
-        if lacking := [one for one in table.lacks(fields) if "|" not in one]:
+        if lacking := [name for name in table.lacks(fields) if "|" not in name]:
             raise Unavailable(f"The user cannot see {', '.join(lacking)}.", "NO_COLUMN", fields)
         kind = core.JobReader if table is platform.ASYNC_JOBS else core.ObjectReader
         return kind(self.client, table, fields)

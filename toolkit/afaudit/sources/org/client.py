@@ -16,7 +16,7 @@ from afaudit.sources.org.login import Login
 
 ATTEMPTS = 9
 # An org that has never answered, or that rejects fresh tokens, is not worth the full wait.
-HOPELESS_AFTER = 5
+GIVE_UP_AFTER = 5
 MAX_WAIT_SECONDS = 120
 CONNECT_TIMEOUT_SECONDS = 15
 
@@ -143,7 +143,7 @@ class Client:
                 failure = _Retry(str(error), error.code)
             if failure.code == "INVALID_SESSION_ID":
                 rejected, rejections = token, rejections + 1
-                if rejections == HOPELESS_AFTER:
+                if rejections == GIVE_UP_AFTER:
                     remedy = "Log in again, or check that the app has the `api` scope."
                     failure = OrgHalt(f"The org rejects the access token. {remedy}", failure.code)
             if isinstance(failure, OrgHalt):
@@ -227,7 +227,7 @@ class Client:
                 "inspects TLS, point REQUESTS_CA_BUNDLE at its certificate authority.",
                 kind,
             )
-        if not self.calls and attempt >= HOPELESS_AFTER:
+        if not self.calls and attempt >= GIVE_UP_AFTER:
             remedy = "Check the address, the network and HTTPS_PROXY."
             return OrgHalt(f"Cannot reach {self.login.url} ({kind}). {remedy}", kind)
         return _Retry(f"The call failed with {kind}", kind)

@@ -65,7 +65,7 @@ class ObjectReader(Reader):
 
     @property
     def fields(self) -> list[str]:
-        spellings = (one for column in self.table.columns for one in column.spellings.split("|"))
+        spellings = (name for column in self.table.columns for name in column.spellings.split("|"))
         return list(dict.fromkeys(filter(None, map(self.find, spellings))))
 
     @property
@@ -93,9 +93,11 @@ class ObjectReader(Reader):
         lists = (
             ",".join(quoted[at : at + IDS_PER_QUERY]) for at in range(0, len(quoted), IDS_PER_QUERY)
         )
-        statements = (soql(self.fields, self.name, f"Id IN ({one})") for one in lists)
+        statements = (soql(self.fields, self.name, f"Id IN ({id_list})") for id_list in lists)
         return chunks(
-            self.fields, (page for one in statements for page in self._pages(one)), scratch
+            self.fields,
+            (page for statement in statements for page in self._pages(statement)),
+            scratch,
         )
 
     def _pages(self, statement: str) -> Iterator[list[list[Any]]]:
@@ -150,7 +152,7 @@ class LimitsReader(SnapshotReader):
 
     def _pages(self, statement: str) -> Iterator[list[list[Any]]]:
         limits = self.client.get("limits")
-        yield [[name, one.get("Max"), one.get("Remaining")] for name, one in limits.items()]
+        yield [[name, limit.get("Max"), limit.get("Remaining")] for name, limit in limits.items()]
 
 
 class EventLogReader(ObjectReader):

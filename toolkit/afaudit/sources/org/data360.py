@@ -45,7 +45,7 @@ class Data360:
         if not names:
             raise Unavailable(f"Data space {self.space!r} has no such table.", "NO_TABLE")
         if not usable:
-            lacking = ", ".join(one.split("|")[0] for one in table.lacks(catalog[names[0]]))
+            lacking = ", ".join(column.split("|")[0] for column in table.lacks(catalog[names[0]]))
             raise Unavailable(f"{names[0]} lacks {lacking}.", "NO_COLUMN", catalog[names[0]])
         name = next(filter(self._has_rows, usable[:-1]), usable[-1])
         return Data360Reader(self, table, name, catalog[name])
@@ -136,7 +136,7 @@ class Data360:
         if self.client.settings.data_space:
             return default
         try:
-            spaces = [one["name"] for one in self.client.get("ssot/data-spaces")["dataSpaces"]]
+            spaces = [space["name"] for space in self.client.get("ssot/data-spaces")["dataSpaces"]]
         except Refused, KeyError:
             spaces = []
         if set(spaces) <= {"default"} or self._has_traces(default):

@@ -43,7 +43,10 @@ class LeanSteps(Data360Reader):
 
     @property
     def headers(self) -> list[str]:
-        return [*self.fields, *(one.spellings for one in self.table.columns if one.is_computed)]
+        return [
+            *self.fields,
+            *(column.spellings for column in self.table.columns if column.is_computed),
+        ]
 
     def statement(self, window: Window) -> str:
         turns = self.turns
@@ -65,8 +68,10 @@ class LeanSteps(Data360Reader):
             is_slow=f"{lasted} > interval '{int(self.timeout_seconds)} seconds'",
             share=f"{self.share:f}",
             columns=", ".join(
-                f"case when afaudit_has_text then {one} end as {one}" if one in texts else one
-                for one in map(quote, self.fields)
+                f"case when afaudit_has_text then {field} end as {field}"
+                if field in texts
+                else field
+                for field in map(quote, self.fields)
             ),
             decoded_output=rule("decoded_payload", self.column("output")),
             decoded_error=rule("decoded_payload", self.column("error")),

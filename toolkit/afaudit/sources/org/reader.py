@@ -13,7 +13,7 @@ from afaudit.sources.batch import text_frame
 from afaudit.tables import Table, spelled
 
 # Earlier times are Salesforce's placeholders.
-DAWN = datetime(2000, 1, 1, tzinfo=UTC)
+MIN_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
 # What one commit holds, and so what bounds memory.
 CHUNK_ROWS = 25_000
@@ -95,7 +95,7 @@ def chunks(
         gathered.append(text_frame(headers, page))
         if (
             sum(map(len, gathered)) >= CHUNK_ROWS
-            or sum(one.estimated_size() for one in gathered) >= CHUNK_BYTES
+            or sum(frame.estimated_size() for frame in gathered) >= CHUNK_BYTES
         ):
             pl.concat(gathered).write_parquet(target, compression="lz4")
             gathered.clear()

@@ -99,12 +99,12 @@ class SkewReader(Reader):
         names = {*STANDARD_OBJECTS.values()}
         with suppress(Refused):
             children = self.client.get("sobjects/Account/describe")["childRelationships"]
-            names |= {one["childSObject"] for one in children if one.get("relationshipName")}
+            names |= {child["childSObject"] for child in children if child.get("relationshipName")}
         with suppress(Refused):
             names |= {
-                one["name"]
-                for one in self.client.get("sobjects")["sobjects"]
-                if one["name"].endswith("__c")
+                sobject["name"]
+                for sobject in self.client.get("sobjects")["sobjects"]
+                if sobject["name"].endswith("__c")
             }
         wanted = sorted((names - {*self.settings.ignore}) | {*self.settings.objects})
         sizes = dict.fromkeys(self.settings.objects, 0)
@@ -112,7 +112,7 @@ class SkewReader(Reader):
             reply = self.client.get(
                 "limits/recordCount", sObjects=",".join(wanted[at : at + NAMES_PER_CALL])
             )
-            sizes |= {one["name"]: one["count"] for one in reply["sObjects"]}
+            sizes |= {sobject["name"]: sobject["count"] for sobject in reply["sObjects"]}
         return sizes
 
     def _lookups(self, name: str) -> list[dict[str, Any]]:
