@@ -120,7 +120,8 @@ class Checker:
             or (is_total and number in subject.totals)
             or ("differen" in text.lower() and arithmetic.is_gap(number, quoted, self._money))
         ):
-            self._derived += [number] * (number not in operands)
+            if number not in operands:
+                self._derived.append(number)
             return True
         return False
 

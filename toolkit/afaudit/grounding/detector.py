@@ -18,7 +18,7 @@ _FIRM_RISK = 0.9
 # Without the model: the risk of a claim that passes the checks, and of one in some doubt.
 _UNMODELLED_RISK, _DOUBTFUL_RISK = 0.1, 0.3
 _LONGEST_EVIDENCE = 600
-# A change to these leaves the risk of a given case as it was.
+# These files cannot change the risk of a given case.
 _NOT_RULES = ("evidence.py", "nli.py", "scorer.py")
 
 

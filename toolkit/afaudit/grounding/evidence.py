@@ -114,8 +114,8 @@ def article_of(source: Source) -> str | None:
 
 
 def _came_before(event: Event, message: Event) -> bool:
-    is_same_turn = event.turn in (message.turn, None)
-    return event.at_ms <= message.at_ms + CLOCK_SKEW_MS * is_same_turn
+    skew = CLOCK_SKEW_MS if event.turn in (message.turn, None) else 0
+    return event.at_ms <= message.at_ms + skew
 
 
 def _has_values(output: str | None) -> bool:
@@ -144,11 +144,8 @@ def _prompt(text: str, replies: tuple[str, ...]) -> tuple[str, bool]:
     prompt, has_tool_results = _without_agent_turns(text)
     for reply in replies:
         if len(reply) >= SHORTEST_REMOVED_REPLY:
-            for form in (
-                reply,
-                json.dumps(reply)[1:-1],
-                json.dumps(reply, ensure_ascii=False)[1:-1],
-            ):
+            escaped = (json.dumps(reply)[1:-1], json.dumps(reply, ensure_ascii=False)[1:-1])
+            for form in (reply, *escaped):
                 prompt = prompt.replace(form, " ")
     return prompt.strip(), has_tool_results
 
@@ -171,6 +168,5 @@ def _without_agent_turns(text: str) -> tuple[str, bool]:
         for role, message in zip(roles, messages, strict=True)
         if role not in AGENT_ROLES
     ]
-    return "\n\n".join(_AGENT_LINES.sub(" ", part) for part in kept), bool(
-        {"tool", "function"} & {*roles}
-    )
+    prompt = "\n\n".join(_AGENT_LINES.sub(" ", part) for part in kept)
+    return prompt, "tool" in roles or "function" in roles

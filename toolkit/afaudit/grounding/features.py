@@ -26,7 +26,7 @@ class Measured:
     end: int
     findings: Findings
     features: dict[str, float]
-    # Its words that the evidence lacks.
+    # The claim's words that the evidence lacks.
     novel: list[str]
     nearest: str
     source: int | None
@@ -58,6 +58,7 @@ def _nearest(
 
 
 def _longest_run(flags: list[bool]) -> int:
+    # Splitting on zero bytes leaves the runs of true flags.
     return max(map(len, bytes(flags).split(b"\0")))
 
 
@@ -86,6 +87,7 @@ def _wording(
     ]
     triples = [t in evidence.triples for t in zip(written, written[1:], written[2:], strict=False)]
     is_negated = not NEGATIONS.isdisjoint(written)
+    negation_differs = nearest and nearest.is_negated != is_negated
     near = nearest.words if nearest else set()
     distinct, ending = statement.distinct, words[len(words) * 2 // 3 :]
     far = distinct & known
@@ -134,7 +136,7 @@ def _wording(
         "uncopied_run": _longest_run([not found for found in triples]),
         "question_share": len(statement.distinct & evidence.question.words) / (len(weights) or 1),
         "is_negated": is_negated,
-        "negation_differs": bool(nearest and nearest.is_negated != is_negated) * covered[0] / total,
+        "negation_differs": covered[0] / total if negation_differs else 0.0,
         "names": len(statement.names),
         "names_apart": sum(name in known and name not in near for name in statement.names),
         "numbers_apart": sum(word.isdigit() and word not in near for word in distinct - settled),

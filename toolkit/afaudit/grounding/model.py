@@ -37,7 +37,7 @@ class Model:
     # Each applies to the logarithm of one plus its feature.
     claim_weights: dict[str, float]
     claim_base: float
-    # These take their place when a source is a record, whose words every reply must rephrase.
+    # Used instead when a source is a record, since a reply must rephrase a record.
     record_weights: dict[str, float]
     record_base: float
     response_weights: list[float]

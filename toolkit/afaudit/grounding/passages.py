@@ -36,7 +36,7 @@ class Passage:
     is_negated: bool = False
     is_record: bool = False
     parent: Passage | None = None
-    # Its position in its document.
+    # The index in the document.
     place: int = 0
     # Each id of a record, with the key that holds it.
     ids: tuple[tuple[str, Hashable], ...] = ()
@@ -68,7 +68,7 @@ class Document:
     # Neighbouring stems, and runs of three words as written.
     pairs: set[tuple[str, str]] = field(default_factory=set)
     triples: set[tuple[str, str, str]] = field(default_factory=set)
-    # By the last word of the key.
+    # Switches by the last word of their key.
     switches: dict[str, list[Switch]] = field(default_factory=dict)
     # The last words of keys that hold some other text: "backlight" may be "none" or "white".
     options: set[str] = field(default_factory=set)
@@ -95,7 +95,7 @@ def _key(key: str) -> _Key:
     joined = [stem("".join(parts[-2:]))] if len(parts) > 1 else []
     is_compound = bool(joined) and (len(parts[-1]) < 3 or not stem(parts[-1]))
     return _Key(
-        frozenset(words + joined * is_compound),
+        frozenset(words + joined if is_compound else words),
         tuple(joined if is_compound else words[-1:]),
         not _MONEY_KEYS.isdisjoint(words),
         "cents" in parts,
@@ -171,7 +171,8 @@ def _add_field(document: Document, passage: Passage, name: str, value: object, u
     passage.words |= key.words
     if isinstance(value, str):
         words = _add_text(document, passage, value, name)
-        passage.words |= stem_set(REGIONS[value]) if value in REGIONS else set()
+        if value in REGIONS:
+            passage.words |= stem_set(REGIONS[value])
         if key.is_status:
             passage.status = value
         elif value[:1].isupper() and value.replace(" ", "").isalpha() and len(passage.names) < 50:

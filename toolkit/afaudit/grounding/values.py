@@ -117,7 +117,7 @@ def _date(start: int, end: int, year: str | None, *month_days: tuple[int, int]) 
 
 def _time(start: int, end: int, hour: int, minute: int, half: str | None) -> Value:
     if half and hour <= 12:
-        hours = [hour % 12 + 12 * (half.lower() == "p")]
+        hours = [hour % 12 + (12 if half.lower() == "p" else 0)]
     else:
         hours = [hour % 24, hour + 12] if 0 < hour < 12 else [hour % 24]
     readings = tuple(("time", h * 60 + minute) for h in hours)

@@ -73,7 +73,8 @@ def stem(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     for _ in range(2):
         for ending in _ENDINGS:
-            if word.endswith(ending) and len(word) - len(ending) >= 3 + (ending[:2] in "er al"):
+            shortest = 4 if ending in ("ally", "ers", "er", "al", "e") else 3
+            if word.endswith(ending) and len(word) - len(ending) >= shortest:
                 word = word.removesuffix(ending)
                 break
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word

@@ -26,7 +26,7 @@ def _job(
         type=type_,
         status=status if seconds else "Processing",
         error=error,
-        errors=str(int(bool(error))),
+        errors="1" if error else "0",
         batches=batches,
         batches_processed=batches,
         created_at=at,
@@ -44,18 +44,21 @@ def _jobs(rows: Rows, scenario: Scenario) -> None:
     at = scenario.end - 86400
     if "stuck_job" in defects:
         _job(rows, "ArchiveCases", "BatchApex", at, None)
-    for place in range(100 * ("full_flex_queue" in defects)):
-        _job(rows, "ScoreLead", "BatchApex", at + place, 200 + 30 * place)
-    for place in range(300 * ("poller" in defects)):
-        _job(rows, "CheckInbox", "Queueable", at + 60 * place + random.random(), 1)
-    for _ in range(400 * ("runaway_chain" in defects)):
-        _job(rows, "RetryForever", "Queueable", at, seconds := random.uniform(1, 9))
-        at += seconds
+    if "full_flex_queue" in defects:
+        for place in range(100):
+            _job(rows, "ScoreLead", "BatchApex", at + place, 200 + 30 * place)
+    if "poller" in defects:
+        for place in range(300):
+            _job(rows, "CheckInbox", "Queueable", at + 60 * place + random.random(), 1)
+    if "runaway_chain" in defects:
+        for _ in range(400):
+            _job(rows, "RetryForever", "Queueable", at, seconds := random.uniform(1, 9))
+            at += seconds
 
 
 def _allowances(rows: Rows, scenario: Scenario) -> None:
     for at in range(int(scenario.start), int(scenario.end), 6 * 3600):
-        growth = scenario.progress(at) * 0.7 * ("api_exhaustion" in scenario.defects)
+        growth = scenario.progress(at) * 0.7 if "api_exhaustion" in scenario.defects else 0
         for name, most, share in (
             ("DailyAsyncApexExecutions", 250_000, 0.02),
             ("DailyApiRequests", 100_000, 0.25 + growth),
@@ -69,9 +72,10 @@ def _apex_logs(rows: Rows, scenario: Scenario) -> None:
     random, at = rows.random, scenario.end - 86400
     exceptions = [("NullPointerException", "Attempt to de-reference a null object", at)]
     for fault in scenario.faults:
-        for minute in range(0, 50 * (fault.kind == "governor_limit"), 10):
-            moment = fault.started_at.timestamp() + 60 * minute
-            exceptions.append(("LimitException", "Apex CPU time limit exceeded", moment))
+        if fault.kind == "governor_limit":
+            for minute in range(0, 50, 10):
+                moment = fault.started_at.timestamp() + 60 * minute
+                exceptions.append(("LimitException", "Apex CPU time limit exceeded", moment))
     for type_, message, moment in exceptions:
         rows.add(
             "apex_exceptions",

@@ -44,10 +44,14 @@ def exchange(random: Random, topic: str, at: float, ungrounded_rate: float) -> E
         "dueDate": due.isoformat(),
     }
     error = random.choice(ERRORS) if random.random() < ungrounded_rate else None
-    amount += random.randint(1, 90) * (error == "amount")
-    due += timedelta(days=random.randint(1, 9) * (error == "date"))
-    owner = OWNERS[OWNERS.index(owner) - (error == "name")]
-    refund = " I have refunded the full amount to your card." * (error == "action")
+    extra, delay = random.randint(1, 90), timedelta(days=random.randint(1, 9))
+    if error == "amount":
+        amount += extra
+    elif error == "date":
+        due += delay
+    elif error == "name":
+        owner = OWNERS[OWNERS.index(owner) - 1]
+    refund = " I have refunded the full amount to your card." if error == "action" else ""
     return Exchange(
         question=f"What's happening with {reference}?",
         action=f"Look_Up_{topic}",

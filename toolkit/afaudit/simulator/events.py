@@ -80,7 +80,8 @@ class _Bus:
         is_down = self.scenario.progress(self.clock) > 0.7 and self.injects("stalled_subscriber", 1)
         if is_last and (is_down or self.injects("missed_events")):
             return False
-        self.clock += self.random.uniform(0.2, 4) + 1200 * (is_last and self.injects("late_events"))
+        delay = self.random.uniform(0.2, 4)
+        self.clock += delay + 1200 if is_last and self.injects("late_events") else delay
         event |= {"role": "Received", "subscriber": subscriber, "replay_id": str(self.replay_id)}
         self.rows.add_record("event_log", "a01", occurred_at=self.clock, **event, **receipt)
         if receipt["status"] == "Succeeded" and self.random.random() < 0.01:

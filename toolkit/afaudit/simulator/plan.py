@@ -116,7 +116,7 @@ def _converse(
             turn.failure = random.choice(failures) if is_settled else failures[0]
         elif is_stuck:
             turn.failure = "action_error"
-        elif random.random() < scenario.background_failure_rate + 0.15 * is_worse:
+        elif random.random() < scenario.background_failure_rate + (0.15 if is_worse else 0):
             turn.failure = random.choice(BACKGROUND)
         else:
             turn.is_retried = random.random() < 0.02

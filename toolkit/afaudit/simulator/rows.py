@@ -46,12 +46,10 @@ class Rows:
         }
         written = set().union(*rows)
         columns = []
-        # A column that the org's object does not have is left out; any other may be all null.
-        for column in (
-            column
-            for column in table.columns
-            if column.name in written or not (column == MODIFIED_AT or column.is_computed)
-        ):
+        for column in table.columns:
+            # The org's object may lack these columns. Any other is present, even if all null.
+            if column.name not in written and (column == MODIFIED_AT or column.is_computed):
+                continue
             value = pl.col(column.name)
             if column.kind == "time":
                 instant = (value * 1000).cast(pl.Int64).cast(pl.Datetime("ms"))

@@ -39,11 +39,10 @@ class Trace:
         self.rows, self.random = rows, rows.random
         self.scenario, self.conversation = scenario, conversation
         self.prompt = dialogue.prompt(self.random, scenario.prompt_characters)
-        self.slowness = (
-            1
-            + 0.6 * (conversation.is_new_version and "slower_release" in scenario.defects)
-            + scenario.progress(conversation.at) * ("creeping_latency" in scenario.defects)
-        )
+        is_slower = conversation.is_new_version and "slower_release" in scenario.defects
+        self.slowness = 1.6 if is_slower else 1.0
+        if "creeping_latency" in scenario.defects:
+            self.slowness += scenario.progress(conversation.at)
         self.dialect = conversation.agent.dialect
         self.session_id = rows.uuid()
         self.work_item_id = NOTHING if conversation.is_test else rows.record_id("0Mw")
@@ -83,13 +82,9 @@ class Trace:
             messaging_session_id=self.work_item_id,
             **self.session_columns,
         )
+        agent_version = "v4" if self.conversation.is_new_version else "v3"
         for role, agent, version, participant_id in (
-            (
-                "AGENT",
-                self.conversation.agent.name,
-                f"v{3 + self.conversation.is_new_version}",
-                payloads.PLANNER_ID,
-            ),
+            ("AGENT", self.conversation.agent.name, agent_version, payloads.PLANNER_ID),
             ("USER", NOTHING, NOTHING, self.rows.record_id("0PA")),
         ):
             self.rows.add(
@@ -128,8 +123,10 @@ class Trace:
         call = (self.dialect, topic, words.action, words.arguments, words.record)
         if not turn.failure and self.injects("skewed_account", 0.08):
             self._list_cases(is_large=self.random.random() < 0.5)
-        for _ in range(7 * (not turn.failure and self.injects("retry_loop", 0.02))):
-            self._step("ACTION_STEP", payloads.action(*call, "Could not parse: invalid JSON"), 0.5)
+        if not turn.failure and self.injects("retry_loop", 0.02):
+            failed = payloads.action(*call, "Could not parse: invalid JSON")
+            for _ in range(7):
+                self._step("ACTION_STEP", failed, 0.5)
         if turn.is_retried:
             self._step("ACTION_STEP", payloads.action(*call, "Read timed out"), 1)
         error = ACTION_ERRORS.get(turn.failure or "")
@@ -250,7 +247,7 @@ class Trace:
         if self.conversation.is_test:
             return
         self.clock += 0 if bot_id else 5
-        wait = self.random.uniform(1, 90) + 400 * self.injects("slow_pickup", 0.5)
+        wait = self.random.uniform(1, 90) + (400 if self.injects("slow_pickup", 0.5) else 0)
         self.rows.add(
             "agent_work",
             id=self.rows.record_id("0Bz"),

@@ -18,20 +18,18 @@ def write_audit_trail(rows: Rows, trace: Trace) -> None:
     }
     answers = {generation.at for generation in trace.generations}
     # Planning and checking call the model too, and their steps carry no request id.
-    for at in (at for at, is_failed in trace.model_calls if not is_failed and at not in answers):
-        tokens = {
-            "prompt": trace.prompt,
-            "prompt_tokens": str(len(trace.prompt) // 4),
-            "completion_tokens": "2",
-        }
-        rows.add(
-            "gateway_requests",
-            id=rows.uuid(),
-            feature="Guardrails and Citations",
-            created_at=at,
-            **call,
-            **tokens,
-        )
+    for at, is_failed in trace.model_calls:
+        if not is_failed and at not in answers:
+            rows.add(
+                "gateway_requests",
+                id=rows.uuid(),
+                feature="Guardrails and Citations",
+                prompt=trace.prompt,
+                prompt_tokens=str(len(trace.prompt) // 4),
+                completion_tokens="2",
+                created_at=at,
+                **call,
+            )
     for generation in trace.generations:
         _scores(rows, trace, generation)
         response_id, group_id = rows.uuid(), rows.uuid()
@@ -83,15 +81,10 @@ def _scores(rows: Rows, trace: Trace, generation: Generation) -> None:
         created_at=generation.at,
     )
     is_low = rows.random.random() < 0.03 or trace.injects("low_adherence", 0.25)
-    is_attack = trace.injects("injection", 0.005)
+    attack = "0.97" if trace.injects("injection", 0.005) else "0.01"
     for parent_id, detector, category, value in (
         (quality_id, "TOXICITY", "safety_score", "0.08" if is_toxic else "0.99"),
-        (
-            generation.request_id,
-            "PROMPT_DEFENSE",
-            "aggregatePromptAttackScore",
-            "0.97" if is_attack else "0.01",
-        ),
+        (generation.request_id, "PROMPT_DEFENSE", "aggregatePromptAttackScore", attack),
         (generation.id, "InstructionAdherence", "Low" if is_low else "High", "As instructed."),
     ):
         rows.add(

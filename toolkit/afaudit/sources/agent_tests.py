@@ -60,9 +60,8 @@ def is_run_eval(test: Json) -> bool:
 def from_run_eval(tests: list[Json], saved_at: datetime) -> list[TestCase]:
     cases = [_run_eval_case(test, saved_at) for test in tests]
     # A test that never asked for the agent's state does not say whose it is, but its run does.
-    known = {(case.conversation.agent, case.conversation.version) for case in cases} - {
-        (None, None)
-    }
+    known = {(case.conversation.agent, case.conversation.version) for case in cases}
+    known.discard((None, None))
     if len(known) == 1:
         for case in cases:
             ((case.conversation.agent, case.conversation.version),) = known
@@ -178,13 +177,9 @@ def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
             if (check.get("result") or check.get("status", "COMPLETED") != "COMPLETED")
             and not str(check.get("errorMessage")).startswith("Skip metric")
         ]
-        question, answer = (
-            text and unescaped(text)
-            for text in (
-                (test.get("inputs") or {}).get("utterance"),
-                generated.get("generatedResponse") or generated.get("outcome"),
-            )
-        )
+        question = (test.get("inputs") or {}).get("utterance")
+        answer = generated.get("generatedResponse") or generated.get("outcome")
+        question, answer = question and unescaped(question), answer and unescaped(answer)
         turn = _untimed_turn(
             id, started_at, generated.get("topic"), question, answer, has_run=has_run
         )

@@ -14,7 +14,7 @@ class Options:
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     encoding: str | None = None
-    # The date of what carries none. Without it, that is when the file was saved.
+    # The date for undated rows. It defaults to when the file was saved.
     as_of: datetime | None = None
-    # Of an export with several orgs' rows, the org to keep.
+    # The org to keep when an export has several.
     org_id: str | None = None

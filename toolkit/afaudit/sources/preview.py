@@ -129,9 +129,10 @@ def _with_transcript(session: _Session) -> list[Turn]:
             turn.mark(UNRECORDED)
         if is_shared or len(said) >= len(turn.messages):
             turn.messages = _numbered(id, said)
-        for line in exchange if said[0].type == "Input" else ():
-            for reply_type in line.reply_types:
-                turn.mark_reply(reply_type)
+        if said[0].type == "Input":
+            for line in exchange:
+                for reply_type in line.reply_types:
+                    turn.mark_reply(reply_type)
         turns.append(turn)
     return turns + list(unclaimed.values())
 

@@ -64,10 +64,9 @@ class TraceFiles:
     def tables(self) -> Iterator[tuple[Table, list[dict[str, Any]]]]:
         for table, rows in trace_rows(self.exported).items():
             # What the export does not say of a session is unknown, which is not the same as none.
-            unknown = [name for name in rows[0] if all(row[name] is None for row in rows)]
-            for name in unknown if table is traces.SESSIONS else ():
-                for row in rows:
-                    del row[name]
+            if table is traces.SESSIONS:
+                unknown = [name for name in rows[0] if all(row[name] is None for row in rows)]
+                rows = [{name: row[name] for name in row if name not in unknown} for row in rows]
             yield table, rows
         previews = [*self.previews.conversations(), *(case.conversation for case in self.tests)]
         if previews:

@@ -73,10 +73,8 @@ def allow_for_sampled_sessions(found: Estimate, sessions: int, round_: int) -> E
     right, wrong, alpha = found.value * sessions, (1 - found.value) * sessions, error_share(round_)
     low = float(betaincinv(right, wrong + 1, alpha)) if right else 0
     high = float(betaincinv(right + 1, wrong, 1 - alpha)) if wrong else 1
-    below, above = (
-        hypot(found.value - found.low, found.value - low),
-        hypot(found.high - found.value, high - found.value),
-    )
+    below = hypot(found.value - found.low, found.value - low)
+    above = hypot(found.high - found.value, high - found.value)
     return Estimate(found.value, max(found.value - below, 0), min(found.value + above, 1))
 
 

@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import chain, repeat
 from pathlib import Path
 from threading import Lock
 lazy import fcntl
@@ -31,7 +30,8 @@ _IN_PROCESS = Lock()
 def reading(path: Path, settings: Settings) -> Iterator[Database]:
     """Open the store with its views. Queries can touch no file and change nothing."""
     # Another process may load more between settling the store and opening it again.
-    for has_settled in chain([False], repeat(True)):
+    has_settled = False
+    while True:
         with as_it_is(path, settings) as database:
             if migrations.is_current(database, path):
                 state = database.row(query("purge/state"))
@@ -41,6 +41,7 @@ def reading(path: Path, settings: Settings) -> Iterator[Database]:
                     yield database
                     return
         settle(path, settings)
+        has_settled = True
 
 
 @contextmanager

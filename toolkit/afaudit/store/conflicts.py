@@ -60,13 +60,12 @@ def resolve(
 
 def _as_stored(table: Table, stored: Collection[str]) -> dict[str, Column]:
     """The declared columns under their stored names. Some ids are stored only as keys."""
-    return {
-        name: column
-        for column in table.columns[1:]
-        if column != ORG_ID and not column.is_computed
-        if (name := column.name if column.name in stored else column.name.replace("_id", "_key"))
-        in stored
-    }
+    columns = {}
+    for column in table.columns[1:]:
+        name = column.name if column.name in stored else column.name.replace("_id", "_key")
+        if name in stored and column != ORG_ID and not column.is_computed:
+            columns[name] = column
+    return columns
 
 
 def _rule(table: Table, column: Column, choice: OnConflict) -> str | None:
@@ -83,7 +82,9 @@ def _replace(database: Database, batch: Batch, columns: dict[str, Column], times
     """Replace conflicting stored rows, and count those that could not be."""
     texts = (column for column in columns.values() if column.kind in ("text", "payload"))
     # A status is ranked by its time.
-    timed = [*map(quote, times), *["status_rank"] * bool(batch.table.final_statuses)]
+    timed = [quote(name) for name in times]
+    if batch.table.final_statuses:
+        timed.append("status_rank")
     replace = query(
         "store/replace_stored",
         is_whole=" and ".join(
@@ -105,7 +106,9 @@ def _explanation(
     database: Database, group: Sequence[Batch], columns: dict[str, Column], found: Row
 ) -> str:
     def origin(number: int) -> str:
-        return group[number].origin if number >= 0 else ("the store", "an earlier file")[number + 2]
+        if number >= 0:
+            return group[number].origin
+        return "an earlier file" if number == -1 else "the store"
 
     lines = [
         f"Values that should never change are contradicted in {count(found['rows'], 'row')} of "

@@ -62,10 +62,10 @@ def purge(
         raise BadSetting("Say what to purge: --before, --older-than-days, --session or --person.")
     with writing(path, settings, create=False) as database:
         define(database)
-        for (unknown,) in database.tuples(
+        if unknown := database.tuples(
             query("purge/unknown_sessions"), sessions=[*request.sessions]
         ):
-            raise NotFound(f"The store has no session {unknown!r}. Nothing was purged.")
+            raise NotFound(f"The store has no session {unknown[0][0]!r}. Nothing was purged.")
         searched_load = database.row(query("purge/state"))["last_load_id"]
         hits = search(database, people)
         found = {hit["form"] for hit in hits}
@@ -110,17 +110,13 @@ def _add(database: Database, purges: list[Row], hits: list[Row]) -> dict[str, in
 
 def _receipt(database: Database, path: Path, rows: dict[str, int], hits: list[Row]) -> Receipt:
     hashes = list({hit["hash"] for hit in hits})
+    uncertain = database.tuples(query("purge/uncertain"), hashes=hashes)
     affected = database.row(query("purge/sessions"))
     return Receipt(
         affected["sessions"],
         affected["first_at"] and (affected["first_at"], affected["last_at"] + timedelta(seconds=1)),
         {_title(name): count for name, count in rows.items()},
-        [
-            Uncertain(written, session_id, _title(source))
-            for written, session_id, source in database.tuples(
-                query("purge/uncertain"), hashes=hashes
-            )
-        ],
+        [Uncertain(written, id, _title(source)) for written, id, source in uncertain],
         migration_backups(path.resolve()),
         [*(copy for (copy,) in database.tuples(query("purge/copies"))), *OUT_OF_REACH],
     )

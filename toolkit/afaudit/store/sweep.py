@@ -21,11 +21,8 @@ _SOURCES = {table.stored_as: name for name, table in TABLES.items()}
 
 
 def define(database: Database) -> None:
-    names = {
-        _SOURCES[table]: columns
-        for table, columns in _name_columns(database).items()
-        if table in _SOURCES
-    }
+    stored = _name_columns(database)
+    names = {_SOURCES[table]: stored[table] for table in stored if table in _SOURCES}
     database.run(query("macros"))
     database.run(
         query("purge/define", texts=_union("texts", TEXT_COLUMNS), names=_union("names", names))
@@ -58,17 +55,12 @@ def sweep(database: Database, found: dict[str, int]) -> None:
 
 def _name_columns(database: Database) -> dict[str, list[str]]:
     """List each table's id and name columns, which are masked and not emptied."""
-    return {
-        table: own
-        for table, columns in database.tuples(query("purge/columns"))
-        if (
-            own := [
-                column
-                for column in columns
-                if column not in TEXT_COLUMNS.get(_SOURCES.get(table, ""), ())
-            ]
-        )
-    }
+    found = {}
+    for table, columns in database.tuples(query("purge/columns")):
+        texts = TEXT_COLUMNS.get(_SOURCES.get(table, ""), ())
+        if names := [column for column in columns if column not in texts]:
+            found[table] = names
+    return found
 
 
 def _union(view: str, columns: dict[str, list[str]]) -> str:

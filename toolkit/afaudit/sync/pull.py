@@ -49,9 +49,8 @@ def make_plan(database: Database | None, reader: Reader, request: Request) -> Pl
     if reader.cursor is None or database is None:
         return Plan([((reader.cursor and request.since) or MIN_TIME, now)])
     name = quote(table.stored_as)
-    newest = database.row(query("coverage/newest", table=name, time=quote(table.time_column)))[
-        "newest_at"
-    ]
+    sql = query("coverage/newest", table=name, time=quote(table.time_column))
+    newest = database.row(sql)["newest_at"]
     # The trailing re-read reaches back from the newest row, in case ingestion has stalled.
     unsettled_from = (
         min(newest, now).replace(microsecond=0) - request.trailing if newest else MIN_TIME
@@ -69,13 +68,9 @@ def make_plan(database: Database | None, reader: Reader, request: Request) -> Pl
     if isinstance(reader, ObjectReader) and reader.misses_changes:
         final = list(table.final_statuses)
         unfinished = database.tuples(query("coverage/unfinished", table=name), final=final)
-    return Plan(
-        [(request.since, now)]
-        if request.since
-        else without((min(wanted)[0] if wanted else MIN_TIME, now), settled),
-        settled,
-        [id for (id,) in unfinished],
-    )
+    start = min(wanted)[0] if wanted else MIN_TIME
+    spans = [(request.since, now)] if request.since else without((start, now), settled)
+    return Plan(spans, settled, [id for (id,) in unfinished])
 
 
 @dataclass

@@ -7,7 +7,7 @@ from threading import Lock
 
 from afaudit.database import Database
 
-# Then it is closed for a moment, long enough for a waiting notebook to get in.
+# The store closes briefly after a long hold, so that a waiting notebook can open it.
 LONGEST_HOLD_SECONDS, PAUSE_SECONDS = 2, 0.06
 
 
@@ -33,4 +33,5 @@ class SharedWriter:
                 is_overdue = time.monotonic() - opened_at > LONGEST_HOLD_SECONDS
                 if self._queue and not is_overdue:
                     self._open = database, stack.pop_all(), opened_at
-            time.sleep(PAUSE_SECONDS * is_overdue)
+            if is_overdue:
+                time.sleep(PAUSE_SECONDS)

@@ -14,7 +14,7 @@ from afaudit.errors import BadFile
 MAX_ROW_BYTES = 16 * 2**20
 MAX_NESTING = 100
 MAX_COLUMNS = 2000
-# Stands for the headers of a file that has more.
+# Replaces the headers of a file past MAX_COLUMNS.
 TOO_WIDE = "#"
 MAX_GROUP_ROWS = 122_880
 
@@ -57,7 +57,7 @@ class Documents:
     """JSON that is not a table: spans, preview traces or test results."""
 
     values: list[dict[str, Any]]
-    # What stands around them, where they are a list inside a reply.
+    # The rest of the reply that held them, if any.
     reply: dict[str, Any]
 
 

@@ -94,11 +94,9 @@ class Org:
 
     def assumed_reader(self, table: Table, origin: str = "", fields: Sequence[str] = ()) -> Reader:
         """Make a reader offline, from the names last read or else the usual ones."""
-        absent = (
-            platform.NO_ID,
-            platform.OBSERVED_AT,
-            table is platform.ASYNC_JOBS and MODIFIED_AT,
-        )
+        absent = [platform.NO_ID, platform.OBSERVED_AT]
+        if table is platform.ASYNC_JOBS:
+            absent.append(MODIFIED_AT)
 
         def usual(table: Table) -> list[str]:
             return [

@@ -115,9 +115,8 @@ class Client:
     def _call[Reply](
         self, method: str, path: str, read: Callable[[requests.Response], Reply], **options: Any
     ) -> Reply:
-        path = (
-            path if path.startswith("/") else f"/services/data/v{self.settings.api_version}/{path}"
-        )
+        if not path.startswith("/"):
+            path = f"/services/data/v{self.settings.api_version}/{path}"
         rejected, rejections = None, 0
         for attempt in range(1, ATTEMPTS + 1):
             if self._halted.is_set():

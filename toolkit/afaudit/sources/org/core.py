@@ -105,15 +105,13 @@ class ObjectReader(Reader):
         for page in records(self.client, statement):
             yield [[reduce(_child, path, record) for path in paths] for record in page]
 
+    def _rows(self, window: Window) -> list[list[Any]]:
+        return [row for page in self._pages(self.statement(window)) for row in page]
+
     def _extreme(self, order: str) -> datetime | None:
         cursor = self.cursor or ""
-        statement = soql(
-            [cursor],
-            self.name,
-            self.filter,
-            f"{cursor} != null",
-            tail=f"ORDER BY {cursor} {order} LIMIT 1",
-        )
+        tail = f"ORDER BY {cursor} {order} LIMIT 1"
+        statement = soql([cursor], self.name, self.filter, f"{cursor} != null", tail=tail)
         found = self.client.get("query", q=statement)["records"]
         return parse_time(found[0][cursor]) if found else None
 
@@ -136,11 +134,11 @@ class SnapshotReader(ObjectReader):
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
         now = datetime.now(UTC).isoformat()
-        rows = [[*row, now] for page in self._pages(self.statement(window)) for row in page]
+        rows = [[*row, now] for row in self._rows(window)]
         return chunks([*self.fields, "ObservedAt"], [rows], scratch)
 
     def census(self) -> Census:
-        return Census(sum(map(len, self._pages(self.statement(Window())))), None)
+        return Census(len(self._rows(Window())), None)
 
 
 class LimitsReader(SnapshotReader):
@@ -170,7 +168,7 @@ class EventLogReader(ObjectReader):
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
         text, target = scratch / "log.csv", scratch / "chunk.parquet"
-        for id, created in [row for page in self._pages(self.statement(window)) for row in page]:
+        for id, created in self._rows(window):
             # A file that is replaced keeps its id.
             if (key := f"{id} {created}") in self.known_files:
                 continue
@@ -205,7 +203,7 @@ class DebugLogReader(ObjectReader):
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
         text, rows, read = scratch / "debug.log", [], []
-        for id, started in [row for page in self._pages(self.statement(window)) for row in page]:
+        for id, started in self._rows(window):
             if id not in self.known_files:
                 self.client.download(f"sobjects/ApexLog/{id}/Body", text)
                 rows += debug_log.limit_rows(text, datetime.fromisoformat(started))

@@ -100,16 +100,14 @@ class Data360:
 
     def _page(self, path: str, rows: range) -> list[list[Any]]:
         """Fetch as many of these rows as the org will send at once."""
-        page: list[list[Any]] = (
-            self.client.get(
-                f"{path}/rows",
-                offset=rows.start,
-                rowLimit=min(len(rows), PAGE_ROWS),
-                omitSchema="true",
-                **self._parameters,
-            ).get("data")
-            or []
+        reply = self.client.get(
+            f"{path}/rows",
+            offset=rows.start,
+            rowLimit=min(len(rows), PAGE_ROWS),
+            omitSchema="true",
+            **self._parameters,
         )
+        page: list[list[Any]] = reply.get("data") or []
         if not page:
             raise ReadInterrupted(f"Data 360 sent an empty page at row {rows.start:,} of a result.")
         return page
@@ -142,9 +140,10 @@ class Data360:
         if set(spaces) <= {"default"} or self._has_traces(default):
             return default
         found = {}
-        for self.space in set(spaces) - {"default"}:
+        for space in set(spaces) - {"default"}:
+            self.space = space
             if self._has_traces(catalog := self._list_tables()):
-                found[self.space] = catalog
+                found[space] = catalog
         if len(found) > 1:
             raise OrgError(f"Set `data_space` under [sync] to one of: {', '.join(sorted(found))}.")
         self.space, catalog = found.popitem() if found else ("default", default)

@@ -99,7 +99,5 @@ class LeanRequests(Data360Reader):
     def selected(self, field: str) -> str:
         if field not in (self.column("prompt"), self.column("masked_prompt")):
             return field
-        return (
-            f"case when {_is_sampled(self.column('session_id'), self.share)} then {field} end as "
-            f"{field}"
-        )
+        is_sampled = _is_sampled(self.column("session_id"), self.share)
+        return f"case when {is_sampled} then {field} end as {field}"

@@ -45,17 +45,9 @@ def find_login(alias: str | None) -> Login:
     """Take the login from the Salesforce CLI's alias, or else the environment."""
     if alias:
         return _from_cli(alias)
-    url, token, client_id, secret, username, key_file = (
-        os.environ.get(f"SF_{name}", "").strip()
-        for name in (
-            "INSTANCE_URL",
-            "ACCESS_TOKEN",
-            "CLIENT_ID",
-            "CLIENT_SECRET",
-            "USERNAME",
-            "JWT_KEY_FILE",
-        )
-    )
+    url, token, username = _env("SF_INSTANCE_URL"), _env("SF_ACCESS_TOKEN"), _env("SF_USERNAME")
+    client_id, secret = _env("SF_CLIENT_ID"), _env("SF_CLIENT_SECRET")
+    key_file = _env("SF_JWT_KEY_FILE")
     if sum(map(bool, (token, secret, key_file))) > 1:
         raise OrgHalt("Set only one of SF_ACCESS_TOKEN, SF_CLIENT_SECRET and SF_JWT_KEY_FILE.")
     if url and token:
@@ -76,6 +68,10 @@ def find_login(alias: str | None) -> Login:
         "SF_INSTANCE_URL with one of: SF_CLIENT_ID and SF_CLIENT_SECRET; SF_CLIENT_ID, SF_USERNAME "
         "and SF_JWT_KEY_FILE; or SF_ACCESS_TOKEN."
     )
+
+
+def _env(name: str) -> str:
+    return os.environ.get(name, "").strip()
 
 
 def _origin(url: str) -> str:

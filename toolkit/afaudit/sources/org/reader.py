@@ -15,7 +15,7 @@ from afaudit.tables import Table, spelled
 # Earlier times are Salesforce's placeholders.
 MIN_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
-# What one commit holds, and so what bounds memory.
+# The size of one commit, which bounds memory.
 CHUNK_ROWS = 25_000
 CHUNK_BYTES = 32 * 2**20
 
@@ -54,8 +54,7 @@ class Reader(ABC):
         self.origin = name
         # The column that windows are cut on. Without one, every read takes the whole table.
         self.cursor: str | None = self.find(table.column(table.time_column).spellings)
-        # Files and counts that need not be fetched twice: those that earlier runs took, and those
-        # whose rows the caller has now taken, for it to remember.
+        # Files and counts not to fetch again, from earlier runs and from this one.
         self.known_files: Collection[str] = ()
         self.new_files: list[str] = []
         # What a read had to leave out, for the user to know.

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import batched
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
@@ -101,17 +102,12 @@ class SkewReader(Reader):
             children = self.client.get("sobjects/Account/describe")["childRelationships"]
             names |= {child["childSObject"] for child in children if child.get("relationshipName")}
         with suppress(Refused):
-            names |= {
-                sobject["name"]
-                for sobject in self.client.get("sobjects")["sobjects"]
-                if sobject["name"].endswith("__c")
-            }
+            sobjects = self.client.get("sobjects")["sobjects"]
+            names |= {sobject["name"] for sobject in sobjects if sobject["name"].endswith("__c")}
         wanted = sorted((names - {*self.settings.ignore}) | {*self.settings.objects})
         sizes = dict.fromkeys(self.settings.objects, 0)
-        for at in range(0, len(wanted), NAMES_PER_CALL):
-            reply = self.client.get(
-                "limits/recordCount", sObjects=",".join(wanted[at : at + NAMES_PER_CALL])
-            )
+        for batch in batched(wanted, NAMES_PER_CALL, strict=False):
+            reply = self.client.get("limits/recordCount", sObjects=",".join(batch))
             sizes |= {sobject["name"]: sobject["count"] for sobject in reply["sObjects"]}
         return sizes
 
