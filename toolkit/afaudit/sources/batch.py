@@ -37,7 +37,8 @@ class Batch:
 
 
 def schema_of(database: Database, path: Path) -> frozendict[str, str]:
-    described = database.rows(query("sources/columns"), path=literal_path(path))
+    sql = "describe from read_parquet($path, hive_partitioning = false)"
+    described = database.rows(sql, path=literal_path(path))
     return frozendict((column["column_name"], column["column_type"]) for column in described)
 
 

@@ -15,6 +15,7 @@ from afaudit.tables import spelled
 KEPT_ABOVE = 50
 # These point at a few rows by design, and lock none of them.
 NO_PARENTS = ("recordtypeid", "createdbyid", "lastmodifiedbyid", "pricebook2id")
+_ID = "^ *[a-zA-Z0-9]{15}([a-zA-Z0-9]{3})? *$"
 STANDARD_OBJECTS = {
     **{"001": "Account", "003": "Contact", "006": "Opportunity", "500": "Case", "00Q": "Lead"},
     **{"00T": "Task", "00U": "Event", "801": "Order", "802": "OrderItem", "02i": "Asset"},
@@ -76,8 +77,8 @@ def id_header(database: Database, parquet: Path, headers: Sequence[str]) -> str 
     if plain := [header for header in headers if header.strip().lower() == "id"]:
         return plain[0]
     for header in lookups(headers):
-        unique = query("sources/is_unique", field=quote(header))
-        if " " in header and database.row(unique, path=literal_path(parquet))["is_unique"]:
+        unique = f"select count(distinct {quote(header)}) = count(*) as ok from read_parquet($path)"
+        if " " in header and database.row(unique, path=literal_path(parquet))["ok"]:
             return header
     return None
 
@@ -92,7 +93,8 @@ def object_name(database: Database, prefix: str, parquet: Path, file: Path) -> s
     """Name the object from its id prefix, its type column or the file's name."""
     if prefix in STANDARD_OBJECTS:
         return STANDARD_OBJECTS[prefix]
-    for row in database.rows(query("sources/first_row"), path=literal_path(parquet)):
+    first_row = "from read_parquet($path, hive_partitioning = false) limit 1"
+    for row in database.rows(first_row, path=literal_path(parquet)):
         marks = f"{row.get('attributes')} {row.get('_')}"
         if marked := re.search(r"""type["']: ?["'](\w+)|\[(\w+)\]$""", marks):
             return marked[1] or marked[2]
@@ -116,7 +118,7 @@ def count_parents(database: Database, exports: Sequence[Export], target: Path) -
     counted: list[str] = []
     settled: list[int] = []
     for key, name in names.items():
-        has_ids = database.rows(query("sources/any_id", field=quote(key)))
+        has_ids = database.rows(f"select 1 from exported where {quote(key)} ~ $id limit 1", id=_ID)
         if not has_ids and key not in USUAL_CASE:
             continue
         files = [number for number, export in enumerate(exports, 1) if key in export.fields]
@@ -138,7 +140,7 @@ def count_parents(database: Database, exports: Sequence[Export], target: Path) -
             kept_above=KEPT_ABOVE,
             observed_at=exports[-1].saved_at,
         )
-    database.run(query("sources/save_counts"), target=str(target))
+    database.run("copy counts to $target (format parquet)", target=str(target))
     return counted
 
 

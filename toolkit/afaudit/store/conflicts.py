@@ -33,7 +33,7 @@ def resolve(
         columns=", ".join(f"max({name}) as {name}" for name in map(quote, rules)),
         differences=" or ".join(f"min({quote(name)}) <> max({quote(name)})" for name in rules),
         contradictions=", ".join(
-            query("store/contradiction", rule=rule, column=quote(name), name=name)
+            f"if(not {rule}(earlier.{quote(name)}, later.{quote(name)}), '{name}', null)"
             for name, rule in rules.items()
         ),
     )
@@ -43,7 +43,9 @@ def resolve(
     if choice == "stop" or (found["is_between_files"] and choice != "trust"):
         raise Conflict(_explanation(database, group, columns, found))
     if choice == "keep":
-        database.run(query("store/keep_stored"))
+        database.run(
+            "delete from versions where origin >= 0 and key in (select key from conflicts)"
+        )
         return
     database.run(query("store/leaving_conflicts", time=quote(table.time_column)))
     if found["is_beyond_times"]:

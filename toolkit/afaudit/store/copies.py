@@ -29,7 +29,7 @@ def draft_copy(database: Database, target: Path) -> Path:
     draft = _draft_of(target)
     # ATTACH takes no parameter.
     literal = "'" + str(draft.absolute()).replace("'", "''") + "'"
-    store = quote(database.row(query("store/catalog"))["name"])
+    store = quote(database.row("select current_database() as name")["name"])
     _remove_draft(target)
     require_space(database, target, "A copy of the store")
     try:

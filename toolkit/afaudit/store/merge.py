@@ -35,7 +35,10 @@ def merge(database: Database, group: list[Batch], on_conflict: OnConflict) -> tu
         counts = database.row(query("store/replace_contested", table=name))
         added, updated = added + counts["added"], counts["updated"]
     if fresh:
-        database.run(query("store/append_fresh", table=name))
+        database.run(
+            f"insert into {name} by name select * exclude (place) from staged "
+            "where place not in (select place from held_back)"
+        )
     return added, updated
 
 

@@ -16,14 +16,14 @@ MIGRATIONS = {2: "0002_first_release", 3: "0003_real_shapes"}
 
 def stored_version(database: Database, path: Path) -> int:
     """Return the version, or 0 for a new file. Refuse a foreign or unknown one."""
-    tables = {row["name"] for row in database.rows(query("store/table_names"))}
+    tables = database.tuples("select table_name from duckdb_tables() where not temporary")
     if not tables:
         return 0
-    if "afaudit_migrations" not in tables:
+    if ("afaudit_migrations",) not in tables:
         raise BadStore(
             f"{path} is a database, but not an afaudit store. Name another with --store."
         )
-    version: int = database.row(query("store/version"))["version"]
+    version: int = database.tuples("select max(version) from afaudit_migrations")[0][0]
     if version > max(MIGRATIONS):
         raise BadStore(
             f"{path} was written by a newer afaudit (store version {version}; this release "
@@ -56,7 +56,8 @@ def migrate(database: Database, path: Path) -> None:
         _add_declared_columns(database)
         for number, name in pending.items():
             database.run(query(f"migrations/{name}"))
-            database.run(query("store/record_migration"), version=number, name=name)
+            record = "insert into afaudit_migrations values ($version, $name, now())"
+            database.run(record, version=number, name=name)
         models.rebuild(database)
 
 
@@ -66,11 +67,5 @@ def _add_declared_columns(database: Database) -> None:
         stage(database, table, [])
         name = quote(table.stored_as)
         for column in database.rows(query("store/create_table", table=name)):
-            database.run(
-                query(
-                    "store/add_column",
-                    table=name,
-                    column=quote(column["column_name"]),
-                    type=column["column_type"],
-                )
-            )
+            definition = f"{quote(column['column_name'])} {column['column_type']}"
+            database.run(f"alter table {name} add column {definition}")

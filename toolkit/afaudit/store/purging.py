@@ -111,6 +111,7 @@ def _add(database: Database, purges: list[Row], hits: list[Row]) -> dict[str, in
 def _receipt(database: Database, path: Path, rows: dict[str, int], hits: list[Row]) -> Receipt:
     hashes = list({hit["hash"] for hit in hits})
     uncertain = database.tuples(query("purge/uncertain"), hashes=hashes)
+    copies = database.tuples("select distinct path from copies order by path")
     affected = database.row(query("purge/sessions"))
     return Receipt(
         affected["sessions"],
@@ -118,7 +119,7 @@ def _receipt(database: Database, path: Path, rows: dict[str, int], hits: list[Ro
         {_title(name): count for name, count in rows.items()},
         [Uncertain(written, id, _title(source)) for written, id, source in uncertain],
         migration_backups(path.resolve()),
-        [*(copy for (copy,) in database.tuples(query("purge/copies"))), *OUT_OF_REACH],
+        [*(copy for (copy,) in copies), *OUT_OF_REACH],
     )
 
 

@@ -16,7 +16,7 @@ def _hasher(database: Database) -> Callable[[str], str]:
 
 def search_listed(database: Database) -> list[Row]:
     """Mentions of the people on the purge list, in the loads since the last sweep."""
-    hashes = {hash for (hash,) in database.tuples(query("purge/people"))}
+    hashes = {hash for (hash,) in database.tuples("select hash from purges where kind = 'person'")}
     swept = database.row(query("purge/state"))["swept_load_id"]
     hits = _search(database, hashes, swept, None)
     # Nine digits may be someone else's, so they take nothing that version 2 itself left alone.

@@ -29,7 +29,7 @@ def stage(database: Database, table: Table, batches: Sequence[Batch]) -> None:
             reading=repr((schema, batches[0].timezone, batches[0].is_escaped)),
         )
     else:
-        database.run(query("staging/no_source"))
+        database.run("create or replace temp view source as select 0::bigint as place where false")
     headers = {column: spelled(column.spellings, schema) for column in table.columns}
     typed = {column.name: _typed(column, found, schema) for column, found in headers.items()}
     presence = {f"has_{col.name}": bool(found) for col, found in headers.items() if col.needed_for}
@@ -49,10 +49,12 @@ def stage(database: Database, table: Table, batches: Sequence[Batch]) -> None:
     if table.final_statuses:
         statuses = {"open": list(table.open_statuses), "final": list(table.final_statuses)}
         database.run(query("staging/status_rank"), **statuses)
-    plain = "with_status" if table.final_statuses else "no_facts"
     # A table's own file in queries/staging derives facts from the typed columns.
-    own = f"staging/{table.name}"
-    database.run(query(own if has_query(own) else f"staging/{plain}"))
+    if has_query(own := f"staging/{table.name}"):
+        database.run(query(own))
+    else:
+        rank = ", rank_of(status, modified_at) as status_rank" if table.final_statuses else ""
+        database.run(f"create or replace temp view staged as select *{rank} from typed")
 
 
 def cleaned(column: Column, header: str, type_: str) -> str:

@@ -39,9 +39,12 @@ def sweep(database: Database, found: dict[str, int]) -> None:
     database.run(query("purge/finish"), has_cleared=bool(found))
     for name in found.keys() & TEXT_COLUMNS.keys():
         assignments = ", ".join(f"{quote(column)} = null" for column in TEXT_COLUMNS[name])
-        clear = query("purge/clear", table=TABLES[name].stored_as, assignments=assignments)
-        database.run(clear, source=name)
-    if database.row(query("purge/masks"))["masks"]:
+        database.run(
+            f"update {quote(TABLES[name].stored_as)} set {assignments} "
+            "where key in (select key from doomed where source = $source)",
+            source=name,
+        )
+    if database.rows("select 1 from masks limit 1"):
         for table, columns in _name_columns(database).items():
             for column in columns:
                 mask = query(

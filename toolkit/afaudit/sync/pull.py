@@ -116,7 +116,8 @@ class Pull:
         before = self.rows_read
         for path in files:
             with self.writing() as database:
-                database.run(query("store/small_memory"))
+                # A chunk needs little, and more would only cache the growing store.
+                database.run("set memory_limit = '256MB'")
                 self._record_origin(database)
                 batch = make_batch(database, self.reader.table, path, self.reader.name, "UTC")
                 (loaded,) = load(database, [batch])

@@ -123,7 +123,10 @@ def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> str |
         load(database, [], org_id=identity.org_id)
         with database.transaction():
             database.run(
-                query("store/name_org"), name=identity.name, is_sandbox=identity.is_sandbox
+                "update afaudit_store set org_name = coalesce($name, org_name), "
+                "is_sandbox = coalesce($is_sandbox, is_sandbox)",
+                name=identity.name,
+                is_sandbox=identity.is_sandbox,
             )
             coverage.record_run(database, names, request.now, "running")
             for table in tables:

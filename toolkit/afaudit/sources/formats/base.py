@@ -8,7 +8,7 @@ from glob import escape
 from pathlib import Path
 from typing import Any
 
-from afaudit.database import Database, query
+from afaudit.database import Database
 from afaudit.errors import BadFile
 
 MAX_ROW_BYTES = 16 * 2**20
@@ -34,7 +34,8 @@ class Conversion:
         names = structure(
             [TOO_WIDE] if len(headers) > MAX_COLUMNS else distinct(headers) or ["none"]
         )
-        self.database.run(query("sources/no_rows"), structure=names, target=str(self.target))
+        sql = "copy (select unnest(from_json('{}', $names)) limit 0) to $target (format parquet)"
+        self.database.run(sql, names=names, target=str(self.target))
         return Rows(self.target, origin)
 
 

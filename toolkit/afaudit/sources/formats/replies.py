@@ -73,7 +73,7 @@ def convert(job: Conversion) -> Sequence[Rows | Documents]:
     if read["stray_row"]:
         raise BadFile(f"{origin}, row {read['stray_row']} is not a JSON object. Correct the file.")
     if is_document:
-        found = job.database.tuples(query("sources/json_documents"))
+        found = job.database.tuples("select record from records where starts_with(record, '{')")
         return [Documents([json.loads(record) for (record,) in found], reply)]
     job.database.run(
         query("sources/json", parent_fields="".join(_parent_fields(headers))),

@@ -153,7 +153,7 @@ class Data360:
         return any(map(self._has_rows, _candidates(TABLES["sessions"], catalog)))
 
     def _has_rows(self, name: str) -> bool:
-        return bool(self.rows(query("data360/any_row", table=quote(name))))
+        return bool(self.rows(f"select 1 as found from {quote(name)} limit 1"))
 
     def _list_tables(self) -> Catalog:
         catalog: Catalog = defaultdict(list)
@@ -182,9 +182,8 @@ class Data360:
             ]
             for name in dict.fromkeys(names):
                 with suppress(Unavailable):
-                    reply = self.client.submit(
-                        query("data360/no_rows", table=quote(name)), **self._parameters
-                    )
+                    sql = f"select * from {quote(name)} limit 0"
+                    reply = self.client.submit(sql, **self._parameters)
                     catalog[name] = [column["name"] for column in reply["metadata"]]
                     break
         return catalog
@@ -234,12 +233,7 @@ class Data360Reader(Reader):
 
     def statement(self, window: Window) -> str:
         columns = ", ".join(self.selected(quote(field)) for field in self.fields)
-        return query(
-            "data360/window",
-            columns=columns,
-            table=quote(self.name),
-            condition=self.condition(window),
-        )
+        return f"select {columns} from {quote(self.name)} where {self.condition(window)}"
 
     def oldest(self) -> datetime | None:
         return parse_time(self._survey("oldest")[1])

@@ -1,1 +1,0 @@
-select 1 as found from {table} limit 1

@@ -1,1 +1,0 @@
-update {table} set {assignments} where key in (select key from doomed where source = $source);

@@ -1,1 +1,0 @@
-select hash from purges where kind = 'person';

@@ -1,1 +1,0 @@
-describe from read_parquet($path, hive_partitioning = false);

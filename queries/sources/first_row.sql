@@ -1,1 +1,0 @@
-from read_parquet($path, hive_partitioning = false) limit 1;

@@ -1,1 +1,0 @@
-select count(distinct {field}) = count(*) as is_unique from read_parquet($path);

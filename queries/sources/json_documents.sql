@@ -1,1 +1,0 @@
-select record from records where starts_with(record, '{');

@@ -1,3 +1,0 @@
-copy (
-    select unnest(from_json('{}', $structure)) limit 0
-) to $target (format parquet);

@@ -1,1 +1,0 @@
-copy counts to $target (format parquet);

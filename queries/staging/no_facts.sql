@@ -1,1 +1,0 @@
-create or replace temp view staged as from typed;

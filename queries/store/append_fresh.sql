@@ -1,2 +1,0 @@
-insert into {table} by name
-select * exclude (place) from staged where place not in (select place from held_back);

@@ -1,1 +1,0 @@
-if(not {rule}(earlier.{column}, later.{column}), '{name}', null)

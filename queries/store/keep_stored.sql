@@ -1,1 +1,0 @@
-delete from versions where origin >= 0 and key in (select key from conflicts);

@@ -1,1 +1,0 @@
-insert into afaudit_migrations values ($version, $name, now());

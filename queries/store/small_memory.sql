@@ -1,2 +1,0 @@
--- A chunk needs little, and more would only cache the growing store.
-set memory_limit = '256MB';
