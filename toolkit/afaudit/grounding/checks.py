@@ -80,7 +80,6 @@ def _terms(value: Value) -> tuple[Hashable, ...]:
 
 
 def _is_ordinal_or_example(value: Value, text: str) -> bool:
-    """Whether the value numbers a step or is an example of an id."""
     if value.kind == "number":
         return bool(_ORDINAL.search(text, max(0, value.start - 12), value.start))
     is_code = value.kind in ("id", "link")

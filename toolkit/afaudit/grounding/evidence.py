@@ -69,26 +69,16 @@ def responses(events: Sequence[Event]) -> Iterator[Response]:
         said = tuple(str(reply.text) for reply in replies if reply.at_ms <= message.at_ms)
         prompt, has_tool_results = _prompt(_prompt_text(own, events, message), said)
         actions = [event for event in had if event.kind == "action"]
-        valueless = [
-            event for event in actions if not event.is_failed and not _has_values(event.text)
-        ]
+        lacks_output = any(not call.is_failed and not _has_values(call.text) for call in actions)
         asked = [event.text for event in had if event.kind == "user" and event.text]
-        sources = [
-            *(
-                Source("action", event.text or "", event.name or "", event.is_failed)
-                for event in actions
-            ),
-            *(
-                Source("retrieval", event.text, event.name or "")
-                for event in had
-                if event.kind == "retrieval" and event.text
-            ),
-            *([Source("prompt", prompt)] if prompt else []),
-        ]
+        retrieved = [event for event in had if event.kind == "retrieval" and event.text]
+        sources = [Source("action", a.text or "", a.name or "", a.is_failed) for a in actions]
+        sources += [Source("retrieval", event.text or "", event.name or "") for event in retrieved]
+        if prompt:
+            sources.append(Source("prompt", prompt))
         worked = [event for event in own if event.kind in ("llm", "action")]
-        verdicts = [
-            v for event in own if event.kind == "check" for v in _VERDICT.findall(event.text or "")
-        ]
+        checks = [event.text or "" for event in own if event.kind == "check"]
+        verdicts = [verdict for text in checks for verdict in _VERDICT.findall(text)]
         yield Response(
             message=message,
             case=Case(
@@ -98,7 +88,7 @@ def responses(events: Sequence[Event]) -> Iterator[Response]:
                 datetime.fromtimestamp(message.at_ms / 1000, UTC).date(),
             ),
             is_verifiable=bool(sources and (worked or prompt))
-            and (has_tool_results or not valueless),
+            and (has_tool_results or not lacks_output),
             is_greeting=not worked and not asked and message is replies[0],
             # An ungrounded draft is retried, so the last verdict is the one on what was sent.
             salesforce_verdict=verdicts[-1] if verdicts else None,
@@ -131,12 +121,9 @@ def _prompt_text(own: Sequence[Event], events: Sequence[Event], message: Event) 
     records = [event for event in events if event.kind == "gateway" and event.text]
     # A record is stamped when it is written, which can be well after the call.
     linked = [event for event in records if call and event.id == call.id]
-    timely = [
-        event
-        for event in records
-        if began is not None and event.at_ms >= began and _came_before(event, message)
-    ]
-    return str((linked or timely)[-1].text) if linked or timely else ""
+    later = [event for event in records if began is not None and event.at_ms >= began]
+    found = linked or [event for event in later if _came_before(event, message)]
+    return str(found[-1].text) if found else ""
 
 
 def _prompt(text: str, replies: tuple[str, ...]) -> tuple[str, bool]:

@@ -100,7 +100,8 @@ class NliScorer:
             chances: list[float] = self._model(**inputs).logits[0].softmax(-1).tolist()
         return chances
 
-    def _risk(self, chances: list[float], claim: Statement, evidence: Evidence) -> float:
+    def _risk(self, claim: Statement, evidence: Evidence) -> float:
+        chances = self._infer(premise(claim, evidence), claim.text)
         contradicted = 0.0 if self._contradiction is None else chances[self._contradiction]
         # These models also call a contradiction what is merely about something else.
         held = len(claim.distinct & evidence.words) / (len(claim.distinct) or 1)
@@ -109,9 +110,4 @@ class NliScorer:
 
     def score(self, case: Case, claims: Sequence[Claim]) -> list[float]:
         evidence = Evidence(case)
-        return [
-            self._risk(
-                self._infer(premise(statement, evidence), statement.text), statement, evidence
-            )
-            for statement in (Statement.of(claim.text) for claim in claims)
-        ]
+        return [self._risk(Statement.of(claim.text), evidence) for claim in claims]

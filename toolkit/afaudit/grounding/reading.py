@@ -32,8 +32,6 @@ def _cited(text: str) -> list[int]:
 
 @dataclass(slots=True)
 class Statement:
-    """A tokenised claim."""
-
     text: str
     written: list[str]
     words: list[str]

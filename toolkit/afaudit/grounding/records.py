@@ -9,8 +9,6 @@ from afaudit.grounding.reading import MOST_HOLDERS, Evidence, Statement
 
 
 class Subject:
-    """The records and values that a response is about."""
-
     def __init__(self, evidence: Evidence, statements: list[Statement]) -> None:
         self._evidence = evidence
         self._values = [value for statement in statements for value in statement.values]

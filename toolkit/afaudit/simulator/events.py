@@ -21,12 +21,11 @@ def write_events(rows: Rows, scenario: Scenario) -> None:
         bus.run_workflow(at)
     for type_, subscriber, _ in STEPS:
         is_down = subscriber == "Fulfilment" and "stalled_subscriber" in scenario.defects
-        status = "Error" if is_down else "Running"
         rows.add(
             "subscribers",
             name=subscriber,
             topic=type_,
-            status=status,
+            status="Error" if is_down else "Running",
             retries="0",
             observed_at=scenario.end - 86400,
         )
@@ -43,9 +42,9 @@ class _Bus:
     def run_workflow(self, at: float) -> None:
         self.clock, self.correlation_id = at, self.rows.uuid()
         for step in STEPS:
-            if not self._run_step(*step) or (
-                step == STEPS[0] and self.injects("stalled_workflows")
-            ):
+            if not self._run_step(*step):
+                return
+            if step == STEPS[0] and self.injects("stalled_workflows"):
                 return
 
     def _run_step(self, type_: str, subscriber: str, step: str) -> bool:

@@ -26,11 +26,8 @@ def llm(
         response = {"gen_ai.output.messages": [{"role": "assistant", "content": reply, **calls}]}
         return topic.lower(), json.dumps(request), json.dumps(response)
     write = repr if dialect == "python" else json.dumps
-    return (
-        "AiCopilot__ReactTopicPrompt",
-        write({"messages": messages}),
-        write({"llmResponse": reply}),
-    )
+    texts = write({"messages": messages}), write({"llmResponse": reply})
+    return "AiCopilot__ReactTopicPrompt", *texts
 
 
 def action(

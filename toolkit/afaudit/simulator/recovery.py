@@ -14,9 +14,8 @@ def write_fallbacks(rows: Rows, trace: Trace) -> None:
     for turn in trace.conversation.turns:
         if turn.failure not in (None, "llm_outage"):
             continue
-        depth = (
-            rows.random.choice((2, 2, 3, 3, 4) if turn.is_served else (3,)) if turn.failure else 1
-        )
+        depths = (2, 2, 3, 3, 4) if turn.is_served else (3,)
+        depth = rows.random.choice(depths) if turn.failure else 1
         chain = {"session_id": trace.session_id, "correlation_id": rows.uuid()}
         for place, tier in enumerate(TIERS[:depth], start=1):
             is_success = place == depth and (turn.is_served or not turn.failure)

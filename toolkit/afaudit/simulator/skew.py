@@ -25,11 +25,8 @@ def write_counts(rows: Rows, scenario: Scenario) -> None:
         if "growing_parent" in defects:
             lookups["Order", "Store__c"][growing] = 8600 - 700 * weeks_ago
         for (name, field), parents in lookups.items():
-            count = {
-                "object": name,
-                "field": field,
-                "observed_at": scenario.end - 86400 - weeks_ago * WEEK,
-            }
+            at = scenario.end - 86400 - weeks_ago * WEEK
+            count = {"object": name, "field": field, "observed_at": at}
             rows.add("parent_counts", records="120000", kept_above="200", **count)
             for parent, children in parents.items():
                 rows.add("parent_counts", parent_id=parent, children=str(children), **count)

@@ -72,7 +72,6 @@ class Trace:
         self._interaction("TURN", NOTHING, self.clock)
 
     def _register(self) -> None:
-        """Write the session and its participants."""
         is_test = self.conversation.is_test
         self.rows.add(
             "sessions",

@@ -121,28 +121,20 @@ def trace_rows(conversations: Iterable[Conversation]) -> dict[Table, list[dict[s
     return tables
 
 
-def _rows(conversation: Conversation) -> Iterator[tuple[Table, dict[str, Any]]]:
-    start = {"started_at": min(turn.started_at for turn in conversation.turns)}
-    session = {
-        "channel": conversation.channel,
-        "messaging_session_id": conversation.messaging_session_id,
-    }
-    yield (
-        traces.SESSIONS,
-        {"id": conversation.id, "org_id": conversation.org_id, **start, **session},
-    )
-    if conversation.agent:
-        agent = {"role": "AGENT", "agent": conversation.agent, "version": conversation.version}
-        yield (
-            traces.PARTICIPANTS,
-            {"id": f"{conversation.id}:agent", "session_id": conversation.id, **start, **agent},
-        )
-    for turn in conversation.turns:
+def _rows(session: Conversation) -> Iterator[tuple[Table, dict[str, Any]]]:
+    id = session.id
+    start = {"started_at": min(turn.started_at for turn in session.turns)}
+    links = {"channel": session.channel, "messaging_session_id": session.messaging_session_id}
+    yield traces.SESSIONS, {"id": id, "org_id": session.org_id, **start, **links}
+    if session.agent:
+        agent = {"role": "AGENT", "agent": session.agent, "version": session.version}
+        yield traces.PARTICIPANTS, {"id": f"{id}:agent", "session_id": id, **start, **agent}
+    for turn in session.turns:
         times = {"started_at": turn.started_at, "ended_at": turn.ended_at}
         kind = {"type": turn.type, "topic_api_name": turn.topic}
-        yield traces.INTERACTIONS, {"id": turn.id, "session_id": conversation.id, **kind, **times}
+        yield traces.INTERACTIONS, {"id": turn.id, "session_id": id, **kind, **times}
         for message in turn.messages:
-            parents = {"session_id": conversation.id, "interaction_id": turn.id}
+            parents = {"session_id": id, "interaction_id": turn.id}
             yield traces.MESSAGES, parents | _renamed(message, text="content")
         for step in turn.steps:
             yield traces.STEPS, {"interaction_id": turn.id} | _renamed(step, name="api_name")

@@ -27,13 +27,9 @@ def labelled(table: Table) -> Table:
             labels.append(usual.removesuffix("Id"))
         return "|".join([spellings, *filter(None, labels)])
 
-    return replace(
-        table,
-        columns=tuple(
-            replace(column, spellings=widened(column.spellings)) for column in table.columns
-        ),
-        signature=tuple("|".join(map(widened, names.split("|"))) for names in table.signature),
-    )
+    columns = (replace(column, spellings=widened(column.spellings)) for column in table.columns)
+    signature = ("|".join(map(widened, names.split("|"))) for names in table.signature)
+    return replace(table, columns=tuple(columns), signature=tuple(signature))
 
 
 def picklists(table: Table) -> dict[str, tuple[str, ...]]:

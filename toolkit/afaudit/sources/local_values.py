@@ -66,9 +66,8 @@ class LocalValues:
         if not self.options.timezone:
             problems.append("has no time zone. Name the zone that it is in with --timezone")
         if problems:
-            raise self._bad_cell(
-                found["orderless"] or found["example"], ". It also ".join(problems)
-            )
+            cell = found["orderless"] or found["example"]
+            raise self._bad_cell(cell, ". It also ".join(problems))
         dates = (*DATES[order], *PLAIN_DATES)
         self.values["forms"] = [" ".join(form) for form in product(dates, CLOCKS)]
         self._change(headers, "iso_time({}, $forms)")

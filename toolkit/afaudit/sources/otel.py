@@ -95,8 +95,8 @@ def _turns(session_id: str, spans: list[_Span]) -> tuple[list[Turn], int]:
 
 def _turn(id: str, span: _Span) -> Turn:
     is_end = bool(_END.fullmatch(span.name))
-    turn = Turn(id, None if is_end else span.name, span.started_at, span.ended_at)
-    turn.type = "SESSION_END" if is_end else "TURN"
+    topic, kind = (None, "SESSION_END") if is_end else (span.name, "TURN")
+    turn = Turn(id, topic, span.started_at, span.ended_at, kind)
     for key, text in span.attributes.items():
         if found := _MESSAGE.fullmatch(key):
             is_user = found[1] == "user"

@@ -30,8 +30,6 @@ USUAL_CASE = {
 
 @dataclass(frozen=True, order=True)
 class Export:
-    """One file of an object's records."""
-
     saved_at: datetime
     origin: str
     parquet: Path
@@ -58,7 +56,6 @@ def field_name(header: str) -> str:
 
 
 def lookups(headers: Iterable[str]) -> list[str]:
-    """Return the headers that are named like lookups."""
     return [
         header
         for header in headers

@@ -54,14 +54,12 @@ def _estimate(strata: Sequence[Stratum], alpha: float) -> Estimate:
         return Estimate(value, value, value)
     lows, highs = [value], [value]
     for place, stratum in enumerate(strata):
-        others, heaviest = (
-            [*strata[:place], *strata[place + 1 :]],
-            max(stratum.right + stratum.wrong),
-        )
-        lows.append(_quantile([*others, replace(stratum, wrong=(*stratum.wrong, heaviest))], alpha))
-        highs.append(
-            _quantile([*others, replace(stratum, right=(*stratum.right, heaviest))], 1 - alpha)
-        )
+        others = [*strata[:place], *strata[place + 1 :]]
+        heaviest = max(stratum.right + stratum.wrong)
+        worse = replace(stratum, wrong=(*stratum.wrong, heaviest))
+        better = replace(stratum, right=(*stratum.right, heaviest))
+        lows.append(_quantile([*others, worse], alpha))
+        highs.append(_quantile([*others, better], 1 - alpha))
     return Estimate(value, min(lows), max(highs))
 
 

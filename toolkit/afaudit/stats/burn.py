@@ -49,12 +49,10 @@ def burn_alerts(
     threshold = round(rule.burn_rate * (1 - target), 12)
     long_rate = long_failed / np.maximum(long_judged, 1)
     short_rate = _trailing(failed, long // 12) / np.maximum(_trailing(judged, long // 12), 1)
-    has_traffic = (long_judged >= floor) & (long_failed >= MIN_FAILURES)
+    can_fire = (short_rate > threshold) & (long_judged >= floor) & (long_failed >= MIN_FAILURES)
     alerts = []
     for start, end in runs(long_rate > threshold):
-        firing = start + np.flatnonzero(
-            (short_rate[start:end] > threshold) & has_traffic[start:end]
-        )
+        firing = start + np.flatnonzero(can_fire[start:end])
         if len(firing):
             peak = firing[long_rate[firing].argmax()]
             alerts.append(

@@ -156,9 +156,7 @@ def _likeliest_stretches(
     # clusters of failures are too small to pay for one, and need no visit.
     cluster = np.cumsum(gaps[0] < -EVIDENCE_TO_OPEN)
     visited = np.flatnonzero(np.bincount(cluster, gains[1])[cluster] >= EVIDENCE_TO_OPEN)
-    steps = zip(
-        visited.tolist(), *(scores[visited].tolist() for scores in gaps + gains), strict=True
-    )
+    steps = zip(visited.tolist(), *(terms[visited].tolist() for terms in gaps + gains), strict=True)
     calm = _Path(0.0, 0, None)
     brownout = outage = _Path(-np.inf, 0, None)
     alarms = [False] * len(positions)

@@ -43,11 +43,8 @@ def allocate(cells: Sequence[Cell], labels: int) -> list[int]:
         for cell in cells
     ]
     counts = [cell.already_drawn for cell in cells]
-    queue = [
-        (counts[at] / ideal[at], -ideal[at], at)
-        for at, cell in enumerate(cells)
-        if counts[at] < cell.size
-    ]
+    has_room = [at for at, cell in enumerate(cells) if counts[at] < cell.size]
+    queue = [(counts[at] / ideal[at], -ideal[at], at) for at in has_room]
     heapify(queue)
     for _ in range(min(labels, sum(cell.size - cell.already_drawn for cell in cells))):
         *_, at = heappop(queue)

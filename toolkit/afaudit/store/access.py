@@ -149,9 +149,8 @@ def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Itera
         while True:
             try:
                 with _folder_lock(path):
-                    database = stack.enter_context(
-                        connect(path, read_only=bool(spill), spill=spill)
-                    )
+                    connection = connect(path, read_only=bool(spill), spill=spill)
+                    database = stack.enter_context(connection)
                 break
             except duckdb.Error as error:
                 holder = faults.lock_holder(error)

@@ -22,9 +22,7 @@ def resolve(
     """Take the losing side of each conflict out of the table `versions`, or stop the load."""
     table = group[0].table
     columns = _as_stored(table, stored)
-    rules = {
-        name: rule for name, column in columns.items() if (rule := _rule(table, column, choice))
-    }
+    rules = {name: rule for name in columns if (rule := _rule(table, columns[name], choice))}
     times = [name for name, column in columns.items() if column.kind == "time"]
     if group[0].is_rebuilt or not rules:
         return

@@ -47,12 +47,8 @@ def sweep(database: Database, found: dict[str, int]) -> None:
     if database.rows("select 1 from masks limit 1"):
         for table, columns in _name_columns(database).items():
             for column in columns:
-                mask = query(
-                    "purge/mask",
-                    table=quote(table),
-                    column=quote(column),
-                    key="key" if table in _SOURCES else "null",
-                )
+                key = "key" if table in _SOURCES else "null"
+                mask = query("purge/mask", table=quote(table), column=quote(column), key=key)
                 database.run(mask, source=_SOURCES.get(table))
 
 

@@ -26,11 +26,8 @@ def explain(database: Database, group: list[Batch], error: duckdb.Error) -> BadF
         stage(database, batch.table, [batch])
         for column in batch.table.columns:
             for header in spelled(column.spellings, batch.schema):
-                search = query(
-                    "store/first_unreadable",
-                    header=quote(header),
-                    cleaned=cleaned(column, header, batch.schema[header]),
-                )
+                value = cleaned(column, header, batch.schema[header])
+                search = query("store/first_unreadable", header=quote(header), cleaned=value)
                 try:
                     found = database.rows(search)
                 except duckdb.Error as damage:

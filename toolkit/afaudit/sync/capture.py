@@ -52,7 +52,6 @@ def event_types(settings: Settings) -> list[str]:
 
 
 def describe(database: Database | None, settings: Settings) -> list[str]:
-    """List what a capture would ask for."""
     known, events = _positions(database, settings) if database else {}, settings.events
     lines = []
     for name in event_types(settings):

@@ -133,9 +133,8 @@ class Pull:
             self._record_origin(database)
             with database.transaction():
                 coverage.add_span(database, source, "read", (max(start, kept_from), end))
-                coverage.add_span(
-                    database, source, "settled", (start, min(end, now - self.request.trailing))
-                )
+                settled_until = min(end, now - self.request.trailing)
+                coverage.add_span(database, source, "settled", (start, settled_until))
                 if self.reader.new_files:
                     files, self.reader.new_files = self.reader.new_files, []
                     database.run(query("coverage/record_files"), source=source, files=files)

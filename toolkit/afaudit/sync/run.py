@@ -129,11 +129,10 @@ def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> str |
                 is_sandbox=identity.is_sandbox,
             )
             coverage.record_run(database, names, request.now, "running")
+            span = (request.since or MIN_TIME, request.now)
             for table in tables:
                 if request.since or not coverage.spans(database, table.name, "wanted"):
-                    coverage.add_span(
-                        database, table.name, "wanted", (request.since or MIN_TIME, request.now)
-                    )
+                    coverage.add_span(database, table.name, "wanted", span)
     return identity.org_id
 
 
@@ -152,9 +151,8 @@ def _pull(
         status, detail = "unavailable", f"{error} {remedy(table)}"
     except AfauditError as error:
         status, detail = "failed", str(error)
-    return Pulled(
-        name, status, pull.rows_read if pull else 0, pull.rows_added if pull else 0, detail
-    )
+    counts = (pull.rows_read, pull.rows_added) if pull else (0, 0)
+    return Pulled(name, status, *counts, detail)
 
 
 def _capture(

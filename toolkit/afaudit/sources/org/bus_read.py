@@ -114,11 +114,8 @@ class Read:
                     self.checkpoint = response.latest_replay_id
                     return "keepalive"
                 for delivery in response.events:
-                    self._keep(
-                        Seen(
-                            delivery.event.id, delivery.replay_id, bus.published_at(delivery.event)
-                        )
-                    )
+                    event = delivery.event
+                    self._keep(Seen(event.id, delivery.replay_id, bus.published_at(event)))
                 progress()
                 if self.times and self.times[-1] >= self.started_at:
                     return "cut-off"

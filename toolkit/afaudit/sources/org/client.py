@@ -162,22 +162,19 @@ class Client:
             return self._tokens[-1]
 
     def _count(self, response: requests.Response) -> None:
-        found = re.search(
-            r"(?<![\w-])api-usage=(\d+)/(\d+)", response.headers.get("Sforce-Limit-Info", "")
-        )
+        header = response.headers.get("Sforce-Limit-Info", "")
+        found = re.search(r"(?<![\w-])api-usage=(\d+)/(\d+)", header)
         with self._lock:
             self.calls += 1
         if found:
             self.usage = used, allowed = int(found[1]), int(found[2])
             if allowed and allowed - used <= allowed * self.settings.api_reserve:
-                self._stop(
-                    OrgHalt(
-                        f"The org has used {used:,} of its {allowed:,} daily API calls, and the "
-                        "rest are left to its other integrations. Sync later, when it will go on "
-                        "from here, or lower `api_reserve`.",
-                        "API_RESERVE",
-                    )
+                message = (
+                    f"The org has used {used:,} of its {allowed:,} daily API calls, and the "
+                    "rest are left to its other integrations. Sync later, when it will go on "
+                    "from here, or lower `api_reserve`."
                 )
+                self._stop(OrgHalt(message, "API_RESERVE"))
 
     def _stop(self, reason: OrgHalt) -> None:
         self._halt = reason
@@ -199,9 +196,8 @@ class Client:
             return OrgHalt(
                 "The org's daily API calls are spent. Sync later; nothing is lost.", code
             )
-        if code == "QUERY_TIMEOUT" or re.search(
-            r"(?i)57014|(query|statement).{0,20}time(d )?out", detail
-        ):
+        is_timeout = re.search(r"(?i)57014|(query|statement).{0,20}time(d )?out", detail)
+        if code == "QUERY_TIMEOUT" or is_timeout:
             return QueryTimeout(f"{message}.", code)
         if code == "INVALID_QUERY_LOCATOR":
             return ReadInterrupted(f"{message}.", code)

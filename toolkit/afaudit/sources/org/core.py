@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import reduce
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any
 
@@ -90,15 +91,9 @@ class ObjectReader(Reader):
     def read_again(self, ids: Sequence[str], scratch: Path) -> Iterator[Path]:
         # Ids from the store go into a query, so only what is shaped like one does.
         quoted = [f"'{id}'" for id in ids if re.fullmatch(r"[a-zA-Z0-9]{15,18}", id)]
-        lists = (
-            ",".join(quoted[at : at + IDS_PER_QUERY]) for at in range(0, len(quoted), IDS_PER_QUERY)
-        )
-        statements = (soql(self.fields, self.name, f"Id IN ({id_list})") for id_list in lists)
-        return chunks(
-            self.fields,
-            (page for statement in statements for page in self._pages(statement)),
-            scratch,
-        )
+        batches = batched(quoted, IDS_PER_QUERY, strict=False)
+        queries = (soql(self.fields, self.name, f"Id IN ({','.join(batch)})") for batch in batches)
+        return chunks(self.fields, chain.from_iterable(map(self._pages, queries)), scratch)
 
     def _pages(self, statement: str) -> Iterator[list[list[Any]]]:
         paths = [field.split(".") for field in self.fields]

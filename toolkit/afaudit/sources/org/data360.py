@@ -170,16 +170,10 @@ class Data360:
         """Where the catalog cannot be read, ask for each table by its likely names."""
         catalog: Catalog = {}
         for table in (table for table in TABLES.values() if table.is_data_360):
-            names = [table.api_name] + [
-                pattern.format(spelling)
-                for name in (table.salesforce_name, *table.other_names)
-                for spelling in (
-                    name,
-                    name.replace("AiAgent", "AIAgent"),
-                    name.replace("GenAI", "GenAi"),
-                )
-                for pattern in NAME_PATTERNS
-            ]
+            names = [table.api_name]
+            for name in (table.salesforce_name, *table.other_names):
+                variants = name, name.replace("AiAgent", "AIAgent"), name.replace("GenAI", "GenAi")
+                names += [form.format(variant) for variant in variants for form in NAME_PATTERNS]
             for name in dict.fromkeys(names):
                 with suppress(Unavailable):
                     sql = f"select * from {quote(name)} limit 0"

@@ -10,6 +10,7 @@ from afaudit.sources.org.reader import Window
 
 LONGEST_TURN = timedelta(hours=1)
 HASH_DIGITS = 6
+OUTPUT_RULES = "is_error_payload task_resolution adherence calls_escalation_tool called_tool"
 
 
 def rule(name: str, argument: str) -> str:
@@ -43,10 +44,8 @@ class LeanSteps(Data360Reader):
 
     @property
     def headers(self) -> list[str]:
-        return [
-            *self.fields,
-            *(column.spellings for column in self.table.columns if column.is_computed),
-        ]
+        computed = [column.spellings for column in self.table.columns if column.is_computed]
+        return self.fields + computed
 
     def statement(self, window: Window) -> str:
         turns = self.turns
@@ -76,16 +75,7 @@ class LeanSteps(Data360Reader):
             decoded_output=rule("decoded_payload", self.column("output")),
             decoded_error=rule("decoded_payload", self.column("error")),
             is_error_text=rule("is_error_text", "afaudit_error"),
-            **{
-                name: rule(name, "afaudit_output")
-                for name in (
-                    "is_error_payload",
-                    "task_resolution",
-                    "adherence",
-                    "calls_escalation_tool",
-                    "called_tool",
-                )
-            },
+            **{name: rule(name, "afaudit_output") for name in OUTPUT_RULES.split()},
         )
 
 

@@ -69,8 +69,7 @@ class Reader(ABC):
         return list(dict.fromkeys(name for names in found for name in names))
 
     @abstractmethod
-    def statement(self, window: Window) -> str:
-        """The query that reads a window."""
+    def statement(self, window: Window) -> str: ...
 
     @abstractmethod
     def oldest(self) -> datetime | None:
@@ -92,10 +91,8 @@ def chunks(
     gathered: list[pl.DataFrame] = []
     for page in filter(None, pages):
         gathered.append(text_frame(headers, page))
-        if (
-            sum(map(len, gathered)) >= CHUNK_ROWS
-            or sum(frame.estimated_size() for frame in gathered) >= CHUNK_BYTES
-        ):
+        size = sum(frame.estimated_size() for frame in gathered)
+        if sum(map(len, gathered)) >= CHUNK_ROWS or size >= CHUNK_BYTES:
             pl.concat(gathered).write_parquet(target, compression="lz4")
             gathered.clear()
             yield target

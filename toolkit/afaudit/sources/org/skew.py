@@ -147,9 +147,8 @@ class SkewReader(Reader):
                 groups = self.client.get("query", q=self._aggregate(name, field, bounds))["records"]
             except QueryTimeout:
                 timeouts += 1
-                first, last = (
-                    self._extreme(name, field, bounds, order) for order in ("ASC", "DESC")
-                )
+                first = self._extreme(name, field, bounds, "ASC")
+                last = self._extreme(name, field, bounds, "DESC")
                 if timeouts > MOST_TIMEOUTS or first == last:
                     raise
                 middle = _midpoint(first, last)
@@ -166,9 +165,8 @@ class SkewReader(Reader):
         return soql([field, "COUNT(Id)"], name, f"{field} != null", *bounds, tail=tail)
 
     def _extreme(self, name: str, field: str, bounds: Sequence[str], order: str) -> str:
-        statement = soql(
-            [field], name, f"{field} != null", *bounds, tail=f"ORDER BY {field} {order} LIMIT 1"
-        )
+        tail = f"ORDER BY {field} {order} LIMIT 1"
+        statement = soql([field], name, f"{field} != null", *bounds, tail=tail)
         found = self.client.get("query", q=statement)["records"]
         return _checked(found[0][field])[:15] if found else ""
 
