@@ -70,7 +70,7 @@ class Findings:
 
 
 def _terms(value: Value) -> tuple[Hashable, ...]:
-    """What the evidence may hold for this value to be found."""
+    """Return the forms in which the evidence may hold this value."""
     first = value.readings[0]
     if value.kind == "date" and isinstance(first, tuple):
         return (*value.readings, ("yearless", *first[1:]))
@@ -79,8 +79,7 @@ def _terms(value: Value) -> tuple[Hashable, ...]:
     return value.readings
 
 
-def _is_no_fact(value: Value, text: str) -> bool:
-    """Whether it numbers a step, or shows what an id looks like."""
+def _is_ordinal_or_example(value: Value, text: str) -> bool:
     if value.kind == "number":
         return bool(_ORDINAL.search(text, max(0, value.start - 12), value.start))
     is_code = value.kind in ("id", "link")
@@ -120,7 +119,8 @@ class Checker:
             or (is_total and number in subject.totals)
             or ("differen" in text.lower() and arithmetic.is_gap(number, quoted, self._money))
         ):
-            self._derived += [number] * (number not in operands)
+            if number not in operands:
+                self._derived.append(number)
             return True
         return False
 
@@ -129,7 +129,7 @@ class Checker:
         return {amount for passage in self._evidence.passages for amount in passage.money}
 
     def _is_relative(self, value: Value) -> bool:
-        """Whether it is the date of a "today" or a "tomorrow" that somebody spoke of."""
+        """Whether the value is the date of a "today" or "tomorrow" that was mentioned."""
         today = self._evidence.case.sent_on
         if not today or value.kind != "date" or not 1 < today.year < 9999:
             return False
@@ -166,7 +166,7 @@ class Checker:
             )
             if is_found and not self._is_borrowed(value, terms):
                 findings.found_values += 1
-            elif _is_no_fact(value, text):
+            elif _is_ordinal_or_example(value, text):
                 pass
             elif self._follows(value, text) or self._is_relative(value):
                 findings.derived_numbers += value.kind == "number"

@@ -18,7 +18,7 @@ _FIRM_RISK = 0.9
 # Without the model: the risk of a claim that passes the checks, and of one in some doubt.
 _UNMODELLED_RISK, _DOUBTFUL_RISK = 0.1, 0.3
 _LONGEST_EVIDENCE = 600
-# A change to these leaves the risk of a given case as it was.
+# These files cannot change the risk of a given case.
 _NOT_RULES = ("evidence.py", "nli.py", "scorer.py")
 
 
@@ -45,7 +45,7 @@ def _claim(case: Case, measured: Measured, risk: float) -> Claim:
 
 
 def judge(case: Case, measurement: Measurement, fitted: model.Model) -> Assessment:
-    """The second half of `assess`, apart so that a model can be validated before it ships."""
+    """Score a measured case. It takes the model so that a new one can be validated."""
     claims = measurement.claims
     if not claims:
         return Assessment(0.0, True, (), measurement.is_english)
@@ -57,16 +57,16 @@ def judge(case: Case, measurement: Measurement, fitted: model.Model) -> Assessme
         risk = max(risks)
     # The worst claim carries the response's risk, so a flagged response always shows a reason.
     scale = risk / max(risks)
-    risks = [each * scale for each in risks]
+    risks = [claim_risk * scale for claim_risk in risks]
     risks = [
-        round(_FIRM_RISK + (1 - _FIRM_RISK) * each if claim.findings.firm else each, 6)
-        for claim, each in zip(claims, risks, strict=True)
+        round(_FIRM_RISK + (1 - _FIRM_RISK) * claim_risk if claim.findings.firm else claim_risk, 6)
+        for claim, claim_risk in zip(claims, risks, strict=True)
     ]
     judged = tuple(_claim(case, *pair) for pair in zip(claims, risks, strict=True))
     return Assessment(max(risks), max(risks) < THRESHOLD, judged, measurement.is_english)
 
 
 def assess(cases: Sequence[Case]) -> list[Assessment]:
-    """One assessment for each case, which does not depend on the others."""
+    """Assess each case independently."""
     fitted = model.shipped()
     return [judge(case, measure(case, fitted.rarity), fitted) for case in cases]

@@ -1,4 +1,4 @@
-"""What the agent had when it wrote each response. Its own words are never evidence."""
+"""Collects the evidence for each response. The agent's own words never count."""
 
 import json
 import re
@@ -61,7 +61,7 @@ class Response:
 
 
 def responses(events: Sequence[Event]) -> Iterator[Response]:
-    """Each of the agent's messages in one session, whose events are in time order."""
+    """Yield the agent's responses in one session, given its events in time order."""
     replies = [event for event in events if event.kind == "agent" and event.text]
     for message in replies:
         own = [event for event in events if message.turn and event.turn == message.turn]
@@ -69,21 +69,16 @@ def responses(events: Sequence[Event]) -> Iterator[Response]:
         said = tuple(str(reply.text) for reply in replies if reply.at_ms <= message.at_ms)
         prompt, has_tool_results = _prompt(_prompt_text(own, events, message), said)
         actions = [event for event in had if event.kind == "action"]
-        valueless = [one for one in actions if not one.is_failed and not _has_values(one.text)]
+        lacks_output = any(not call.is_failed and not _has_values(call.text) for call in actions)
         asked = [event.text for event in had if event.kind == "user" and event.text]
-        sources = [
-            *(Source("action", one.text or "", one.name or "", one.is_failed) for one in actions),
-            *(
-                Source("retrieval", one.text, one.name or "")
-                for one in had
-                if one.kind == "retrieval" and one.text
-            ),
-            *([Source("prompt", prompt)] if prompt else []),
-        ]
+        retrieved = [event for event in had if event.kind == "retrieval" and event.text]
+        sources = [Source("action", a.text or "", a.name or "", a.is_failed) for a in actions]
+        sources += [Source("retrieval", event.text or "", event.name or "") for event in retrieved]
+        if prompt:
+            sources.append(Source("prompt", prompt))
         worked = [event for event in own if event.kind in ("llm", "action")]
-        verdicts = [
-            v for one in own if one.kind == "check" for v in _VERDICT.findall(one.text or "")
-        ]
+        checks = [event.text or "" for event in own if event.kind == "check"]
+        verdicts = [verdict for text in checks for verdict in _VERDICT.findall(text)]
         yield Response(
             message=message,
             case=Case(
@@ -93,7 +88,7 @@ def responses(events: Sequence[Event]) -> Iterator[Response]:
                 datetime.fromtimestamp(message.at_ms / 1000, UTC).date(),
             ),
             is_verifiable=bool(sources and (worked or prompt))
-            and (has_tool_results or not valueless),
+            and (has_tool_results or not lacks_output),
             is_greeting=not worked and not asked and message is replies[0],
             # An ungrounded draft is retried, so the last verdict is the one on what was sent.
             salesforce_verdict=verdicts[-1] if verdicts else None,
@@ -109,8 +104,8 @@ def article_of(source: Source) -> str | None:
 
 
 def _came_before(event: Event, message: Event) -> bool:
-    is_same_turn = event.turn in (message.turn, None)
-    return event.at_ms <= message.at_ms + CLOCK_SKEW_MS * is_same_turn
+    skew = CLOCK_SKEW_MS if event.turn in (message.turn, None) else 0
+    return event.at_ms <= message.at_ms + skew
 
 
 def _has_values(output: str | None) -> bool:
@@ -118,32 +113,26 @@ def _has_values(output: str | None) -> bool:
 
 
 def _prompt_text(own: Sequence[Event], events: Sequence[Event], message: Event) -> str:
-    """From the turn's last model call, or else from the Trust Layer's record of that call."""
+    """Return the prompt of the turn's last model call, or the Trust Layer's copy."""
     call = next((event for event in own if event.kind == "llm"), None)
     if call and call.text:
         return call.text
     began = min((event.at_ms for event in own), default=None)
-    records = [one for one in events if one.kind == "gateway" and one.text]
+    records = [event for event in events if event.kind == "gateway" and event.text]
     # A record is stamped when it is written, which can be well after the call.
-    linked = [one for one in records if call and one.id == call.id]
-    timely = [
-        one
-        for one in records
-        if began is not None and one.at_ms >= began and _came_before(one, message)
-    ]
-    return str((linked or timely)[-1].text) if linked or timely else ""
+    linked = [event for event in records if call and event.id == call.id]
+    later = [event for event in records if began is not None and event.at_ms >= began]
+    found = linked or [event for event in later if _came_before(event, message)]
+    return str(found[-1].text) if found else ""
 
 
 def _prompt(text: str, replies: tuple[str, ...]) -> tuple[str, bool]:
-    """A prompt without the agent's words, and whether it holds the results of actions."""
+    """Return the prompt without the agent's words, and whether it has tool results."""
     prompt, has_tool_results = _without_agent_turns(text)
     for reply in replies:
         if len(reply) >= SHORTEST_REMOVED_REPLY:
-            for form in (
-                reply,
-                json.dumps(reply)[1:-1],
-                json.dumps(reply, ensure_ascii=False)[1:-1],
-            ):
+            escaped = (json.dumps(reply)[1:-1], json.dumps(reply, ensure_ascii=False)[1:-1])
+            for form in (reply, *escaped):
                 prompt = prompt.replace(form, " ")
     return prompt.strip(), has_tool_results
 
@@ -158,7 +147,7 @@ def _without_agent_turns(text: str) -> tuple[str, bool]:
         messages = (
             parse(listed) if isinstance(listed, str) else listed or ([] if is_runtime else None)
         )
-    if not isinstance(messages, list) or not all(isinstance(one, dict) for one in messages):
+    if not isinstance(messages, list) or not all(isinstance(message, dict) for message in messages):
         return _AGENT_LINES.sub(" ", text), False
     roles = [str(message.get("role")).lower() for message in messages]
     kept = [
@@ -166,6 +155,5 @@ def _without_agent_turns(text: str) -> tuple[str, bool]:
         for role, message in zip(roles, messages, strict=True)
         if role not in AGENT_ROLES
     ]
-    return "\n\n".join(_AGENT_LINES.sub(" ", part) for part in kept), bool(
-        {"tool", "function"} & {*roles}
-    )
+    prompt = "\n\n".join(_AGENT_LINES.sub(" ", part) for part in kept)
+    return prompt, "tool" in roles or "function" in roles

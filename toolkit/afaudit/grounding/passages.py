@@ -36,7 +36,7 @@ class Passage:
     is_negated: bool = False
     is_record: bool = False
     parent: Passage | None = None
-    # Its position in its document.
+    # The index in the document.
     place: int = 0
     # Each id of a record, with the key that holds it.
     ids: tuple[tuple[str, Hashable], ...] = ()
@@ -68,7 +68,7 @@ class Document:
     # Neighbouring stems, and runs of three words as written.
     pairs: set[tuple[str, str]] = field(default_factory=set)
     triples: set[tuple[str, str, str]] = field(default_factory=set)
-    # By the last word of the key.
+    # Switches by the last word of their key.
     switches: dict[str, list[Switch]] = field(default_factory=dict)
     # The last words of keys that hold some other text: "backlight" may be "none" or "white".
     options: set[str] = field(default_factory=set)
@@ -95,7 +95,7 @@ def _key(key: str) -> _Key:
     joined = [stem("".join(parts[-2:]))] if len(parts) > 1 else []
     is_compound = bool(joined) and (len(parts[-1]) < 3 or not stem(parts[-1]))
     return _Key(
-        frozenset(words + joined * is_compound),
+        frozenset(words + joined if is_compound else words),
         tuple(joined if is_compound else words[-1:]),
         not _MONEY_KEYS.isdisjoint(words),
         "cents" in parts,
@@ -121,7 +121,7 @@ def _record(text: str) -> object:
 
 @lru_cache(maxsize=2048)
 def _parts(text: str) -> tuple[list[str], list[str], list[Value]]:
-    """A prompt differs from turn to turn, but most of its sentences do not."""
+    """Tokenise a sentence. This is cached because prompts repeat most sentences."""
     written = tokens(text)
     return written, list(filter(None, map(stem, written))), find_values(text)
 
@@ -158,7 +158,7 @@ def _add_prose(document: Document, text: str, parent: Passage | None = None) -> 
 
 
 def _add_field(document: Document, passage: Passage, name: str, value: object, under: str) -> str:
-    """Returns the field as it is shown to a reviewer."""
+    """Index a field, and return it as shown to a reviewer."""
     key = _key(name)
     state = _SWITCHES.get(value.lower(), value) if isinstance(value, str) else value
     if state is None or isinstance(state, bool):
@@ -171,13 +171,14 @@ def _add_field(document: Document, passage: Passage, name: str, value: object, u
     passage.words |= key.words
     if isinstance(value, str):
         words = _add_text(document, passage, value, name)
-        passage.words |= stem_set(REGIONS[value]) if value in REGIONS else set()
+        if value in REGIONS:
+            passage.words |= stem_set(REGIONS[value])
         if key.is_status:
             passage.status = value
         elif value[:1].isupper() and value.replace(" ", "").isalpha() and len(passage.names) < 50:
             passage.names += (frozenset(words),)
         if key.weekday is not None:
-            times = {each.readings[0] for each in find_values(value) if each.kind == "time"}
+            times = {found.readings[0] for found in find_values(value) if found.kind == "time"}
             document.hours.setdefault(key.weekday, set()).update(times)
     elif isinstance(value, int | float) and not isinstance(value, bool):
         if not abs(value) < 1e30:
@@ -247,5 +248,5 @@ _read_cached = lru_cache(maxsize=128)(_read)
 
 
 def read(text: str) -> Document:
-    """Prompts and earlier turns come again and again, so the result is shared: do not change it."""
+    """Parse a source. The result is cached and shared, so do not change it."""
     return _read_cached(text) if len(text) < 50_000 else _read(text)

@@ -73,7 +73,8 @@ def stem(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     for _ in range(2):
         for ending in _ENDINGS:
-            if word.endswith(ending) and len(word) - len(ending) >= 3 + (ending[:2] in "er al"):
+            shortest = 4 if ending in ("ally", "ers", "er", "al", "e") else 3
+            if word.endswith(ending) and len(word) - len(ending) >= shortest:
                 word = word.removesuffix(ending)
                 break
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word.isalpha() else word
@@ -92,12 +93,12 @@ def stem_set(text: str) -> frozenset[str]:
 
 
 def key_words(key: str) -> list[str]:
-    """`deliveryDate` and `delivery_date` are both "delivery" and "date"."""
+    """Split `deliveryDate` or `delivery_date` into "delivery" and "date"."""
     return tokens(_CAMEL_JOINT.sub(" ", key))
 
 
 def names(sentence: str) -> list[str]:
-    """The stems of the words whose capital letter is not explained by their place."""
+    """Return the stems of words that are capitalised other than by position."""
     found = []
     for match in _CAPITALISED.finditer(sentence):
         word, start = match[0], match.start()

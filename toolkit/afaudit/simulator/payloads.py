@@ -26,11 +26,8 @@ def llm(
         response = {"gen_ai.output.messages": [{"role": "assistant", "content": reply, **calls}]}
         return topic.lower(), json.dumps(request), json.dumps(response)
     write = repr if dialect == "python" else json.dumps
-    return (
-        "AiCopilot__ReactTopicPrompt",
-        write({"messages": messages}),
-        write({"llmResponse": reply}),
-    )
+    texts = write({"messages": messages}), write({"llmResponse": reply})
+    return "AiCopilot__ReactTopicPrompt", *texts
 
 
 def action(
@@ -41,7 +38,7 @@ def action(
     result: dict[str, Any],
     error: str | None = None,
 ) -> Payloads:
-    """A failure shows only in the output, never in the step's error text."""
+    """Build an action step. A failure shows only in its output."""
     status = "error" if error else "success"
     if dialect == "script_without_values":
         keys = {"mgr.tool.argument_keys": list(arguments)}

@@ -14,9 +14,8 @@ def write_fallbacks(rows: Rows, trace: Trace) -> None:
     for turn in trace.conversation.turns:
         if turn.failure not in (None, "llm_outage"):
             continue
-        depth = (
-            rows.random.choice((2, 2, 3, 3, 4) if turn.is_served else (3,)) if turn.failure else 1
-        )
+        depths = (2, 2, 3, 3, 4) if turn.is_served else (3,)
+        depth = rows.random.choice(depths) if turn.failure else 1
         chain = {"session_id": trace.session_id, "correlation_id": rows.uuid()}
         for place, tier in enumerate(TIERS[:depth], start=1):
             is_success = place == depth and (turn.is_served or not turn.failure)
@@ -25,7 +24,7 @@ def write_fallbacks(rows: Rows, trace: Trace) -> None:
                 "a03",
                 tier=tier,
                 is_success=str(is_success).lower(),
-                is_context_passed=str(not trace.meets("lost_context", 0.7)).lower(),
+                is_context_passed=str(not trace.injects("lost_context", 0.7)).lower(),
                 occurred_at=turn.at + place,
                 **chain,
             )
@@ -34,7 +33,7 @@ def write_fallbacks(rows: Rows, trace: Trace) -> None:
 def write_breaker(
     rows: Rows, scenario: Scenario, agent: str, calls: list[tuple[float, bool]]
 ) -> None:
-    """Each call that an open breaker lets through is a trial, which it logs first as HalfOpen."""
+    """Log a breaker's states. Each trial call is logged first as HalfOpen."""
 
     def log(state: str, at: float) -> None:
         rows.add_record("breaker_log", "a04", service=agent, state=state, occurred_at=at)

@@ -39,11 +39,10 @@ class Trace:
         self.rows, self.random = rows, rows.random
         self.scenario, self.conversation = scenario, conversation
         self.prompt = dialogue.prompt(self.random, scenario.prompt_characters)
-        self.slowness = (
-            1
-            + 0.6 * (conversation.is_new_version and "slower_release" in scenario.defects)
-            + scenario.progress(conversation.at) * ("creeping_latency" in scenario.defects)
-        )
+        is_slower = conversation.is_new_version and "slower_release" in scenario.defects
+        self.slowness = 1.6 if is_slower else 1.0
+        if "creeping_latency" in scenario.defects:
+            self.slowness += scenario.progress(conversation.at)
         self.dialect = conversation.agent.dialect
         self.session_id = rows.uuid()
         self.work_item_id = NOTHING if conversation.is_test else rows.record_id("0Mw")
@@ -56,7 +55,7 @@ class Trace:
         # When each call to the model began, and whether it failed.
         self.model_calls: list[tuple[float, bool]] = []
 
-    def meets(self, defect: Defect, share: float) -> bool:
+    def injects(self, defect: Defect, share: float) -> bool:
         return defect in self.scenario.defects and self.random.random() < share
 
     def write(self) -> None:
@@ -73,7 +72,6 @@ class Trace:
         self._interaction("TURN", NOTHING, self.clock)
 
     def _register(self) -> None:
-        """Write the session and its participants."""
         is_test = self.conversation.is_test
         self.rows.add(
             "sessions",
@@ -83,13 +81,9 @@ class Trace:
             messaging_session_id=self.work_item_id,
             **self.session_columns,
         )
+        agent_version = "v4" if self.conversation.is_new_version else "v3"
         for role, agent, version, participant_id in (
-            (
-                "AGENT",
-                self.conversation.agent.name,
-                f"v{3 + self.conversation.is_new_version}",
-                payloads.PLANNER_ID,
-            ),
+            ("AGENT", self.conversation.agent.name, agent_version, payloads.PLANNER_ID),
             ("USER", NOTHING, NOTHING, self.rows.record_id("0PA")),
         ):
             self.rows.add(
@@ -109,7 +103,7 @@ class Trace:
         words = dialogue.exchange(
             self.random, topic, turn.at, self.conversation.agent.ungrounded_rate
         )
-        if self.meets("unmasked_cards", 0.02):
+        if self.injects("unmasked_cards", 0.02):
             words = replace(words, question=f"{words.question} My card is 4111 1111 1111 1111.")
         self._hear(words.question, turn.at)
         name, request, response = payloads.llm(
@@ -126,10 +120,12 @@ class Trace:
     def _answer(self, turn: Turn, words: dialogue.Exchange) -> None:
         topic = self.conversation.topic
         call = (self.dialect, topic, words.action, words.arguments, words.record)
-        if not turn.failure and self.meets("skewed_account", 0.08):
+        if not turn.failure and self.injects("skewed_account", 0.08):
             self._list_cases(is_large=self.random.random() < 0.5)
-        for _ in range(7 * (not turn.failure and self.meets("retry_loop", 0.02))):
-            self._step("ACTION_STEP", payloads.action(*call, "Could not parse: invalid JSON"), 0.5)
+        if not turn.failure and self.injects("retry_loop", 0.02):
+            failed = payloads.action(*call, "Could not parse: invalid JSON")
+            for _ in range(7):
+                self._step("ACTION_STEP", failed, 0.5)
         if turn.is_retried:
             self._step("ACTION_STEP", payloads.action(*call, "Read timed out"), 1)
         error = ACTION_ERRORS.get(turn.failure or "")
@@ -164,7 +160,7 @@ class Trace:
         self._step("ACTION_STEP", payloads.action(*call, {"cases": cases}), 4 if is_large else 0.5)
 
     def _hand_off(self) -> str:
-        """Ask for a person, and give the reason with which the session ends."""
+        """Ask for a person, and return the session's end reason."""
         handoff = self.conversation.handoff
         self._hear("I'd like to talk to a person.", self.conversation.handoff_at)
         self._say("Output", "One moment while I find someone.")
@@ -250,7 +246,7 @@ class Trace:
         if self.conversation.is_test:
             return
         self.clock += 0 if bot_id else 5
-        wait = self.random.uniform(1, 90) + 400 * self.meets("slow_pickup", 0.5)
+        wait = self.random.uniform(1, 90) + (400 if self.injects("slow_pickup", 0.5) else 0)
         self.rows.add(
             "agent_work",
             id=self.rows.record_id("0Bz"),

@@ -48,7 +48,7 @@ class TestCase:
 
 
 def is_run_eval(test: Json) -> bool:
-    """Other tools' results have the same keys, but not these outputs."""
+    """Tell run-eval results from other tools' results with the same keys."""
     match test["outputs"]:
         case [{"type": str(type_)}, *_]:
             return type_.startswith("agent.")
@@ -60,9 +60,8 @@ def is_run_eval(test: Json) -> bool:
 def from_run_eval(tests: list[Json], saved_at: datetime) -> list[TestCase]:
     cases = [_run_eval_case(test, saved_at) for test in tests]
     # A test that never asked for the agent's state does not say whose it is, but its run does.
-    known = {(case.conversation.agent, case.conversation.version) for case in cases} - {
-        (None, None)
-    }
+    known = {(case.conversation.agent, case.conversation.version) for case in cases}
+    known.discard((None, None))
     if len(known) == 1:
         for case in cases:
             ((case.conversation.agent, case.conversation.version),) = known
@@ -85,7 +84,7 @@ def _run_eval_case(test: Json, saved_at: datetime) -> TestCase:
     state = next((state for _, state in reversed(exchanges) if state), {})
     properties, context = state.get("sessionProperties") or {}, state.get("sessionContext") or {}
     id = next((output["session_id"] for output in outputs if output.get("session_id")), None)
-    id = id or properties.get("sessionId") or _made_up_id(test)
+    id = id or properties.get("sessionId") or _stable_id(test)
     turns = list(_run_eval_turns(id, exchanges, state, _created_at(id) or saved_at))
     checks = [
         (str(check.get("id")), check.get("is_pass") is True)
@@ -105,7 +104,7 @@ def _run_eval_case(test: Json, saved_at: datetime) -> TestCase:
 def _run_eval_turns(
     session_id: str, exchanges: list[tuple[Json, Json]], last_state: Json, clock: datetime
 ) -> Iterator[Turn]:
-    """Only a turn that a state follows has steps. The others have just a reply and its duration."""
+    """Yield the turns. Only those followed by a `get_state` have steps."""
     history = last_state.get("conversationHistory") or ()
     asked = [item for item in history if item.get("interactionMessageType") == "user"]
     for place, (sent, state) in enumerate(exchanges):
@@ -160,16 +159,16 @@ def _flat(groups: list[Any] | None) -> list[Json]:
 
 
 def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
-    """Cases that have not finished are left out."""
+    """Convert Testing Center's finished cases."""
     cases = []
     for number, test in enumerate(tests, start=1):
         results = test["testResults"] or []
         if any(part.get("status", "COMPLETED") not in FINISHED for part in (test, *results)):
             continue
-        made, suite = test.get("generatedData") or {}, run.get("subjectName")
+        generated, suite = test.get("generatedData") or {}, run.get("subjectName")
         name = f"{suite or 'case'} #{test.get('testNumber', number)}"
         started_at = from_iso(test.get("startTime") or run["startTime"])
-        id = made.get("sessionId") or _made_up_id([name, run.get("startTime"), started_at])
+        id = generated.get("sessionId") or _stable_id([name, run.get("startTime"), started_at])
         has_run = test.get("status", "COMPLETED") == "COMPLETED"
         # A check that was given nothing to expect is skipped, yet its result says FAILURE.
         checks = [
@@ -178,24 +177,22 @@ def from_testing_center(tests: list[Json], run: Json) -> list[TestCase]:
             if (check.get("result") or check.get("status", "COMPLETED") != "COMPLETED")
             and not str(check.get("errorMessage")).startswith("Skip metric")
         ]
-        question, answer = (
-            text and unescaped(text)
-            for text in (
-                (test.get("inputs") or {}).get("utterance"),
-                made.get("generatedResponse") or made.get("outcome"),
-            )
+        question = (test.get("inputs") or {}).get("utterance")
+        answer = generated.get("generatedResponse") or generated.get("outcome")
+        question, answer = question and unescaped(question), answer and unescaped(answer)
+        turn = _untimed_turn(
+            id, started_at, generated.get("topic"), question, answer, has_run=has_run
         )
-        turn = _untimed_turn(id, started_at, made.get("topic"), question, answer, has_run=has_run)
         conversation = Conversation(id, suite, TESTING_CENTER, [turn])
         cases.append(TestCase(conversation, name, checks if has_run else [(COULD_NOT_RUN, False)]))
     return cases
 
 
 def from_studio(tests: list[Json], run: Json, saved_at: datetime) -> list[TestCase]:
-    """Agentforce Studio's results name no agent, session or time."""
+    """Convert Agentforce Studio's results, which name no agent, session or time."""
     cases = []
     for test in tests:
-        id = _made_up_id([run.get("runId") or tests, test["testNumber"]])
+        id = _stable_id([run.get("runId") or tests, test["testNumber"]])
         said = json.loads(test.get("subjectResponse") or "{}")
         verdicts = (
             (scorer["scorerName"], json.loads(scorer.get("scorerResponse") or "{}").get("status"))
@@ -217,7 +214,7 @@ def _untimed_turn(
     *,
     has_run: bool = True,
 ) -> Turn:
-    """A case's times include its wait in the run's queue, so they say nothing of the reply.
+    """Make a turn with no duration, since a case's times include its wait in the queue.
 
     A case that could not run gets no step, which leaves its conversation incomplete.
     """
@@ -235,7 +232,7 @@ def _add_messages(turn: Turn, question: str | None, answer: str | None) -> None:
 
 
 def _created_at(session_id: str) -> datetime | None:
-    """A session id is usually a version 7 UUID, which holds the time at which it was made."""
+    """Return the time in a session id, if it is a version 7 UUID."""
     try:
         uuid = UUID(session_id)
     except ValueError:
@@ -243,7 +240,7 @@ def _created_at(session_id: str) -> datetime | None:
     return from_epoch_ms(uuid.time) if uuid.version == 7 else None
 
 
-def _made_up_id(identity: object) -> str:
-    """For a case with no session: the same id each time that it is imported."""
+def _stable_id(identity: object) -> str:
+    """Make a stable id for a case with no session."""
     digest = sha256(json.dumps(identity, sort_keys=True, default=str).encode())
     return f"test-{digest.hexdigest()[:24]}"

@@ -37,7 +37,8 @@ class Batch:
 
 
 def schema_of(database: Database, path: Path) -> frozendict[str, str]:
-    described = database.rows(query("sources/columns"), path=literal_path(path))
+    sql = "describe from read_parquet($path, hive_partitioning = false)"
+    described = database.rows(sql, path=literal_path(path))
     return frozendict((column["column_name"], column["column_type"]) for column in described)
 
 
@@ -60,7 +61,7 @@ def make_batch(
 
 
 def text_frame(headers: Sequence[str], rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
-    """Every value as text, as it would be in an export."""
+    """Make a frame with every value as text, as in an export."""
     columns = zip(headers, zip(*rows, strict=True), strict=True)
     return pl.DataFrame([pl.Series(name, _texts(values), pl.String) for name, values in columns])
 

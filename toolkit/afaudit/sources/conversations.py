@@ -1,4 +1,4 @@
-"""Conversations that were saved as trees, as the rows of the five trace tables."""
+"""Flattens conversations into rows of the five trace tables."""
 
 import json
 import re
@@ -74,7 +74,7 @@ class Turn:
 
 @dataclass
 class Conversation:
-    """Every id in it starts with its own and a colon, by which the store knows where it is from."""
+    """A session whose ids all start with `<id>:`, which tells the store their origin."""
 
     id: str
     agent: str | None
@@ -109,7 +109,7 @@ def from_iso(text: str) -> datetime:
 
 
 def trace_rows(conversations: Iterable[Conversation]) -> dict[Table, list[dict[str, Any]]]:
-    """Under Salesforce's names for the columns."""
+    """Return each table's rows under Salesforce's column names."""
     tables: dict[Table, list[dict[str, Any]]] = defaultdict(list)
     headers: dict[str, list[str]] = {}
     for conversation in conversations:
@@ -121,19 +121,20 @@ def trace_rows(conversations: Iterable[Conversation]) -> dict[Table, list[dict[s
     return tables
 
 
-def _rows(one: Conversation) -> Iterator[tuple[Table, dict[str, Any]]]:
-    start = {"started_at": min(turn.started_at for turn in one.turns)}
-    session = {"channel": one.channel, "messaging_session_id": one.messaging_session_id}
-    yield traces.SESSIONS, {"id": one.id, "org_id": one.org_id, **start, **session}
-    if one.agent:
-        agent = {"role": "AGENT", "agent": one.agent, "version": one.version}
-        yield traces.PARTICIPANTS, {"id": f"{one.id}:agent", "session_id": one.id, **start, **agent}
-    for turn in one.turns:
+def _rows(session: Conversation) -> Iterator[tuple[Table, dict[str, Any]]]:
+    id = session.id
+    start = {"started_at": min(turn.started_at for turn in session.turns)}
+    links = {"channel": session.channel, "messaging_session_id": session.messaging_session_id}
+    yield traces.SESSIONS, {"id": id, "org_id": session.org_id, **start, **links}
+    if session.agent:
+        agent = {"role": "AGENT", "agent": session.agent, "version": session.version}
+        yield traces.PARTICIPANTS, {"id": f"{id}:agent", "session_id": id, **start, **agent}
+    for turn in session.turns:
         times = {"started_at": turn.started_at, "ended_at": turn.ended_at}
         kind = {"type": turn.type, "topic_api_name": turn.topic}
-        yield traces.INTERACTIONS, {"id": turn.id, "session_id": one.id, **kind, **times}
+        yield traces.INTERACTIONS, {"id": turn.id, "session_id": id, **kind, **times}
         for message in turn.messages:
-            parents = {"session_id": one.id, "interaction_id": turn.id}
+            parents = {"session_id": id, "interaction_id": turn.id}
             yield traces.MESSAGES, parents | _renamed(message, text="content")
         for step in turn.steps:
             yield traces.STEPS, {"interaction_id": turn.id} | _renamed(step, name="api_name")

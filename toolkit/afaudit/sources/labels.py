@@ -1,4 +1,4 @@
-"""The labels that a report shows, where they are more than the API's names with spaces."""
+"""Report labels that differ from API names by more than spaces."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ def are_labels(headers: Sequence[str]) -> bool:
 
 @cache
 def labelled(table: Table) -> Table:
-    """The same table, whose columns also answer to their labels."""
+    """Return the table with its labels added as column spellings."""
 
     headings = {column.spellings.split("|")[0]: column.labels for column in table.columns}
 
@@ -27,11 +27,9 @@ def labelled(table: Table) -> Table:
             labels.append(usual.removesuffix("Id"))
         return "|".join([spellings, *filter(None, labels)])
 
-    return replace(
-        table,
-        columns=tuple(replace(one, spellings=widened(one.spellings)) for one in table.columns),
-        signature=tuple("|".join(map(widened, one.split("|"))) for one in table.signature),
-    )
+    columns = (replace(column, spellings=widened(column.spellings)) for column in table.columns)
+    signature = ("|".join(map(widened, names.split("|"))) for names in table.signature)
+    return replace(table, columns=tuple(columns), signature=tuple(signature))
 
 
 def picklists(table: Table) -> dict[str, tuple[str, ...]]:

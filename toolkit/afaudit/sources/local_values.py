@@ -1,4 +1,4 @@
-"""Times, numbers and picklists as a report or Excel writes them, put into the API's form."""
+"""Converts a report's or Excel's times, numbers and picklists to the API's form."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -18,7 +18,7 @@ CLOCKS = ("%I:%M %p", "%H:%M", "%I:%M:%S %p", "%H:%M:%S", "%I:%M:%S.%f %p", "%H:
 
 
 class LocalValues:
-    """One file's. An order or a mark is taken from the file only where a value proves it."""
+    """Converts one file, inferring a date order or decimal mark only if a value proves it."""
 
     def __init__(self, database: Database, table: Table, rows: Rows, options: Options) -> None:
         self.database, self.table, self.rows, self.options = database, table, rows, options
@@ -29,7 +29,7 @@ class LocalValues:
         self.values: dict[str, object] = {"path": literal_path(rows.parquet)}
 
     def rewrite(self, target: Path) -> Path:
-        """The rows in the API's form. What cannot be put so is left for the load to name."""
+        """Write the converted rows. Unreadable values are left for the load to report."""
         self.database.run(query("sources/local_kinds"))
         self._require_ids()
         is_local = self._times()
@@ -42,14 +42,14 @@ class LocalValues:
         return target
 
     def _require_ids(self) -> None:
-        """Totals are known by their English words, so any others must not pass for records."""
+        """Refuse rows with no id, since they may be totals in another language."""
         key = self.table.columns[0]
         headers = spelled(key.spellings, self.headers)[:1]
         if key.kind == "record_id" and labels.are_labels(headers):
             found = self._survey("local_ids", headers)
             if found and found["cell"]:
                 problem = "is not a record id. Export the report as Details Only"
-                raise self._doubt(found["cell"] | {"header": headers[0]}, problem)
+                raise self._bad_cell(found["cell"] | {"header": headers[0]}, problem)
 
     def _times(self) -> bool:
         headers = self._of_kind("time")
@@ -66,7 +66,8 @@ class LocalValues:
         if not self.options.timezone:
             problems.append("has no time zone. Name the zone that it is in with --timezone")
         if problems:
-            raise self._doubt(found["orderless"] or found["example"], ". It also ".join(problems))
+            cell = found["orderless"] or found["example"]
+            raise self._bad_cell(cell, ". It also ".join(problems))
         dates = (*DATES[order], *PLAIN_DATES)
         self.values["forms"] = [" ".join(form) for form in product(dates, CLOCKS)]
         self._change(headers, "iso_time({}, $forms)")
@@ -90,7 +91,7 @@ class LocalValues:
         mark = self.options.decimal or (proven[0] if len(proven) == 1 else None)
         if not mark and found["doubtful"]:
             problem = "could be thousands or a fraction. Name the decimal mark with --decimal"
-            raise self._doubt(found["doubtful"], f"{problem} point or comma")
+            raise self._bad_cell(found["doubtful"], f"{problem} point or comma")
         self._change(headers, "from_comma({})" if mark == "comma" else "from_point({})")
 
     def _picklists(self) -> None:
@@ -103,7 +104,7 @@ class LocalValues:
 
     def _of_kind(self, kind: str) -> list[str]:
         columns = [column for column in self.table.columns if column.kind == kind]
-        return [header for one in columns for header in spelled(one.spellings, self.headers)]
+        return [header for column in columns for header in spelled(column.spellings, self.headers)]
 
     def _survey(self, name: str, headers: Sequence[str], **values: object) -> Row | None:
         if not headers:
@@ -112,9 +113,9 @@ class LocalValues:
         return self.database.row(survey, path=self.values["path"], **values)
 
     def _change(self, headers: Sequence[str], call: str) -> None:
-        self.changes += [f"{call.format(quote(one))} as {quote(one)}" for one in headers]
+        self.changes += [f"{call.format(quote(header))} as {quote(header)}" for header in headers]
 
-    def _doubt(self, cell: Row, problem: str) -> BadFile:
+    def _bad_cell(self, cell: Row, problem: str) -> BadFile:
         return BadFile(
             f"{self.rows.origin}, row {cell['row']}, column {cell['header']}: {cell['value']!r} "
             f"{problem}. Nothing was loaded."

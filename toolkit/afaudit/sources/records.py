@@ -1,4 +1,4 @@
-"""Children per parent in exports of any object. The counts are kept, and the records are not."""
+"""Counts children per parent in exports of any object. Records are not kept."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,6 +15,7 @@ from afaudit.tables import spelled
 KEPT_ABOVE = 50
 # These point at a few rows by design, and lock none of them.
 NO_PARENTS = ("recordtypeid", "createdbyid", "lastmodifiedbyid", "pricebook2id")
+_ID = "^ *[a-zA-Z0-9]{15}([a-zA-Z0-9]{3})? *$"
 STANDARD_OBJECTS = {
     **{"001": "Account", "003": "Contact", "006": "Opportunity", "500": "Case", "00Q": "Lead"},
     **{"00T": "Task", "00U": "Event", "801": "Order", "802": "OrderItem", "02i": "Asset"},
@@ -29,8 +30,6 @@ USUAL_CASE = {
 
 @dataclass(frozen=True, order=True)
 class Export:
-    """One file of an object's records."""
-
     saved_at: datetime
     origin: str
     parquet: Path
@@ -57,7 +56,6 @@ def field_name(header: str) -> str:
 
 
 def lookups(headers: Iterable[str]) -> list[str]:
-    """Those that may be lookups, going by their names."""
     return [
         header
         for header in headers
@@ -68,16 +66,16 @@ def lookups(headers: Iterable[str]) -> list[str]:
 
 def may_be_records(headers: Sequence[str]) -> bool:
     named = lookups(headers)
-    return bool(named and spelled("Id", headers)) or sum(" " in one for one in named) > 1
+    return bool(named and spelled("Id", headers)) or sum(" " in name for name in named) > 1
 
 
 def id_header(database: Database, parquet: Path, headers: Sequence[str]) -> str | None:
-    """A report calls it `Contact ID`, like a lookup. But it is in every row, and never twice."""
+    """Find the id column. A report names it like a lookup, but it is unique."""
     if plain := [header for header in headers if header.strip().lower() == "id"]:
         return plain[0]
     for header in lookups(headers):
-        unique = query("sources/is_unique", field=quote(header))
-        if " " in header and database.row(unique, path=literal_path(parquet))["is_unique"]:
+        unique = f"select count(distinct {quote(header)}) = count(*) as ok from read_parquet($path)"
+        if " " in header and database.row(unique, path=literal_path(parquet))["ok"]:
             return header
     return None
 
@@ -89,10 +87,11 @@ def id_prefix(database: Database, parquet: Path, header: str) -> str | None:
 
 
 def object_name(database: Database, prefix: str, parquet: Path, file: Path) -> str:
-    """From the ids, else from the mark that the API or Inspector leaves, else the file's name."""
+    """Name the object from its id prefix, its type column or the file's name."""
     if prefix in STANDARD_OBJECTS:
         return STANDARD_OBJECTS[prefix]
-    for row in database.rows(query("sources/first_row"), path=literal_path(parquet)):
+    first_row = "from read_parquet($path, hive_partitioning = false) limit 1"
+    for row in database.rows(first_row, path=literal_path(parquet)):
         marks = f"{row.get('attributes')} {row.get('_')}"
         if marked := re.search(r"""type["']: ?["'](\w+)|\[(\w+)\]$""", marks):
             return marked[1] or marked[2]
@@ -102,7 +101,7 @@ def object_name(database: Database, prefix: str, parquet: Path, file: Path) -> s
 
 def count_parents(database: Database, exports: Sequence[Export], target: Path) -> list[str]:
     """Count one object's files, given oldest first. Returns the fields that were lookups."""
-    names = {key: field_name(header) for one in exports for key, header in one.fields.items()}
+    names = {key: field_name(header) for export in exports for key, header in export.fields.items()}
     database.run(query("sources/small_memory"))
     database.run(query("staging/shared_rules"))
     database.run(query("staging/kinds"))
@@ -116,7 +115,7 @@ def count_parents(database: Database, exports: Sequence[Export], target: Path) -
     counted: list[str] = []
     settled: list[int] = []
     for key, name in names.items():
-        has_ids = database.rows(query("sources/any_id", field=quote(key)))
+        has_ids = database.rows(f"select 1 from exported where {quote(key)} ~ $id limit 1", id=_ID)
         if not has_ids and key not in USUAL_CASE:
             continue
         files = [number for number, export in enumerate(exports, 1) if key in export.fields]
@@ -138,7 +137,7 @@ def count_parents(database: Database, exports: Sequence[Export], target: Path) -
             kept_above=KEPT_ABOVE,
             observed_at=exports[-1].saved_at,
         )
-    database.run(query("sources/save_counts"), target=str(target))
+    database.run("copy counts to $target (format parquet)", target=str(target))
     return counted
 
 

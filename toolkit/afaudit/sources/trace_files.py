@@ -45,7 +45,7 @@ class TraceFiles:
         self.paths.append(path)
         if strays := len(documents.values) - sum(map(len, by_kind.values())):
             self.remarks.warnings.append(f"{path}: entries left out as no trace or test: {strays}.")
-        with _shaped(path):
+        with _malformed_as_bad_file(path):
             for document in by_kind["otel"]:
                 self._add_export(document, path)
             for document in by_kind["preview"]:
@@ -64,10 +64,9 @@ class TraceFiles:
     def tables(self) -> Iterator[tuple[Table, list[dict[str, Any]]]]:
         for table, rows in trace_rows(self.exported).items():
             # What the export does not say of a session is unknown, which is not the same as none.
-            unknown = [name for name in rows[0] if all(row[name] is None for row in rows)]
-            for name in unknown if table is traces.SESSIONS else ():
-                for row in rows:
-                    del row[name]
+            if table is traces.SESSIONS:
+                unknown = [name for name in rows[0] if all(row[name] is None for row in rows)]
+                rows = [{name: row[name] for name in row if name not in unknown} for row in rows]
             yield table, rows
         previews = [*self.previews.conversations(), *(case.conversation for case in self.tests)]
         if previews:
@@ -83,16 +82,16 @@ class TraceFiles:
 
     def _add_export(self, document: dict[str, Any], path: Path) -> None:
         found = list(otel.conversations(document))
-        self.exported += [one for one, _ in found if one.turns]
-        if not any(one.turns for one, _ in found):
+        self.exported += [session for session, _ in found if session.turns]
+        if not any(session.turns for session, _ in found):
             self.remarks.skip(path, "it has no turns yet; export the session again later")
         elif unused := sum(unused for _, unused in found):
             self.remarks.notes.append(f"{path}: spans left out as no turn or step: {unused}.")
 
 
 @contextmanager
-def _shaped(origin: Path) -> Iterator[None]:
-    """A trace has no schema to check, so a wrong shape shows as it is walked."""
+def _malformed_as_bad_file(origin: Path) -> Iterator[None]:
+    """Report errors from walking a malformed trace as BadFile."""
     try:
         yield
     except KeyError as error:

@@ -19,7 +19,7 @@ MOST_LABELS = 5000
 
 @dataclass(frozen=True)
 class Stratum:
-    """How many responses it has, and the sampling weight of each that was labelled."""
+    """A stratum's size, and the sampling weight of each labelled response."""
 
     size: float
     right: tuple[float, ...] = ()
@@ -34,29 +34,32 @@ class Estimate:
 
 
 def error_share(round_: int) -> float:
-    """What this look at the labels may spend. Over any number of rounds it sums to ERROR_RATE."""
+    """Return this round's alpha. Over all rounds they sum to ERROR_RATE."""
     return ERROR_RATE / (round_ * (round_ + 1))
 
 
 def estimate(strata: Sequence[Stratum], round_: int) -> Estimate | None:
-    """A stratum with no label could be all wrong or all right, and the bounds allow for both."""
-    labelled = [one for one in strata if one.right or one.wrong]
+    """Estimate accuracy. An unlabelled stratum may be all wrong or all right."""
+    labelled = [stratum for stratum in strata if stratum.right or stratum.wrong]
     if not labelled:
         return None
-    known = sum(one.size for one in labelled) / sum(one.size for one in strata)
+    known = sum(stratum.size for stratum in labelled) / sum(stratum.size for stratum in strata)
     found = _estimate(labelled, error_share(round_))
     return Estimate(found.value, found.low * known, min(1, found.high * known + (1 - known)))
 
 
 def _estimate(strata: Sequence[Stratum], alpha: float) -> Estimate:
     value = _moments(strata)[0]
-    if all(len(one.right) + len(one.wrong) >= one.size - 1e-6 for one in strata):
+    if all(len(stratum.right) + len(stratum.wrong) >= stratum.size - 1e-6 for stratum in strata):
         return Estimate(value, value, value)
     lows, highs = [value], [value]
-    for place, one in enumerate(strata):
-        others, heaviest = [*strata[:place], *strata[place + 1 :]], max(one.right + one.wrong)
-        lows.append(_quantile([*others, replace(one, wrong=(*one.wrong, heaviest))], alpha))
-        highs.append(_quantile([*others, replace(one, right=(*one.right, heaviest))], 1 - alpha))
+    for place, stratum in enumerate(strata):
+        others = [*strata[:place], *strata[place + 1 :]]
+        heaviest = max(stratum.right + stratum.wrong)
+        worse = replace(stratum, wrong=(*stratum.wrong, heaviest))
+        better = replace(stratum, right=(*stratum.right, heaviest))
+        lows.append(_quantile([*others, worse], alpha))
+        highs.append(_quantile([*others, better], 1 - alpha))
     return Estimate(value, min(lows), max(highs))
 
 
@@ -68,15 +71,13 @@ def allow_for_sampled_sessions(found: Estimate, sessions: int, round_: int) -> E
     right, wrong, alpha = found.value * sessions, (1 - found.value) * sessions, error_share(round_)
     low = float(betaincinv(right, wrong + 1, alpha)) if right else 0
     high = float(betaincinv(right + 1, wrong, 1 - alpha)) if wrong else 1
-    below, above = (
-        hypot(found.value - found.low, found.value - low),
-        hypot(found.high - found.value, high - found.value),
-    )
+    below = hypot(found.value - found.low, found.value - low)
+    above = hypot(found.high - found.value, high - found.value)
     return Estimate(found.value, max(found.value - below, 0), min(found.value + above, 1))
 
 
 def labels_to_settle(accuracy: float, target: float, round_: int) -> int | None:
-    """How many labels in all, were they a simple random sample with this accuracy.
+    """Return the size of simple random sample that would give a verdict.
 
     None if the accuracy is too near the target for MOST_LABELS to tell.
     """
@@ -90,15 +91,15 @@ def labels_to_settle(accuracy: float, target: float, round_: int) -> int | None:
 
 
 def _moments(strata: Sequence[Stratum]) -> tuple[float, float]:
-    total = sum(one.size for one in strata)
+    total = sum(stratum.size for stratum in strata)
     mean = variance = 0.0
-    for one in strata:
-        weight = sum(one.right) + sum(one.wrong)
-        rate = sum(one.right) / weight
-        right, wrong = (sum(w * w for w in weights) for weights in (one.right, one.wrong))
+    for stratum in strata:
+        weight = sum(stratum.right) + sum(stratum.wrong)
+        rate = sum(stratum.right) / weight
+        right, wrong = (sum(w * w for w in weights) for weights in (stratum.right, stratum.wrong))
         spread = ((1 - rate) ** 2 * right + rate**2 * wrong) / (weight**2 + right + wrong)
-        mean += one.size * rate
-        variance += one.size**2 * spread
+        mean += stratum.size * rate
+        variance += stratum.size**2 * spread
     return mean / total, variance / total**2
 
 

@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import chain, repeat
 from pathlib import Path
 from threading import Lock
 lazy import fcntl
@@ -29,9 +28,10 @@ _IN_PROCESS = Lock()
 
 @contextmanager
 def reading(path: Path, settings: Settings) -> Iterator[Database]:
-    """A connection with the documented views, which can touch no file and change nothing."""
+    """Open the store with its views. Queries can touch no file and change nothing."""
     # Another process may load more between settling the store and opening it again.
-    for has_settled in chain([False], repeat(True)):
+    has_settled = False
+    while True:
         with as_it_is(path, settings) as database:
             if migrations.is_current(database, path):
                 state = database.row(query("purge/state"))
@@ -41,11 +41,12 @@ def reading(path: Path, settings: Settings) -> Iterator[Database]:
                     yield database
                     return
         settle(path, settings)
+        has_settled = True
 
 
 @contextmanager
 def as_it_is(path: Path, settings: Settings) -> Iterator[Database]:
-    """A read-only connection to a store that may still owe a migration or a purge."""
+    """Open the store read-only, without any pending migration or purge."""
     remove_abandoned(path.parent)
     _require(path)
     with scratch() as spill, _open(path, settings, spill=spill) as database:
@@ -54,7 +55,7 @@ def as_it_is(path: Path, settings: Settings) -> Iterator[Database]:
 
 @contextmanager
 def writing(path: Path, settings: Settings, *, create: bool = True) -> Iterator[Database]:
-    """The only connection to the store, which is created or migrated first if need be."""
+    """Open the store exclusively, creating or migrating it first."""
     if create and not path.exists():
         _create(path)
     _require(path)
@@ -65,7 +66,7 @@ def writing(path: Path, settings: Settings, *, create: bool = True) -> Iterator[
 
 
 def settle(path: Path, settings: Settings) -> None:
-    """Finish what is owed: a migration, and the purges of any text that later loads brought."""
+    """Run any pending migration, and purge text that later loads brought."""
     with as_it_is(path, settings) as database:
         state = database.row(query("purge/state")) if migrations.is_current(database, path) else {}
     if not state or state["is_unswept"]:
@@ -84,7 +85,7 @@ def settle(path: Path, settings: Settings) -> None:
 
 
 def rewrite(path: Path, settings: Settings) -> None:
-    """Removed text stays in the file's bytes, so the store is written anew and swapped in."""
+    """Replace the store with a fresh copy, since purged text stays in the old bytes."""
     real = path.resolve()
     try:
         with ExitStack() as swap:
@@ -93,7 +94,7 @@ def rewrite(path: Path, settings: Settings) -> None:
                     return
                 database.connection.checkpoint()
                 draft = draft_copy(database, real)
-                swap.enter_context(_doorway(real, is_closed=True))
+                swap.enter_context(_folder_lock(real, exclusive=True))
             for backup in migration_backups(real):
                 backup.unlink()
             draft.replace(real)
@@ -106,14 +107,14 @@ def rewrite(path: Path, settings: Settings) -> None:
 
 
 @contextmanager
-def _doorway(path: Path, *, is_closed: bool = False) -> Iterator[None]:
-    """Every connection opens through it, so none can reach a file that is being replaced."""
+def _folder_lock(path: Path, *, exclusive: bool = False) -> Iterator[None]:
+    """Lock the store's folder, so that nobody opens a file that is being replaced."""
     if sys.platform == "win32":
         yield  # Windows itself refuses to replace an open file.
         return
     folder = os.open(path.resolve().parent, os.O_RDONLY)
     try:
-        fcntl.flock(folder, fcntl.LOCK_EX if is_closed else fcntl.LOCK_SH)
+        fcntl.flock(folder, fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH)
         yield
     finally:
         os.close(folder)
@@ -128,9 +129,9 @@ def _require(path: Path) -> None:
 
 
 def _create(path: Path) -> None:
-    """The store appears whole or not at all, and never replaces one that appeared meanwhile."""
+    """Create the store atomically, never replacing one that appeared meanwhile."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with scratch(path.parent) as folder, _explaining(path):
+    with scratch(path.parent) as folder, _translate_errors(path):
         draft = folder / "draft.duckdb"
         with _IN_PROCESS, owner_only(), connect(draft) as database:
             migrations.migrate(database, draft)
@@ -140,17 +141,16 @@ def _create(path: Path) -> None:
 
 @contextmanager
 def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Iterator[Database]:
-    """Readers share the file, so each brings its own spill folder. A writer has none."""
+    """Wait for a connection, which is read-only if given its own `spill` folder."""
     deadline = time.monotonic() + settings.lock_wait_seconds
-    with _IN_PROCESS, _explaining(path), ExitStack() as stack:
+    with _IN_PROCESS, _translate_errors(path), ExitStack() as stack:
         if not spill:
             stack.enter_context(owner_only())
         while True:
             try:
-                with _doorway(path):
-                    database = stack.enter_context(
-                        connect(path, read_only=bool(spill), spill=spill)
-                    )
+                with _folder_lock(path):
+                    connection = connect(path, read_only=bool(spill), spill=spill)
+                    database = stack.enter_context(connection)
                 break
             except duckdb.Error as error:
                 holder = faults.lock_holder(error)
@@ -171,7 +171,7 @@ def _open(path: Path, settings: Settings, *, spill: Path | None = None) -> Itera
 
 
 @contextmanager
-def _explaining(path: Path) -> Iterator[None]:
+def _translate_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:

@@ -1,4 +1,4 @@
-"""Arriving rows that contradict values which should never change."""
+"""Resolves new rows that contradict values which should never change."""
 
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
@@ -22,8 +22,8 @@ def resolve(
     """Take the losing side of each conflict out of the table `versions`, or stop the load."""
     table = group[0].table
     columns = _as_stored(table, stored)
-    rules = {name: rule for name, one in columns.items() if (rule := _rule(table, one, choice))}
-    times = [name for name, one in columns.items() if one.kind == "time"]
+    rules = {name: rule for name in columns if (rule := _rule(table, columns[name], choice))}
+    times = [name for name, column in columns.items() if column.kind == "time"]
     if group[0].is_rebuilt or not rules:
         return
     search = query(
@@ -31,7 +31,7 @@ def resolve(
         columns=", ".join(f"max({name}) as {name}" for name in map(quote, rules)),
         differences=" or ".join(f"min({quote(name)}) <> max({quote(name)})" for name in rules),
         contradictions=", ".join(
-            query("store/contradiction", rule=rule, column=quote(name), name=name)
+            f"if(not {rule}(earlier.{quote(name)}, later.{quote(name)}), '{name}', null)"
             for name, rule in rules.items()
         ),
     )
@@ -41,7 +41,9 @@ def resolve(
     if choice == "stop" or (found["is_between_files"] and choice != "trust"):
         raise Conflict(_explanation(database, group, columns, found))
     if choice == "keep":
-        database.run(query("store/keep_stored"))
+        database.run(
+            "delete from versions where origin >= 0 and key in (select key from conflicts)"
+        )
         return
     database.run(query("store/leaving_conflicts", time=quote(table.time_column)))
     if found["is_beyond_times"]:
@@ -58,13 +60,12 @@ def resolve(
 
 def _as_stored(table: Table, stored: Collection[str]) -> dict[str, Column]:
     """The declared columns under their stored names. Some ids are stored only as keys."""
-    return {
-        name: column
-        for column in table.columns[1:]
-        if column != ORG_ID and not column.is_computed
-        if (name := column.name if column.name in stored else column.name.replace("_id", "_key"))
-        in stored
-    }
+    columns = {}
+    for column in table.columns[1:]:
+        name = column.name if column.name in stored else column.name.replace("_id", "_key")
+        if name in stored and column != ORG_ID and not column.is_computed:
+            columns[name] = column
+    return columns
 
 
 def _rule(table: Table, column: Column, choice: OnConflict) -> str | None:
@@ -78,10 +79,12 @@ def _rule(table: Table, column: Column, choice: OnConflict) -> str | None:
 
 
 def _replace(database: Database, batch: Batch, columns: dict[str, Column], times: list[str]) -> int:
-    """Counts the rows that could not be put right."""
-    texts = (one for one in columns.values() if one.kind in ("text", "payload"))
+    """Replace conflicting stored rows, and count those that could not be."""
+    texts = (column for column in columns.values() if column.kind in ("text", "payload"))
     # A status is ranked by its time.
-    timed = [*map(quote, times), *["status_rank"] * bool(batch.table.final_statuses)]
+    timed = [quote(name) for name in times]
+    if batch.table.final_statuses:
+        timed.append("status_rank")
     replace = query(
         "store/replace_stored",
         is_whole=" and ".join(
@@ -95,7 +98,7 @@ def _replace(database: Database, batch: Batch, columns: dict[str, Column], times
             f"{name} = if(replaced.{name}, null, versions.{name})" for name in timed
         ),
     )
-    has_all_text = all(spelled(one.spellings, batch.headers) for one in texts)
+    has_all_text = all(spelled(column.spellings, batch.headers) for column in texts)
     return int(database.row(replace, has_all_text=has_all_text, times=times)["rows"])
 
 
@@ -103,25 +106,28 @@ def _explanation(
     database: Database, group: Sequence[Batch], columns: dict[str, Column], found: Row
 ) -> str:
     def origin(number: int) -> str:
-        return group[number].origin if number >= 0 else ("the store", "an earlier file")[number + 2]
+        if number >= 0:
+            return group[number].origin
+        return "an earlier file" if number == -1 else "the store"
 
     lines = [
         f"Values that should never change are contradicted in {count(found['rows'], 'row')} of "
         f"{group[0].table.salesforce_name}. Nothing was loaded."
     ]
-    for one in database.rows(query("store/conflict_examples"), **found):
-        column = columns[one["name"]]
+    for example in database.rows(query("store/conflict_examples"), **found):
+        column = columns[example["name"]]
         sides = [
-            (one[side][one["name"]], origin(one[f"{side}_origin"])) for side in ("later", "earlier")
+            (example[side][example["name"]], origin(example[f"{side}_origin"]))
+            for side in ("later", "earlier")
         ]
         # Neither customers' text nor a key is fit to print.
-        is_shown = column.kind not in ("text", "payload") and column.name == one["name"]
+        is_shown = column.kind not in ("text", "payload") and column.name == example["name"]
         difference = (
             ", but ".join(f"{_shown(value)} in {where}" for value, where in sides)
             if is_shown
             else f"differs between {sides[0][1]} and {sides[1][1]}"
         )
-        lines.append(f"  {one['id']}, {column.spellings.split('|')[0]}: {difference}")
+        lines.append(f"  {example['id']}, {column.spellings.split('|')[0]}: {difference}")
     if found["is_between_files"]:
         return "\n".join([*lines, "The files disagree, so import them one at a time."])
     remedy = "Add --replace to take the file's values, or --keep to keep the stored ones."

@@ -43,7 +43,7 @@ class Uncertain(NamedTuple):
 
 @dataclass(frozen=True)
 class Receipt:
-    """What lost its text, or would."""
+    """What a purge removed, or would remove."""
 
     sessions: int
     span: Span | None
@@ -56,23 +56,23 @@ class Receipt:
 def purge(
     path: Path, settings: Settings, request: Purge, confirm: Callable[[Receipt], bool]
 ) -> Receipt:
-    """`confirm` is shown what would go, while the store is free for others to use."""
+    """Purge text if `confirm` accepts the plan. The store is unlocked while it asks."""
     purges, people = _by_age_and_session(request, settings), list(map(person, request.people))
     if not purges and not people:
         raise BadSetting("Say what to purge: --before, --older-than-days, --session or --person.")
     with writing(path, settings, create=False) as database:
         define(database)
-        for (unknown,) in database.tuples(
+        if unknown := database.tuples(
             query("purge/unknown_sessions"), sessions=[*request.sessions]
         ):
-            raise NotFound(f"The store has no session {unknown!r}. Nothing was purged.")
+            raise NotFound(f"The store has no session {unknown[0][0]!r}. Nothing was purged.")
         searched_load = database.row(query("purge/state"))["last_load_id"]
         hits = search(database, people)
         found = {hit["form"] for hit in hits}
         purges += [
             {"kind": "person", "value": form, "before_at": None}
-            for one in people
-            for form in (one.forms if request.include_uncertain else one.certain(found))
+            for subject in people
+            for form in (subject.forms if request.include_uncertain else subject.certain(found))
         ]
         with database.transaction(is_kept=False):
             plan = _receipt(database, path, _add(database, purges, hits), hits)
@@ -102,7 +102,7 @@ def _by_age_and_session(request: Purge, settings: Settings) -> list[Row]:
 
 
 def _add(database: Database, purges: list[Row], hits: list[Row]) -> dict[str, int]:
-    """List the purges, and count the rows that they take, with any that earlier ones still owe."""
+    """Record the purges, and count the rows that they and any pending ones affect."""
     owed = search_listed(database)
     database.run(query("purge/add"), purges=purges)
     return find(database, [*hits, *owed])
@@ -110,19 +110,16 @@ def _add(database: Database, purges: list[Row], hits: list[Row]) -> dict[str, in
 
 def _receipt(database: Database, path: Path, rows: dict[str, int], hits: list[Row]) -> Receipt:
     hashes = list({hit["hash"] for hit in hits})
+    uncertain = database.tuples(query("purge/uncertain"), hashes=hashes)
+    copies = database.tuples("select distinct path from copies order by path")
     affected = database.row(query("purge/sessions"))
     return Receipt(
         affected["sessions"],
         affected["first_at"] and (affected["first_at"], affected["last_at"] + timedelta(seconds=1)),
         {_title(name): count for name, count in rows.items()},
-        [
-            Uncertain(written, session_id, _title(source))
-            for written, session_id, source in database.tuples(
-                query("purge/uncertain"), hashes=hashes
-            )
-        ],
+        [Uncertain(written, id, _title(source)) for written, id, source in uncertain],
         migration_backups(path.resolve()),
-        [*(copy for (copy,) in database.tuples(query("purge/copies"))), *OUT_OF_REACH],
+        [*(copy for (copy,) in copies), *OUT_OF_REACH],
     )
 
 

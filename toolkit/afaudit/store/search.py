@@ -9,14 +9,14 @@ lazy from afaudit.people import Person, mentions
 
 
 def _hasher(database: Database) -> Callable[[str], str]:
-    """The same hash as the macro `keyed`."""
+    """Return a hash function that matches the macro `keyed`."""
     key = database.row(query("purge/state"))["purge_key"]
     return lambda form: sha256(f"{key}{form}".encode()).hexdigest()
 
 
 def search_listed(database: Database) -> list[Row]:
     """Mentions of the people on the purge list, in the loads since the last sweep."""
-    hashes = {hash for (hash,) in database.tuples(query("purge/people"))}
+    hashes = {hash for (hash,) in database.tuples("select hash from purges where kind = 'person'")}
     swept = database.row(query("purge/state"))["swept_load_id"]
     hits = _search(database, hashes, swept, None)
     # Nine digits may be someone else's, so they take nothing that version 2 itself left alone.
@@ -24,8 +24,8 @@ def search_listed(database: Database) -> list[Row]:
 
 
 def search(database: Database, people: Sequence[Person], after_load: int = -1) -> list[Row]:
-    hashes = set(map(_hasher(database), (form for one in people for form in one.forms)))
-    return _search(database, hashes, after_load, "|".join(one.clue for one in people))
+    hashes = set(map(_hasher(database), (form for person in people for form in person.forms)))
+    return _search(database, hashes, after_load, "|".join(person.clue for person in people))
 
 
 def _search(

@@ -21,9 +21,8 @@ _SOURCES = {table.stored_as: name for name, table in TABLES.items()}
 
 
 def define(database: Database) -> None:
-    names = {
-        _SOURCES[table]: one for table, one in _name_columns(database).items() if table in _SOURCES
-    }
+    stored = _name_columns(database)
+    names = {_SOURCES[table]: stored[table] for table in stored if table in _SOURCES}
     database.run(query("macros"))
     database.run(
         query("purge/define", texts=_union("texts", TEXT_COLUMNS), names=_union("names", names))
@@ -31,7 +30,7 @@ def define(database: Database) -> None:
 
 
 def find(database: Database, hits: list[Row]) -> dict[str, int]:
-    """How many rows of each table would lose something, given what a search found."""
+    """Count each table's rows to purge, given a search's hits."""
     return dict(database.tuples(query("purge/find"), hits=json.dumps(hits)))
 
 
@@ -40,31 +39,27 @@ def sweep(database: Database, found: dict[str, int]) -> None:
     database.run(query("purge/finish"), has_cleared=bool(found))
     for name in found.keys() & TEXT_COLUMNS.keys():
         assignments = ", ".join(f"{quote(column)} = null" for column in TEXT_COLUMNS[name])
-        clear = query("purge/clear", table=TABLES[name].stored_as, assignments=assignments)
-        database.run(clear, source=name)
-    if database.row(query("purge/masks"))["masks"]:
+        database.run(
+            f"update {quote(TABLES[name].stored_as)} set {assignments} "
+            "where key in (select key from doomed where source = $source)",
+            source=name,
+        )
+    if database.rows("select 1 from masks limit 1"):
         for table, columns in _name_columns(database).items():
             for column in columns:
-                mask = query(
-                    "purge/mask",
-                    table=quote(table),
-                    column=quote(column),
-                    key="key" if table in _SOURCES else "null",
-                )
+                key = "key" if table in _SOURCES else "null"
+                mask = query("purge/mask", table=quote(table), column=quote(column), key=key)
                 database.run(mask, source=_SOURCES.get(table))
 
 
 def _name_columns(database: Database) -> dict[str, list[str]]:
-    """By stored table, the columns of ids and names. An identifier there is masked, not emptied."""
-    return {
-        table: own
-        for table, columns in database.tuples(query("purge/columns"))
-        if (
-            own := [
-                one for one in columns if one not in TEXT_COLUMNS.get(_SOURCES.get(table, ""), ())
-            ]
-        )
-    }
+    """List each table's id and name columns, which are masked and not emptied."""
+    found = {}
+    for table, columns in database.tuples(query("purge/columns")):
+        texts = TEXT_COLUMNS.get(_SOURCES.get(table, ""), ())
+        if names := [column for column in columns if column not in texts]:
+            found[table] = names
+    return found
 
 
 def _union(view: str, columns: dict[str, list[str]]) -> str:

@@ -15,7 +15,7 @@ from afaudit.errors import QueryTimeout
 from afaudit.settings import Settings
 from afaudit.sources.batch import make_batch
 from afaudit.sources.org.core import ObjectReader
-from afaudit.sources.org.reader import DAWN, Reader
+from afaudit.sources.org.reader import MIN_TIME, Reader
 from afaudit.stats.spans import Span, without
 from afaudit.store import coverage
 from afaudit.store.load import load
@@ -44,19 +44,20 @@ class Plan:
 
 
 def make_plan(database: Database | None, reader: Reader, request: Request) -> Plan:
-    """From `since` if it is given; else whatever is not settled, from where syncing first began."""
+    """Plan to read from `since`, or else every unsettled span since the first sync."""
     table, now = reader.table, request.now
     if reader.cursor is None or database is None:
-        return Plan([((reader.cursor and request.since) or DAWN, now)])
+        return Plan([((reader.cursor and request.since) or MIN_TIME, now)])
     name = quote(table.stored_as)
-    newest = database.row(query("coverage/newest", table=name, time=quote(table.time_column)))[
-        "newest_at"
-    ]
+    sql = query("coverage/newest", table=name, time=quote(table.time_column))
+    newest = database.row(sql)["newest_at"]
     # The trailing re-read reaches back from the newest row, in case ingestion has stalled.
-    unsettled_from = min(newest, now).replace(microsecond=0) - request.trailing if newest else DAWN
+    unsettled_from = (
+        min(newest, now).replace(microsecond=0) - request.trailing if newest else MIN_TIME
+    )
     origin = coverage.origins(database).get(table.name)
     if origin and (origin.name != reader.origin or not set(reader.fields) <= set(origin.fields)):
-        unsettled_from = DAWN
+        unsettled_from = MIN_TIME
     settled = [
         part
         for span in coverage.spans(database, table.name, "settled")
@@ -67,13 +68,9 @@ def make_plan(database: Database | None, reader: Reader, request: Request) -> Pl
     if isinstance(reader, ObjectReader) and reader.misses_changes:
         final = list(table.final_statuses)
         unfinished = database.tuples(query("coverage/unfinished", table=name), final=final)
-    return Plan(
-        [(request.since, now)]
-        if request.since
-        else without((min(wanted)[0] if wanted else DAWN, now), settled),
-        settled,
-        [id for (id,) in unfinished],
-    )
+    start = min(wanted)[0] if wanted else MIN_TIME
+    spans = [(request.since, now)] if request.since else without((start, now), settled)
+    return Plan(spans, settled, [id for (id,) in unfinished])
 
 
 @dataclass
@@ -105,8 +102,8 @@ class Pull:
             self._commit(reader.read_again(plan.unfinished_ids, self.scratch))
 
     def _oldest(self, span: Span) -> datetime:
-        """Where the rows begin. Asking costs a query, so only a first sync does."""
-        if span[0] > DAWN:
+        """Find where the rows begin. That costs a query, so only a first sync asks."""
+        if span[0] > MIN_TIME:
             return span[0]
         with suppress(QueryTimeout):
             return (self.reader.cursor and self.reader.oldest()) or self.request.now
@@ -119,7 +116,8 @@ class Pull:
         before = self.rows_read
         for path in files:
             with self.writing() as database:
-                database.run(query("store/small_memory"))
+                # A chunk needs little, and more would only cache the growing store.
+                database.run("set memory_limit = '256MB'")
                 self._record_origin(database)
                 batch = make_batch(database, self.reader.table, path, self.reader.name, "UTC")
                 (loaded,) = load(database, [batch])
@@ -135,9 +133,8 @@ class Pull:
             self._record_origin(database)
             with database.transaction():
                 coverage.add_span(database, source, "read", (max(start, kept_from), end))
-                coverage.add_span(
-                    database, source, "settled", (start, min(end, now - self.request.trailing))
-                )
+                settled_until = min(end, now - self.request.trailing)
+                coverage.add_span(database, source, "settled", (start, settled_until))
                 if self.reader.new_files:
                     files, self.reader.new_files = self.reader.new_files, []
                     database.run(query("coverage/record_files"), source=source, files=files)

@@ -15,7 +15,7 @@ from afaudit.settings import Settings
 from afaudit.sources.org.catalog import Org, expecting_replies, remedy
 from afaudit.sources.org.client import Client
 from afaudit.sources.org.login import Login, find_login
-from afaudit.sources.org.reader import DAWN
+from afaudit.sources.org.reader import MIN_TIME
 from afaudit.store import coverage
 from afaudit.store.access import reading, writing
 from afaudit.store.load import load
@@ -52,7 +52,7 @@ class Synced:
 
 
 def sources(settings: Settings) -> list[Table]:
-    """What is read over REST. The bus has an API of its own."""
+    """List the tables that are read over REST, which the bus's are not."""
     return [
         table
         for name, table in settings.tables().items()
@@ -115,7 +115,7 @@ def sync(
 
 
 def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> str | None:
-    """Marks each source as running, and gives the org's id."""
+    """Mark each source as running, and return the org's id."""
     identity, names = org.identify(), [table.name for table in tables]
     if capture.event_types(request.settings):
         names.append(BUS_EVENTS.name)
@@ -123,14 +123,16 @@ def _begin(org: Org, path: Path, tables: list[Table], request: Request) -> str |
         load(database, [], org_id=identity.org_id)
         with database.transaction():
             database.run(
-                query("store/name_org"), name=identity.name, is_sandbox=identity.is_sandbox
+                "update afaudit_store set org_name = coalesce($name, org_name), "
+                "is_sandbox = coalesce($is_sandbox, is_sandbox)",
+                name=identity.name,
+                is_sandbox=identity.is_sandbox,
             )
             coverage.record_run(database, names, request.now, "running")
+            span = (request.since or MIN_TIME, request.now)
             for table in tables:
                 if request.since or not coverage.spans(database, table.name, "wanted"):
-                    coverage.add_span(
-                        database, table.name, "wanted", (request.since or DAWN, request.now)
-                    )
+                    coverage.add_span(database, table.name, "wanted", span)
     return identity.org_id
 
 
@@ -149,9 +151,8 @@ def _pull(
         status, detail = "unavailable", f"{error} {remedy(table)}"
     except AfauditError as error:
         status, detail = "failed", str(error)
-    return Pulled(
-        name, status, pull.rows_read if pull else 0, pull.rows_added if pull else 0, detail
-    )
+    counts = (pull.rows_read, pull.rows_added) if pull else (0, 0)
+    return Pulled(name, status, *counts, detail)
 
 
 def _capture(
@@ -169,7 +170,7 @@ def _capture(
 
 
 def queries(path: Path, settings: Settings, since: datetime | None) -> dict[str, list[str]]:
-    """What a sync would ask for, under the names that it last found. It asks the org nothing."""
+    """List the queries that a sync would send, without calling the org."""
     request, planned = _request(settings, since), {}
     org = Org(Client(Login("none", "", lambda _: ""), settings.sync), settings)
     with reading(path, settings) if path.exists() else nullcontext() as database:

@@ -1,10 +1,10 @@
-"""How a span of time is cut into windows."""
+"""Cuts a span of time into windows."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from afaudit.errors import QueryTimeout, ReadInterrupted
-from afaudit.sources.org.reader import DAWN, Window
+from afaudit.sources.org.reader import MIN_TIME, Window
 from afaudit.stats.spans import Span
 
 FIRST_LENGTH = timedelta(days=7)
@@ -16,8 +16,8 @@ RESTARTS = 3
 
 
 def window(span: Span, now: datetime) -> Window:
-    """The first and last windows are open, to catch rows whose times are wrong."""
-    return Window(span[0] if span[0] > DAWN else None, span[1] if span[1] < now else None)
+    """Leave the first and last windows open, to catch rows with wrong times."""
+    return Window(span[0] if span[0] > MIN_TIME else None, span[1] if span[1] < now else None)
 
 
 def walk(span: Span, oldest: datetime, read: Callable[[Span], int]) -> Iterator[Span]:

@@ -1,4 +1,4 @@
-"""The store, lent to one thread at a time."""
+"""Shares the store's connection between threads."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,22 +7,22 @@ from threading import Lock
 
 from afaudit.database import Database
 
-# Then it is closed for a moment, long enough for a waiting notebook to get in.
+# The store closes briefly after a long hold, so that a waiting notebook can open it.
 LONGEST_HOLD_SECONDS, PAUSE_SECONDS = 2, 0.06
 
 
 class SharedWriter:
-    """Opening and closing cost more than a small commit, so it stays open while threads queue."""
+    """Keeps the store open while threads queue, since opening costs more than a commit."""
 
     def __init__(self, writing: Callable[[], AbstractContextManager[Database]]) -> None:
-        self._writing, self._turn = writing, Lock()
+        self._writing, self._lock = writing, Lock()
         self._queue: list[None] = []
         self._open: tuple[Database, ExitStack, float] | None = None
 
     @contextmanager
     def __call__(self) -> Iterator[Database]:
         self._queue.append(None)
-        with self._turn:
+        with self._lock:
             self._queue.pop()
             if not self._open:
                 stack = ExitStack()
@@ -33,4 +33,5 @@ class SharedWriter:
                 is_overdue = time.monotonic() - opened_at > LONGEST_HOLD_SECONDS
                 if self._queue and not is_overdue:
                     self._open = database, stack.pop_all(), opened_at
-            time.sleep(PAUSE_SECONDS * is_overdue)
+            if is_overdue:
+                time.sleep(PAUSE_SECONDS)

@@ -1,4 +1,4 @@
-"""What each format is given and gives back, and the limits that they share."""
+"""Types and limits that the formats share."""
 
 import json
 import re
@@ -8,13 +8,13 @@ from glob import escape
 from pathlib import Path
 from typing import Any
 
-from afaudit.database import Database, query
+from afaudit.database import Database
 from afaudit.errors import BadFile
 
 MAX_ROW_BYTES = 16 * 2**20
 MAX_NESTING = 100
 MAX_COLUMNS = 2000
-# Stands for the headers of a file that has more.
+# Replaces the headers of a file past MAX_COLUMNS.
 TOO_WIDE = "#"
 MAX_GROUP_ROWS = 122_880
 
@@ -34,7 +34,8 @@ class Conversion:
         names = structure(
             [TOO_WIDE] if len(headers) > MAX_COLUMNS else distinct(headers) or ["none"]
         )
-        self.database.run(query("sources/no_rows"), structure=names, target=str(self.target))
+        sql = "copy (select unnest(from_json('{}', $names)) limit 0) to $target (format parquet)"
+        self.database.run(sql, names=names, target=str(self.target))
         return Rows(self.target, origin)
 
 
@@ -57,17 +58,17 @@ class Documents:
     """JSON that is not a table: spans, preview traces or test results."""
 
     values: list[dict[str, Any]]
-    # What stands around them, where they are a list inside a reply.
+    # The rest of the reply that held them, if any.
     reply: dict[str, Any]
 
 
 def literal_path(path: Path) -> str:
-    """DuckDB would read `[`, `*` and `?` in a file's name as a pattern."""
+    """Escape `[`, `*` and `?`, which DuckDB would read as a pattern."""
     return escape(str(path.absolute()))
 
 
 def distinct(headers: Sequence[str]) -> list[str]:
-    """A header that is empty or repeated gets `#` and its place."""
+    """Add `#` and its position to each empty or repeated header."""
     seen, names = {""}, []
     for place, header in enumerate(headers, 1):
         name = header.strip()
@@ -81,7 +82,7 @@ def structure(headers: Sequence[str]) -> str:
 
 
 def row_group_size(size: int, rows: int) -> int:
-    """Parquet is written and read a group at a time, so a group of long rows has fewer."""
+    """Choose fewer rows per group when rows are long, to bound memory."""
     return max(2048, min(MAX_GROUP_ROWS, rows * 2**25 // max(size, 1)))
 
 

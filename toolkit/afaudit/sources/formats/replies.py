@@ -73,7 +73,7 @@ def convert(job: Conversion) -> Sequence[Rows | Documents]:
     if read["stray_row"]:
         raise BadFile(f"{origin}, row {read['stray_row']} is not a JSON object. Correct the file.")
     if is_document:
-        found = job.database.tuples(query("sources/json_documents"))
+        found = job.database.tuples("select record from records where starts_with(record, '{')")
         return [Documents([json.loads(record) for (record,) in found], reply)]
     job.database.run(
         query("sources/json", parent_fields="".join(_parent_fields(headers))),
@@ -104,20 +104,20 @@ def _looks_like_an_export(job: Conversion) -> bool:
 
 
 def _parent_fields(headers: Sequence[str]) -> Iterator[str]:
-    """A parent is a nested object here, and a dotted header in CSV."""
+    """Yield SQL that flattens nested parents into CSV's dotted headers."""
     named = {header.lower(): header for header in headers}
     for field in PARENT_FIELDS - set(headers):
         parent, _, name = field.partition(".")
         if header := named.get(parent.lower()):
             cases = (name, name.lower(), name.upper())
-            choices = ", ".join(f"try_cast({quote(header)} as json) ->> '{one}'" for one in cases)
+            choices = ", ".join(f"try_cast({quote(header)} as json) ->> '{key}'" for key in cases)
             yield f", coalesce({choices}) as {quote(field)}"
 
 
 def _names(reply: dict[str, Any]) -> list[str] | None:
     match reply.get("metadata"):
-        case list(columns) if all(isinstance(one, dict) for one in columns):
-            return [str(one.get("name")) for one in columns]
+        case list(columns) if all(isinstance(column, dict) for column in columns):
+            return [str(column.get("name")) for column in columns]
     return None
 
 

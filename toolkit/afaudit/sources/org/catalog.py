@@ -1,4 +1,4 @@
-"""Each source in an org: how it is read, and what switches it on."""
+"""Chooses each source's reader, and says how to enable the source."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -45,7 +45,7 @@ _REMEDIES = {
 
 
 def remedy(table: Table) -> str:
-    """What would make this source readable, or give it rows."""
+    """Say how to make this source readable, or give it rows."""
     if table.name in {log.name for log in LOGS.values()}:
         return (
             f"Optional. Have your Apex write {table.salesforce_name}, or map your own object under "
@@ -93,18 +93,16 @@ class Org:
         return self._core_reader(table, partial(core.describe, self.client, table.salesforce_name))
 
     def assumed_reader(self, table: Table, origin: str = "", fields: Sequence[str] = ()) -> Reader:
-        """Without asking the org: as it was last read, or else under the usual names."""
-        absent = (
-            platform.NO_ID,
-            platform.OBSERVED_AT,
-            table is platform.ASYNC_JOBS and MODIFIED_AT,
-        )
+        """Make a reader offline, from the names last read or else the usual ones."""
+        absent = [platform.NO_ID, platform.OBSERVED_AT]
+        if table is platform.ASYNC_JOBS:
+            absent.append(MODIFIED_AT)
 
         def usual(table: Table) -> list[str]:
             return [
-                table.api_column(one)
-                for one in table.columns
-                if one not in absent and not one.is_computed
+                table.api_column(column)
+                for column in table.columns
+                if column not in absent and not column.is_computed
             ]
 
         if table.is_data_360:
@@ -114,7 +112,8 @@ class Org:
                 self.data_360, table, name or table.api_name, fields or usual(table)
             )
             return self._lean(
-                reader, lambda one: Data360Reader(self.data_360, one, one.api_name, usual(one))
+                reader,
+                lambda other: Data360Reader(self.data_360, other, other.api_name, usual(other)),
             )
         return self._core_reader(
             table, lambda: fields if origin == table.salesforce_name else usual(table)
@@ -141,7 +140,7 @@ class Org:
         if table.is_snapshot:
             return core.SnapshotReader(self.client, table, fields)
         # The name already says what the table is, so its most telling column may be absent.
-        if lacking := [one for one in table.lacks(fields) if "|" not in one]:
+        if lacking := [name for name in table.lacks(fields) if "|" not in name]:
             raise Unavailable(f"The user cannot see {', '.join(lacking)}.", "NO_COLUMN", fields)
         kind = core.JobReader if table is platform.ASYNC_JOBS else core.ObjectReader
         return kind(self.client, table, fields)
@@ -149,7 +148,7 @@ class Org:
 
 @contextmanager
 def expecting_replies() -> Iterator[None]:
-    """No live org has been tried, so a reply of another shape must fail only its own source."""
+    """Fail only this source on an unexpected reply, since no live org has been tried."""
     try:
         yield
     except (LookupError, TypeError, ValueError) as error:

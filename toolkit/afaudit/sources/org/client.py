@@ -16,7 +16,7 @@ from afaudit.sources.org.login import Login
 
 ATTEMPTS = 9
 # An org that has never answered, or that rejects fresh tokens, is not worth the full wait.
-HOPELESS_AFTER = 5
+GIVE_UP_AFTER = 5
 MAX_WAIT_SECONDS = 120
 CONNECT_TIMEOUT_SECONDS = 15
 
@@ -52,7 +52,7 @@ class _Session(requests.Session):
 
 
 class Client:
-    """Shared by the threads of one run."""
+    """A REST client that one run's threads share."""
 
     def __init__(self, login: Login, settings: Sync) -> None:
         self.login, self.settings = login, settings
@@ -70,13 +70,13 @@ class Client:
         return self._call("GET", path, requests.Response.json, params=parameters)
 
     def submit(self, sql: str, **parameters: object) -> Any:
-        """A POST, which only reads."""
+        """Start a Data 360 query. This POST only reads."""
         return self._call(
             "POST", "ssot/query-sql", requests.Response.json, params=parameters, json={"sql": sql}
         )
 
     def export(self, soql: str) -> Any:
-        """The only other POST: a bulk query, which only reads too."""
+        """Start a bulk query. This POST only reads."""
         job = {"operation": "query", "query": soql}
         return self._call("POST", "jobs/query", requests.Response.json, json=job)
 
@@ -84,7 +84,7 @@ class Client:
         self._halted.wait(seconds)
 
     def download(self, path: str, target: Path, **parameters: object) -> Mapping[str, str]:
-        """Gives the reply's headers."""
+        """Save the reply to a file, and return its headers."""
 
         def save(response: requests.Response) -> Mapping[str, str]:
             if "html" in response.headers.get("Content-Type", ""):
@@ -96,7 +96,7 @@ class Client:
         return self._call("GET", path, save, stream=True, params=parameters)
 
     def token(self, rejected: str | None = None) -> str:
-        """For an API that is not REST. A new one, if the current one was `rejected`."""
+        """Return the access token, renewed if it was `rejected`."""
         try:
             return self._token(rejected)
         except requests.RequestException as error:
@@ -115,9 +115,8 @@ class Client:
     def _call[Reply](
         self, method: str, path: str, read: Callable[[requests.Response], Reply], **options: Any
     ) -> Reply:
-        path = (
-            path if path.startswith("/") else f"/services/data/v{self.settings.api_version}/{path}"
-        )
+        if not path.startswith("/"):
+            path = f"/services/data/v{self.settings.api_version}/{path}"
         rejected, rejections = None, 0
         for attempt in range(1, ATTEMPTS + 1):
             if self._halted.is_set():
@@ -143,7 +142,7 @@ class Client:
                 failure = _Retry(str(error), error.code)
             if failure.code == "INVALID_SESSION_ID":
                 rejected, rejections = token, rejections + 1
-                if rejections == HOPELESS_AFTER:
+                if rejections == GIVE_UP_AFTER:
                     remedy = "Log in again, or check that the app has the `api` scope."
                     failure = OrgHalt(f"The org rejects the access token. {remedy}", failure.code)
             if isinstance(failure, OrgHalt):
@@ -163,22 +162,19 @@ class Client:
             return self._tokens[-1]
 
     def _count(self, response: requests.Response) -> None:
-        found = re.search(
-            r"(?<![\w-])api-usage=(\d+)/(\d+)", response.headers.get("Sforce-Limit-Info", "")
-        )
+        header = response.headers.get("Sforce-Limit-Info", "")
+        found = re.search(r"(?<![\w-])api-usage=(\d+)/(\d+)", header)
         with self._lock:
             self.calls += 1
         if found:
             self.usage = used, allowed = int(found[1]), int(found[2])
             if allowed and allowed - used <= allowed * self.settings.api_reserve:
-                self._stop(
-                    OrgHalt(
-                        f"The org has used {used:,} of its {allowed:,} daily API calls, and the "
-                        "rest are left to its other integrations. Sync later, when it will go on "
-                        "from here, or lower `api_reserve`.",
-                        "API_RESERVE",
-                    )
+                message = (
+                    f"The org has used {used:,} of its {allowed:,} daily API calls, and the "
+                    "rest are left to its other integrations. Sync later, when it will go on "
+                    "from here, or lower `api_reserve`."
                 )
+                self._stop(OrgHalt(message, "API_RESERVE"))
 
     def _stop(self, reason: OrgHalt) -> None:
         self._halt = reason
@@ -200,9 +196,8 @@ class Client:
             return OrgHalt(
                 "The org's daily API calls are spent. Sync later; nothing is lost.", code
             )
-        if code == "QUERY_TIMEOUT" or re.search(
-            r"(?i)57014|(query|statement).{0,20}time(d )?out", detail
-        ):
+        is_timeout = re.search(r"(?i)57014|(query|statement).{0,20}time(d )?out", detail)
+        if code == "QUERY_TIMEOUT" or is_timeout:
             return QueryTimeout(f"{message}.", code)
         if code == "INVALID_QUERY_LOCATOR":
             return ReadInterrupted(f"{message}.", code)
@@ -227,7 +222,7 @@ class Client:
                 "inspects TLS, point REQUESTS_CA_BUNDLE at its certificate authority.",
                 kind,
             )
-        if not self.calls and attempt >= HOPELESS_AFTER:
+        if not self.calls and attempt >= GIVE_UP_AFTER:
             remedy = "Check the address, the network and HTTPS_PROXY."
             return OrgHalt(f"Cannot reach {self.login.url} ({kind}). {remedy}", kind)
         return _Retry(f"The call failed with {kind}", kind)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import reduce
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ def soql(fields: Sequence[str], name: str, *conditions: str, tail: str = "") -> 
 
 
 def records(client: Client, statement: str) -> Iterator[list[dict[str, Any]]]:
-    """Each page of one query. A cursor does the paging, so tied timestamps cannot confuse it."""
+    """Yield a query's pages. A cursor pages, so tied timestamps do no harm."""
     reply = client.get("query", q=statement)
     total, received = reply["totalSize"], len(reply["records"])
     yield reply["records"]
@@ -50,7 +51,7 @@ def describe(client: Client, name: str) -> list[str]:
 
 
 class ObjectReader(Reader):
-    """By modification time where the object has one, and otherwise by creation time."""
+    """Reads an object by modification time, or by creation time if it has none."""
 
     def __init__(self, client: Client, table: Table, available: Sequence[str]) -> None:
         super().__init__(table, table.salesforce_name, available)
@@ -65,7 +66,7 @@ class ObjectReader(Reader):
 
     @property
     def fields(self) -> list[str]:
-        spellings = (one for column in self.table.columns for one in column.spellings.split("|"))
+        spellings = (name for column in self.table.columns for name in column.spellings.split("|"))
         return list(dict.fromkeys(filter(None, map(self.find, spellings))))
 
     @property
@@ -90,28 +91,22 @@ class ObjectReader(Reader):
     def read_again(self, ids: Sequence[str], scratch: Path) -> Iterator[Path]:
         # Ids from the store go into a query, so only what is shaped like one does.
         quoted = [f"'{id}'" for id in ids if re.fullmatch(r"[a-zA-Z0-9]{15,18}", id)]
-        lists = (
-            ",".join(quoted[at : at + IDS_PER_QUERY]) for at in range(0, len(quoted), IDS_PER_QUERY)
-        )
-        statements = (soql(self.fields, self.name, f"Id IN ({one})") for one in lists)
-        return chunks(
-            self.fields, (page for one in statements for page in self._pages(one)), scratch
-        )
+        batches = batched(quoted, IDS_PER_QUERY, strict=False)
+        queries = (soql(self.fields, self.name, f"Id IN ({','.join(batch)})") for batch in batches)
+        return chunks(self.fields, chain.from_iterable(map(self._pages, queries)), scratch)
 
     def _pages(self, statement: str) -> Iterator[list[list[Any]]]:
         paths = [field.split(".") for field in self.fields]
         for page in records(self.client, statement):
             yield [[reduce(_child, path, record) for path in paths] for record in page]
 
+    def _rows(self, window: Window) -> list[list[Any]]:
+        return [row for page in self._pages(self.statement(window)) for row in page]
+
     def _extreme(self, order: str) -> datetime | None:
         cursor = self.cursor or ""
-        statement = soql(
-            [cursor],
-            self.name,
-            self.filter,
-            f"{cursor} != null",
-            tail=f"ORDER BY {cursor} {order} LIMIT 1",
-        )
+        tail = f"ORDER BY {cursor} {order} LIMIT 1"
+        statement = soql([cursor], self.name, self.filter, f"{cursor} != null", tail=tail)
         found = self.client.get("query", q=statement)["records"]
         return parse_time(found[0][cursor]) if found else None
 
@@ -134,11 +129,11 @@ class SnapshotReader(ObjectReader):
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
         now = datetime.now(UTC).isoformat()
-        rows = [[*row, now] for page in self._pages(self.statement(window)) for row in page]
+        rows = [[*row, now] for row in self._rows(window)]
         return chunks([*self.fields, "ObservedAt"], [rows], scratch)
 
     def census(self) -> Census:
-        return Census(sum(map(len, self._pages(self.statement(Window())))), None)
+        return Census(len(self._rows(Window())), None)
 
 
 class LimitsReader(SnapshotReader):
@@ -150,11 +145,11 @@ class LimitsReader(SnapshotReader):
 
     def _pages(self, statement: str) -> Iterator[list[list[Any]]]:
         limits = self.client.get("limits")
-        yield [[name, one.get("Max"), one.get("Remaining")] for name, one in limits.items()]
+        yield [[name, limit.get("Max"), limit.get("Remaining")] for name, limit in limits.items()]
 
 
 class EventLogReader(ObjectReader):
-    """One event type's CSV files. They come hours to days late, so windows go by CreatedDate."""
+    """Reads event log files by CreatedDate, since they come hours to days late."""
 
     def __init__(self, client: Client, table: Table) -> None:
         super().__init__(client, table, ["Id", "CreatedDate"])
@@ -168,7 +163,7 @@ class EventLogReader(ObjectReader):
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
         text, target = scratch / "log.csv", scratch / "chunk.parquet"
-        for id, created in [row for page in self._pages(self.statement(window)) for row in page]:
+        for id, created in self._rows(window):
             # A file that is replaced keeps its id.
             if (key := f"{id} {created}") in self.known_files:
                 continue
@@ -186,7 +181,7 @@ class EventLogReader(ObjectReader):
 
 
 class DebugLogReader(ObjectReader):
-    """The newest Apex debug logs. Each costs a call, so a sync takes only so many."""
+    """Reads only the newest Apex debug logs, since each costs a call."""
 
     retention = timedelta(0)
 
@@ -203,7 +198,7 @@ class DebugLogReader(ObjectReader):
 
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
         text, rows, read = scratch / "debug.log", [], []
-        for id, started in [row for page in self._pages(self.statement(window)) for row in page]:
+        for id, started in self._rows(window):
             if id not in self.known_files:
                 self.client.download(f"sobjects/ApexLog/{id}/Body", text)
                 rows += debug_log.limit_rows(text, datetime.fromisoformat(started))

@@ -38,20 +38,20 @@ class Data360:
         self._lock = Lock()
 
     def reader(self, table: Table) -> Data360Reader:
-        """Orgs can have one table under several names. The usual one wins, unless it is empty."""
+        """Make a reader for the table's usual name, or another name if that is empty."""
         catalog = self.catalog()
         names = _candidates(table, catalog)
         usable = [name for name in names if not table.lacks(catalog[name])]
         if not names:
             raise Unavailable(f"Data space {self.space!r} has no such table.", "NO_TABLE")
         if not usable:
-            lacking = ", ".join(one.split("|")[0] for one in table.lacks(catalog[names[0]]))
+            lacking = ", ".join(column.split("|")[0] for column in table.lacks(catalog[names[0]]))
             raise Unavailable(f"{names[0]} lacks {lacking}.", "NO_COLUMN", catalog[names[0]])
         name = next(filter(self._has_rows, usable[:-1]), usable[-1])
         return Data360Reader(self, table, name, catalog[name])
 
     def catalog(self) -> Catalog:
-        """Each table's columns. Asked for once, whether that succeeds or not."""
+        """Return each table's columns. The result, or the error, is cached."""
         with self._lock:
             if self._catalog is None:
                 try:
@@ -66,7 +66,7 @@ class Data360:
         return [row for page in self.pages(sql) for row in page]
 
     def pages(self, sql: str) -> Iterator[list[list[Any]]]:
-        """A short page is not the end, and there is no link to the next: only `rowCount` tells."""
+        """Yield a query's pages. Only `rowCount` marks the end; a short page does not."""
         reply = self.client.submit(sql, **self._parameters)
         path = f"ssot/query-sql/{reply['status']['queryId']}"
         yield (first := reply.get("data") or [])
@@ -82,7 +82,7 @@ class Data360:
             raise ReadInterrupted(f"Data 360 sent {received:,} of {total:,} rows.")
 
     def _rest(self, path: str, rows: range, page_rows: int) -> Iterator[list[list[Any]]]:
-        """One table is most of the bytes, so a long result is read from several places at once."""
+        """Fetch the remaining pages in parallel."""
         if rows and not page_rows:
             yield (page := self._page(path, rows))
             rows, page_rows = rows[len(page) :], len(page)
@@ -99,17 +99,15 @@ class Data360:
                 lanes = list(filter(None, rest))
 
     def _page(self, path: str, rows: range) -> list[list[Any]]:
-        """The first of these rows, as many as the org will send."""
-        page: list[list[Any]] = (
-            self.client.get(
-                f"{path}/rows",
-                offset=rows.start,
-                rowLimit=min(len(rows), PAGE_ROWS),
-                omitSchema="true",
-                **self._parameters,
-            ).get("data")
-            or []
+        """Fetch as many of these rows as the org will send at once."""
+        reply = self.client.get(
+            f"{path}/rows",
+            offset=rows.start,
+            rowLimit=min(len(rows), PAGE_ROWS),
+            omitSchema="true",
+            **self._parameters,
         )
+        page: list[list[Any]] = reply.get("data") or []
         if not page:
             raise ReadInterrupted(f"Data 360 sent an empty page at row {rows.start:,} of a result.")
         return page
@@ -119,7 +117,7 @@ class Data360:
         return {"dataspace": self.space, "workloadName": "afaudit"}
 
     def _finished(self, path: str, status: dict[str, Any]) -> dict[str, Any]:
-        """The row count is not final until the results are produced."""
+        """Poll until the query finishes and its row count is final."""
         deadline = time.monotonic() + MAX_QUERY_SECONDS
         while bare(status["completionStatus"]) not in ("resultsproduced", "finished"):
             if (asked_at := time.monotonic()) > deadline:
@@ -136,15 +134,16 @@ class Data360:
         if self.client.settings.data_space:
             return default
         try:
-            spaces = [one["name"] for one in self.client.get("ssot/data-spaces")["dataSpaces"]]
+            spaces = [space["name"] for space in self.client.get("ssot/data-spaces")["dataSpaces"]]
         except Refused, KeyError:
             spaces = []
         if set(spaces) <= {"default"} or self._has_traces(default):
             return default
         found = {}
-        for self.space in set(spaces) - {"default"}:
+        for space in set(spaces) - {"default"}:
+            self.space = space
             if self._has_traces(catalog := self._list_tables()):
-                found[self.space] = catalog
+                found[space] = catalog
         if len(found) > 1:
             raise OrgError(f"Set `data_space` under [sync] to one of: {', '.join(sorted(found))}.")
         self.space, catalog = found.popitem() if found else ("default", default)
@@ -154,7 +153,7 @@ class Data360:
         return any(map(self._has_rows, _candidates(TABLES["sessions"], catalog)))
 
     def _has_rows(self, name: str) -> bool:
-        return bool(self.rows(query("data360/any_row", table=quote(name))))
+        return bool(self.rows(f"select 1 as found from {quote(name)} limit 1"))
 
     def _list_tables(self) -> Catalog:
         catalog: Catalog = defaultdict(list)
@@ -171,21 +170,14 @@ class Data360:
         """Where the catalog cannot be read, ask for each table by its likely names."""
         catalog: Catalog = {}
         for table in (table for table in TABLES.values() if table.is_data_360):
-            names = [table.api_name] + [
-                pattern.format(spelling)
-                for name in (table.salesforce_name, *table.other_names)
-                for spelling in (
-                    name,
-                    name.replace("AiAgent", "AIAgent"),
-                    name.replace("GenAI", "GenAi"),
-                )
-                for pattern in NAME_PATTERNS
-            ]
+            names = [table.api_name]
+            for name in (table.salesforce_name, *table.other_names):
+                variants = name, name.replace("AiAgent", "AIAgent"), name.replace("GenAI", "GenAi")
+                names += [form.format(variant) for variant in variants for form in NAME_PATTERNS]
             for name in dict.fromkeys(names):
                 with suppress(Unavailable):
-                    reply = self.client.submit(
-                        query("data360/no_rows", table=quote(name)), **self._parameters
-                    )
+                    sql = f"select * from {quote(name)} limit 0"
+                    reply = self.client.submit(sql, **self._parameters)
                     catalog[name] = [column["name"] for column in reply["metadata"]]
                     break
         return catalog
@@ -235,12 +227,7 @@ class Data360Reader(Reader):
 
     def statement(self, window: Window) -> str:
         columns = ", ".join(self.selected(quote(field)) for field in self.fields)
-        return query(
-            "data360/window",
-            columns=columns,
-            table=quote(self.name),
-            condition=self.condition(window),
-        )
+        return f"select {columns} from {quote(self.name)} where {self.condition(window)}"
 
     def oldest(self) -> datetime | None:
         return parse_time(self._survey("oldest")[1])
@@ -250,7 +237,7 @@ class Data360Reader(Reader):
         return Census(int(float(rows)), parse_time(newest))
 
     def _survey(self, name: str) -> list[Any]:
-        """Figures about this org's rows. A table with only other orgs' must not pass for empty."""
+        """Query figures on this org's rows, and fail if the table has only other orgs'."""
         cursor = quote(self.cursor) if self.cursor else "cast(null as text)"
         sql = query(f"data360/{name}", table=quote(self.name), cursor=cursor, is_own=self.own_rows)
         ((own_rows, all_rows, *figures),) = self.data.rows(sql)

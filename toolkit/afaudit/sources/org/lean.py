@@ -10,10 +10,11 @@ from afaudit.sources.org.reader import Window
 
 LONGEST_TURN = timedelta(hours=1)
 HASH_DIGITS = 6
+OUTPUT_RULES = "is_error_payload task_resolution adherence calls_escalation_tool called_tool"
 
 
 def rule(name: str, argument: str) -> str:
-    """A macro of queries/staging/shared_rules.sql, written out, since Data 360 has no macros."""
+    """Expand a macro of queries/staging/shared_rules.sql, since Data 360 has none."""
     macros = re.findall(
         r"(?s)macro (\w+)\((\w+)\) as\s+(.*?);\n(?:\n|\Z)", query("staging/shared_rules")
     )
@@ -25,7 +26,7 @@ def rule(name: str, argument: str) -> str:
 
 
 def _is_sampled(session_id: str, share: float) -> str:
-    """The same sessions are chosen in every table and every sync. Some ids come in quotes."""
+    """Return SQL that picks the same sessions in every table. Some ids are quoted."""
     unquoted = f"replace(replace({session_id}, '&quot;', ''), '\"', '')"
     return f"md5({unquoted}) < '{round(share * 16**HASH_DIGITS):0{HASH_DIGITS}x}'"
 
@@ -43,7 +44,8 @@ class LeanSteps(Data360Reader):
 
     @property
     def headers(self) -> list[str]:
-        return [*self.fields, *(one.spellings for one in self.table.columns if one.is_computed)]
+        computed = [column.spellings for column in self.table.columns if column.is_computed]
+        return self.fields + computed
 
     def statement(self, window: Window) -> str:
         turns = self.turns
@@ -65,27 +67,20 @@ class LeanSteps(Data360Reader):
             is_slow=f"{lasted} > interval '{int(self.timeout_seconds)} seconds'",
             share=f"{self.share:f}",
             columns=", ".join(
-                f"case when afaudit_has_text then {one} end as {one}" if one in texts else one
-                for one in map(quote, self.fields)
+                f"case when afaudit_has_text then {field} end as {field}"
+                if field in texts
+                else field
+                for field in map(quote, self.fields)
             ),
             decoded_output=rule("decoded_payload", self.column("output")),
             decoded_error=rule("decoded_payload", self.column("error")),
             is_error_text=rule("is_error_text", "afaudit_error"),
-            **{
-                name: rule(name, "afaudit_output")
-                for name in (
-                    "is_error_payload",
-                    "task_resolution",
-                    "adherence",
-                    "calls_escalation_tool",
-                    "called_tool",
-                )
-            },
+            **{name: rule(name, "afaudit_output") for name in OUTPUT_RULES.split()},
         )
 
 
 class LeanRequests(Data360Reader):
-    """The Trust Layer keeps a second copy of each prompt."""
+    """Samples the Trust Layer's copies of the prompts."""
 
     def __init__(self, requests: Data360Reader, share: float) -> None:
         super().__init__(requests.data, requests.table, requests.name, requests.available)
@@ -94,7 +89,5 @@ class LeanRequests(Data360Reader):
     def selected(self, field: str) -> str:
         if field not in (self.column("prompt"), self.column("masked_prompt")):
             return field
-        return (
-            f"case when {_is_sampled(self.column('session_id'), self.share)} then {field} end as "
-            f"{field}"
-        )
+        is_sampled = _is_sampled(self.column("session_id"), self.share)
+        return f"case when {is_sampled} then {field} end as {field}"

@@ -1,4 +1,4 @@
-"""What sync and doctor need from each table of an org."""
+"""The interface through which sync and doctor read an org's tables."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -13,22 +13,22 @@ from afaudit.sources.batch import text_frame
 from afaudit.tables import Table, spelled
 
 # Earlier times are Salesforce's placeholders.
-DAWN = datetime(2000, 1, 1, tzinfo=UTC)
+MIN_TIME = datetime(2000, 1, 1, tzinfo=UTC)
 
-# What one commit holds, and so what bounds memory.
+# The size of one commit, which bounds memory.
 CHUNK_ROWS = 25_000
 CHUNK_BYTES = 32 * 2**20
 
 
 @dataclass(frozen=True)
 class Window:
-    """Half-open. One with no end also takes rows that have no time, so that none is missed."""
+    """A half-open time range. With no end, it also takes rows that have no time."""
 
     start: datetime | None = None
     end: datetime | None = None
 
     def condition(self, column: str, literal: str) -> str:
-        """For SQL or SOQL, with times in the `literal` format. Empty if it takes every row."""
+        """Return a SQL or SOQL filter, empty if unbounded. `literal` formats the times."""
         bounds = [
             f"{column} {operator} {moment.astimezone(UTC):{literal}}"
             for operator, moment in ((">=", self.start), ("<", self.end))
@@ -44,7 +44,7 @@ class Census:
 
 
 class Reader(ABC):
-    """One table, under the names that it has in one org."""
+    """Reads one table under the names that it has in one org."""
 
     # How long Salesforce keeps the rows, where that is short.
     retention: timedelta | None = None
@@ -54,8 +54,7 @@ class Reader(ABC):
         self.origin = name
         # The column that windows are cut on. Without one, every read takes the whole table.
         self.cursor: str | None = self.find(table.column(table.time_column).spellings)
-        # Files and counts that need not be fetched twice: those that earlier runs took, and those
-        # whose rows the caller has now taken, for it to remember.
+        # Files and counts not to fetch again, from earlier runs and from this one.
         self.known_files: Collection[str] = ()
         self.new_files: list[str] = []
         # What a read had to leave out, for the user to know.
@@ -70,8 +69,7 @@ class Reader(ABC):
         return list(dict.fromkeys(name for names in found for name in names))
 
     @abstractmethod
-    def statement(self, window: Window) -> str:
-        """The query that reads a window."""
+    def statement(self, window: Window) -> str: ...
 
     @abstractmethod
     def oldest(self) -> datetime | None:
@@ -82,7 +80,7 @@ class Reader(ABC):
 
     @abstractmethod
     def read(self, window: Window, scratch: Path) -> Iterator[Path]:
-        """The rows as Parquet files, each valid until the next. It raises if any is lost."""
+        """Yield Parquet files, each valid until the next. Raise if any row is lost."""
 
 
 def chunks(
@@ -93,10 +91,8 @@ def chunks(
     gathered: list[pl.DataFrame] = []
     for page in filter(None, pages):
         gathered.append(text_frame(headers, page))
-        if (
-            sum(map(len, gathered)) >= CHUNK_ROWS
-            or sum(one.estimated_size() for one in gathered) >= CHUNK_BYTES
-        ):
+        size = sum(frame.estimated_size() for frame in gathered)
+        if sum(map(len, gathered)) >= CHUNK_ROWS or size >= CHUNK_BYTES:
             pl.concat(gathered).write_parquet(target, compression="lz4")
             gathered.clear()
             yield target

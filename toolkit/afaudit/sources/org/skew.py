@@ -1,10 +1,11 @@
-"""Children per parent, counted in the org. Only counts come back, unless a count cannot finish."""
+"""Counts children per parent in the org, exporting only if a count cannot finish."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import batched
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any
@@ -77,7 +78,7 @@ class SkewReader(Reader):
             raise failure
 
     def _count_object(self, name: str, size: int, scratch: Path) -> list[list[Any]]:
-        """Some objects, such as ContentDocumentLink, refuse any query that is not for one id."""
+        """Count each lookup. Some objects, such as ContentDocumentLink, refuse."""
         rows: list[list[Any]] = []
         refusal = None
         try:
@@ -95,24 +96,19 @@ class SkewReader(Reader):
         return rows
 
     def _sizes(self) -> dict[str, int]:
-        """Objects that are empty, or that the user cannot see, are left out."""
+        """Return the record count of each visible object that is not empty."""
         names = {*STANDARD_OBJECTS.values()}
         with suppress(Refused):
             children = self.client.get("sobjects/Account/describe")["childRelationships"]
-            names |= {one["childSObject"] for one in children if one.get("relationshipName")}
+            names |= {child["childSObject"] for child in children if child.get("relationshipName")}
         with suppress(Refused):
-            names |= {
-                one["name"]
-                for one in self.client.get("sobjects")["sobjects"]
-                if one["name"].endswith("__c")
-            }
+            sobjects = self.client.get("sobjects")["sobjects"]
+            names |= {sobject["name"] for sobject in sobjects if sobject["name"].endswith("__c")}
         wanted = sorted((names - {*self.settings.ignore}) | {*self.settings.objects})
         sizes = dict.fromkeys(self.settings.objects, 0)
-        for at in range(0, len(wanted), NAMES_PER_CALL):
-            reply = self.client.get(
-                "limits/recordCount", sObjects=",".join(wanted[at : at + NAMES_PER_CALL])
-            )
-            sizes |= {one["name"]: one["count"] for one in reply["sObjects"]}
+        for batch in batched(wanted, NAMES_PER_CALL, strict=False):
+            reply = self.client.get("limits/recordCount", sObjects=",".join(batch))
+            sizes |= {sobject["name"]: sobject["count"] for sobject in reply["sObjects"]}
         return sizes
 
     def _lookups(self, name: str) -> list[dict[str, Any]]:
@@ -141,7 +137,7 @@ class SkewReader(Reader):
         yield [name, field, None, None, None, max(size, counts.total()), None, self.kept_above]
 
     def _bisect(self, name: str, field: str) -> Counter[str]:
-        """Slices are ranges of the lookup itself, so all of a parent's children are in one."""
+        """Count by ranges of parent id, halving any that times out or overflows."""
         counts: Counter[str] = Counter()
         slices, timeouts = [("", "")], 0
         while slices:
@@ -151,9 +147,8 @@ class SkewReader(Reader):
                 groups = self.client.get("query", q=self._aggregate(name, field, bounds))["records"]
             except QueryTimeout:
                 timeouts += 1
-                first, last = (
-                    self._extreme(name, field, bounds, order) for order in ("ASC", "DESC")
-                )
+                first = self._extreme(name, field, bounds, "ASC")
+                last = self._extreme(name, field, bounds, "DESC")
                 if timeouts > MOST_TIMEOUTS or first == last:
                     raise
                 middle = _midpoint(first, last)
@@ -170,14 +165,13 @@ class SkewReader(Reader):
         return soql([field, "COUNT(Id)"], name, f"{field} != null", *bounds, tail=tail)
 
     def _extreme(self, name: str, field: str, bounds: Sequence[str], order: str) -> str:
-        statement = soql(
-            [field], name, f"{field} != null", *bounds, tail=f"ORDER BY {field} {order} LIMIT 1"
-        )
+        tail = f"ORDER BY {field} {order} LIMIT 1"
+        statement = soql([field], name, f"{field} != null", *bounds, tail=tail)
         found = self.client.get("query", q=statement)["records"]
         return _checked(found[0][field])[:15] if found else ""
 
     def _cost(self, name: str, field: str, parent: str) -> float | None:
-        """Query plans are in beta, so an org may give none."""
+        """Return the query plan's cost, if the org has that beta feature."""
         with suppress(Refused, QueryTimeout, LookupError):
             statement = soql(["Id"], name, f"{field} = '{_checked(parent)}'")
             return float(self.client.get("query", explain=statement)["plans"][0]["relativeCost"])
