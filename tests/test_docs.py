@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import polars as pl
@@ -17,6 +18,7 @@ from afaudit.settings.fields import Section
 from afaudit.simulator import Agent, Scenario, simulate
 from afaudit.tables import TABLES
 from tests.conftest import ROOT
+from tests.traces import START
 
 
 def page(name):
@@ -42,9 +44,11 @@ def test_each_setting_is_documented_and_the_examples_are_valid():
     own = [
         one
         for one in sections
-        if (one.__module__.startswith("afaudit.")
-        and "settings" in one.__module__
-        and one.__name__ != "Settings")
+        if (
+            one.__module__.startswith("afaudit.")
+            and "settings" in one.__module__
+            and one.__name__ != "Settings"
+        )
         or one is Settings
     ]
     for key in {key for section in own for key in section.model_fields} - {"object", "fields"}:
@@ -71,7 +75,14 @@ def test_each_table_of_an_audit_is_documented(reference):
 def test_the_commands_in_the_docs_run(run, monkeypatch):
     """In one folder, in the order that a newcomer meets them. Those that need an org only parse."""
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    org = simulate(Scenario(days=2, agents=(Agent("Agent", 30),), has_every_source=False))
+    org = simulate(
+        Scenario(
+            started_at=START - timedelta(1),
+            days=30,
+            agents=(Agent("Agent", 8),),
+            has_every_source=False,
+        )
+    )
     org.export(Path("exports"))
     pl.DataFrame({"Id": ["003000000000001"], "AccountId": "001000000000001"}).write_csv(
         "Contact.csv"

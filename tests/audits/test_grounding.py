@@ -100,12 +100,12 @@ def test_a_sample_does_not_speak_for_responses_that_came_after_it(load, tmp_path
         ("window", 0, "inconclusive"),
         ("90 days", 80, "inconclusive"),
     ]
-    assert accuracy(store, until="2026-11-03").verdict == "pass"
+    assert accuracy(store, until="2026-11-02T01:40").verdict == "pass"
 
 
 def test_without_messages_it_is_not_monitored_unless_asked_for(load, run):
     store = load(Traces().many(40), without=["messages"])
     whole = run("check", "--json", "--store", store.path)
-    assert (whole.code, whole.json()["verdict"]) == (0, "pass")
+    assert (whole.code, whole.json()["verdict"]) == (0, "inconclusive")
     assert not whole.json()["audits"]["grounding"]["monitored"]
     assert run("check", "grounding", "--store", store.path).code == 3

@@ -114,15 +114,15 @@ def test_a_rule_that_can_never_fire_is_named(load):
     assert "6-hour burn-rate alert can never fire" in " ".join(result.notes)
 
 
-def test_latency_percentiles_leave_out_unanswered_turns(traces, load):
+def test_a_turn_with_no_reply_is_the_slowest(traces, load):
     for wait in [*range(1, 42), None]:
         traces.session().turn(wait=wait)
     result = load(traces.settle(), "[reliability]\nlatency_p95_target_seconds = 38").audit(
         "reliability"
     )
     found = [result.indicator(f"reply_latency_p{p}_seconds", "Agent") for p in (50, 95, 99)]
-    assert [one.value for one in found] == approx([21, 39, 40.6])
-    assert (found[1].denominator, found[1].verdict) == (41, "breach")
+    assert [one.value for one in found] == approx([21.5, 39.95, None])
+    assert (found[1].denominator, found[1].verdict) == (42, "breach")
 
 
 @pytest.fixture
@@ -220,7 +220,7 @@ def test_a_silence_at_a_busy_hour_is_a_finding_and_nights_and_weekends_are_not(l
     traces = office_hours([0, 1, 2, 3, 4, 7], skip=[(2, 11), (2, 12)])
     result = load(traces).audit("reliability")
     assert result.tables["silences"].rows() == [
-        ("Agent", moment(2 * DAY + 11 * HOUR), moment(2 * DAY + 13 * HOUR), 16, False)
+        ("Agent", moment(2 * DAY + 11 * HOUR), moment(2 * DAY + 13 * HOUR), 16, False, False)
     ]
     assert (result.verdict, result.findings[0].title) == ("pass", "Agent was silent for 2.0 h")
 

@@ -17,7 +17,11 @@ def test_a_good_average_does_not_hide_an_agent_and_the_previous_period_is_beside
         "breach",
         "for Small",
     )
-    assert (success.change, success.previous, gaps.reading.note) == ("▲", "90.9%", "not monitored")
+    assert (success.change, success.previous, gaps.reading.note) == (
+        "▲ Better than",
+        "90.9%",
+        "not monitored",
+    )
 
 
 def test_errors_that_differ_only_in_their_values_are_one_problem(traces, load):
@@ -62,7 +66,10 @@ def test_figures_show_with_and_without_declared_windows(traces, load):
 
 def test_a_closed_month_is_recorded_and_late_rows_restate_it(traces, load, tmp_path):
     # In Auckland, the second lot falls in December and the third in October.
-    traces.many(40).many(5, at=28.6 * DAY, fails=True).many(30, at=-2 * DAY)
+    traces.many(116, at=-1.5 * DAY, every=6 * HOUR, agent="Other").many(
+        3, at=27.8 * DAY, every=5 * HOUR
+    )
+    traces.many(37).many(5, at=28.6 * DAY, fails=True).many(30, at=-2 * DAY)
     store = load(traces, 'timezone = "Pacific/Auckland"')
     report = store.report(month="2026-11", final=True)
     tables = report.overview.tables
@@ -85,11 +92,19 @@ def test_a_closed_month_is_recorded_and_late_rows_restate_it(traces, load, tmp_p
         later["final_months"]["report_sha256"].item()
         == sha256(report.path.read_bytes()).hexdigest()
     )
+    assert store.overview(agent="Agent").tables["restated"]["agent"].unique().to_list() == ["Agent"]
     for error, words, options in (
         (ReportFailed, "closed already", {"month": "2026-11"}),
+        (ReportFailed, "traces do not cover 2026-10", {"month": "2026-10"}),
         (ReportFailed, "not over", {"month": "2999-01"}),
         (ReportFailed, "whole month", {}),
         (BadSetting, "2026-11", {"month": "November"}),
     ):
         with pytest.raises(error, match=words):
             store.report(final=True, **options)
+    store.reopen("2026-11", "Rows came late")
+    with pytest.raises(NotFound, match="not a closed month"):
+        store.reopen("2026-11", "Again")
+    again = store.report(month="2026-11", final=True)
+    assert again.overview.tables["final_months"]["reason"].to_list() == ["Rows came late"]
+    assert len(list(again.path.parent.glob("2026-11-final*.html"))) == 2

@@ -11,11 +11,13 @@ import polars as pl
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from papermill import execute_notebook
+from polars.testing import assert_frame_equal
 
 import afaudit
 from afaudit.audits import AUDITS
 from afaudit.errors import ReportFailed
 from afaudit.present.html import RESULT_MIME
+from afaudit.present.transport import as_json, decode
 from afaudit.report.kernel import kernel
 from afaudit.simulator import Agent, simulate
 from tests.audits.planted import HEALTHY, ORGS, OUTAGE, SETTINGS
@@ -131,7 +133,8 @@ def test_plain_papermill_gives_the_figures_of_check(reference):
         out for cell in nbformat.read("out.ipynb", 4).cells for out in cell.get("outputs", ())
     ]
     (shown,) = [out.data[RESULT_MIME] for out in outputs if RESULT_MIME in out.get("data", ())]
-    assert shown == reference.audit("reliability", since="2026-11-05").to_dict()
+    result = reference.audit("reliability", since="2026-11-05")
+    assert as_json(decode(shown, result.audit, result.scope)) == result.to_dict()
 
 
 def test_plain_papermill_refuses_a_mistyped_parameter(reference):
@@ -161,3 +164,35 @@ def test_every_notebook_runs_under_papermill_on_an_empty_store_and_a_full_one(ma
                 assert ('data-verdict="no_data"' in html) == (
                     store == empty_store and path.stem != "review"
                 )
+
+
+def test_every_result_comes_back_from_its_notebook_with_its_types(marked):
+    store, report = marked
+    for name, result in store.check().items():
+        decoded = report.overview.results[name]
+        assert decoded.findings == result.findings
+        for table, frame in result.tables.items():
+            assert_frame_equal(decoded.tables[table], frame)
+            floats = [column for column, type_ in frame.schema.items() if type_.is_float()]
+            assert set(floats) - {"mean_quality", "children_a_day"} <= result.audit.columns.keys()
+
+
+def test_the_commands_scope_wins_over_a_notebooks_own(traces, load, run):
+    store = load(traces.many(60).many(40, agent="Broken", fails=True))
+    afaudit.init()
+    copy = Path("notebooks/reliability.ipynb")
+    copy.write_text(copy.read_text().replace('agent = \\"\\"', 'agent = \\"Agent\\"'))
+    assert 'agent = \\"Agent' in copy.read_text()
+    assert run("report", "reliability", "--store", store.path).code == 1
+    copy.write_text(copy.read_text().replace("agent=agent", "agent='Agent'"))
+    refused = run("report", "reliability", "--store", store.path)
+    assert (refused.code, "audits another store, window or agent" in refused.err) == (2, True)
+    assert "what came with them: not known" in Path("reports/index.html").read_text()
+
+
+def test_a_users_notebook_runs_without_our_start_up_tricks(traces, load):
+    cells = [nbformat.v4.new_code_cell("import gc; print('Threshold', gc.get_threshold()[0])")]
+    Path("notebooks").mkdir()
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), "notebooks/mine.ipynb")
+    html = load(traces.many(1)).report().path.read_text()
+    assert re.search(r"Threshold (\d+)", html)[1] != "200000"

@@ -34,7 +34,10 @@ def hook(monkeypatch):
 
 
 def test_a_run_writes_a_dated_folder_and_announces_until_it_is_heard(traces, load, run, hook):
-    store = load(traces.many(100, agent=AGENT).many(20, at=2 * HOUR, agent=AGENT, fails=True))
+    store = load(
+        traces.many(100, agent=AGENT).many(20, at=2 * HOUR, agent=AGENT, fails=True),
+        "[sync]\nstale_after_hours = 1e6",
+    )
     hook.status = 500
     refused = run("run", "--store", store.path)
     assert refused.code == 1
@@ -55,6 +58,14 @@ def test_a_run_writes_a_dated_folder_and_announces_until_it_is_heard(traces, loa
         for folder in folders
     ] == [True] * 3
     assert "The sync failed" in (folders[0] / "index.html").read_text()
+
+
+def test_a_run_on_old_imports_has_no_verdict_and_says_so_once(traces, load, run):
+    store = load(traces.many(100))
+    assert run("check", "reliability", "--store", store.path).code == 0
+    first, second = (run("run", "--no-sync", "--store", store.path) for _ in range(2))
+    assert (first.code, "New: the data is out of date" in first.err) == (3, True)
+    assert (second.code, "New:" in second.err) == (3, False)
 
 
 def test_teams_gets_text_that_is_not_markdown(hook):

@@ -47,6 +47,7 @@ def test_a_busy_store_is_waited_for_and_then_its_holder_is_named(traces, load):
     with pytest.raises(StoreBusy, match=f"PID {holder.pid}"):
         store.check()
     threading.Timer(0.3, holder.communicate, [b"\n"]).start()
+    store.config.unlink()
     assert len(afaudit.open(store.path).sql("from turns")) == 1
 
 

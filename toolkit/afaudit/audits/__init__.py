@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from importlib import import_module
 
-from afaudit.audits import capacity, events, grounding, reliability, resilience, skew, trust
+from afaudit.audits.core import Audit
 from afaudit.audits.core.result import AuditResult, Verdict, worst
 from afaudit.audits.core.scope import Scope
 from afaudit.database import Database
 from afaudit.errors import NotFound, suggest
 
-AUDITS = {
-    folder.AUDIT.name: folder.AUDIT
-    for folder in (reliability, grounding, trust, skew, capacity, events, resilience)
-}
+NAMES = ("reliability", "grounding", "trust", "skew", "capacity", "events", "resilience")
+AUDITS: dict[str, Audit] = {name: import_module(f"{__name__}.{name}").AUDIT for name in NAMES}
 
 
 class Selection:

@@ -1,5 +1,7 @@
 """Which notebooks a report runs, and running them with papermill. One that fails stops no other."""
 
+import json
+import re
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -45,7 +47,7 @@ def execute(
     is_ours = original.exists() and original.read_bytes() == source.read_bytes()
     try:
         # A notebook that the user added gets only the parameters that it declares.
-        declared = parameters if original.exists() else papermill.inspect_notebook(str(source))
+        declared = parameters if original.exists() else _declared(source)
         with nullcontext(shared) if is_ours else kernel(is_scheduled=scope.is_scheduled) as manager:
             notebook = papermill.execute_notebook(
                 str(source),
@@ -78,3 +80,11 @@ def execute(
         failure = f"{source.name} audits another store, window or agent than the report's."
         return Executed(None, failure=failure, detail="Have it pass on its parameters unchanged.")
     return Executed(notebook, decode(result, AUDITS[source.stem], scope))
+
+
+def _declared(source: Path) -> set[str]:
+    """papermill's own inspection needs a named kernel, and skips any line with two `=`."""
+    cells = json.loads(source.read_bytes())["cells"]
+    tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", ()))
+    code = "\n".join("".join(cell["source"]) for cell in tagged)
+    return set(re.findall(r"(?m)^(\w+) *[:=]", code))

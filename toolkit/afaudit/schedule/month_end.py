@@ -13,6 +13,7 @@ from afaudit.errors import BadSetting, NotFound, ReportFailed
 from afaudit.report.writing import Report
 from afaudit.serialise import to_json
 from afaudit.settings import Settings
+from afaudit.stats.spans import total_hours, without
 from afaudit.store.access import reading, writing
 
 
@@ -31,7 +32,18 @@ def check_closable(path: Path, scope: Scope, *, has_all_audits: bool) -> None:
                 f"{options.month} is closed already. Without --final, its report lists what has "
                 "changed since. If closing it was a mistake, use `afaudit reopen`."
             )
-        gaps = [gap for gap in coverage_of(database, scope).gaps(TRACES) if gap.reason]
+        gaps = coverage_of(database, scope).gaps(TRACES)
+    # A holiday that the whole org declared is a hole that can never be filled.
+    declared = [
+        scope.settings.span("declared", window.since, window.until)
+        for window in scope.settings.declared
+        if not window.agent
+    ]
+    gaps = [
+        gap
+        for gap in gaps
+        if gap.reason and not (gap.span and total_hours(without(gap.span, declared)) < 23)
+    ]
     if gaps:
         details = (
             f"{said.evidence} {said.remedy}" if isinstance(said, Finding) else said

@@ -142,7 +142,7 @@ class Audit:
             earlier_tables, outputs = set(inquiry.tables), list(part.examine(inquiry))
             figures = [output for output in outputs if isinstance(output, Figure)]
             is_monitored = part.is_loaded(inquiry) or any(figure.is_missed for figure in figures)
-            if not is_monitored and len(self.parts) > 1:
+            if not is_monitored and part.remedy:
                 inquiry.unseen |= inquiry.tables.keys() - earlier_tables
                 outputs = [output for output in outputs if isinstance(output, Finding)]
                 figures = [Figure(figures[0].measure, None, note="not monitored").settled(None)]

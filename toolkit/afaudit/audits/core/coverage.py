@@ -12,7 +12,7 @@ from afaudit.audits.core.result import Finding
 from afaudit.audits.core.scope import Scope
 from afaudit.database import Database, Row, query, quote
 from afaudit.stats.silences import find_silences
-from afaudit.stats.spans import Span, union, without
+from afaudit.stats.spans import Span, union
 from afaudit.tables import TABLES, Table
 from afaudit.words import between, percent, when
 
@@ -21,12 +21,10 @@ DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 SHORTEST_DAY = timedelta(hours=23)
 # A source may begin or end with a pause this many times its longest usual one.
 PAUSE_MARGIN = 1.5
+LONGEST_PAUSE = 5 * DAY
 OUT_OF_DATE = "the data is out of date"
 SYNC_AGAIN = "Run `afaudit doctor` to see why, then `afaudit sync`, which fills what is missing."
-IMPORT_AGAIN = (
-    "Sync or import that time, or leave it out with --since and --until. If nothing ran then, "
-    "list it under [[declared]] in afaudit.toml."
-)
+IMPORT_AGAIN = "Sync or import that time, or leave it out with --since and --until."
 
 
 class Gap(NamedTuple):
@@ -170,21 +168,17 @@ class Coverage:
         )
         is_asked = options.since or options.until
         limit = min(DAY, max(HOUR, (scope.until - scope.since) / 10)) if is_asked else DAY
-        allowed = max(limit, PAUSE_MARGIN * usual)
+        allowed = max(limit, min(PAUSE_MARGIN * usual, LONGEST_PAUSE))
+        if is_asked and not table.is_sporadic:
+            holes += (pause for pause in pauses if pause[1] - pause[0] > LONGEST_PAUSE)
         if is_synced:
             holes = []
         elif options.since and first - scope.since > allowed:
             holes.append((scope.since, first))
         if (is_asked or table.is_trace) and until - last > allowed:
             holes.append((last, until))
-        declared = [
-            scope.settings.span("declared", window.since, window.until)
-            for window in scope.settings.declared
-            if not window.agent
-        ]
         inside = ((max(start, scope.since), min(end, until)) for start, end in union(holes))
-        left = (span for hole in inside for span in without(hole, declared))
-        return [(start, end) for start, end in left if end - start >= min(limit, SHORTEST_DAY)]
+        return [(start, end) for start, end in inside if end - start >= min(limit, SHORTEST_DAY)]
 
     def _trace_quality(self) -> Row:
         return self.database.once(

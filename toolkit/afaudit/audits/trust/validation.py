@@ -49,7 +49,7 @@ def examine(inquiry: Inquiry[Trust]) -> Outputs:
         valid,
         measures.RETRY_LOOPS.faults(inquiry.total("validation", "loops"), responses),
     ):
-        is_judged = judges or figure.is_missed
+        is_judged = judges or not rows or figure.is_missed
         yield (
             figure
             if is_judged
