@@ -67,7 +67,7 @@ def quality(inquiry: Inquiry[Trust]) -> Outputs:
     adherence = share(
         measures.INSTRUCTION_ADHERENCE, "adherent", "not_adherent", "uncertain", target=target
     )
-    yield adherence.reading(*inquiry.loaded("content_categories", "steps"))
+    yield adherence
     yield share(measures.TASK_RESOLUTION, "resolved", "partly_resolved", "unresolved")
     yield share(measures.POSITIVE_FEEDBACK, "rated_good", "rated_bad")
     for row in rows:

@@ -24,7 +24,8 @@ INSTRUCTION_ADHERENCE = Measure(
     "Followed instructions",
     percent,
     "response",
-    uses=("content_categories",),
+    reads=("content_categories",),
+    uses=("steps",),
     is_higher_better=True,
     is_headline=True,
 )
