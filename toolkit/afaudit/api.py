@@ -6,7 +6,7 @@ The audits and the notebook machinery are imported lazily, because loading them 
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from datetime import date, datetime
 from functools import partial
@@ -17,7 +17,7 @@ import duckdb
 lazy import polars as pl
 
 from afaudit.database import Database, query
-from afaudit.errors import BadQuery, NotFound, suggest, using_files
+from afaudit.errors import BadQuery, BadStore, NotFound, suggest, using_files
 from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
@@ -31,7 +31,7 @@ lazy from afaudit.present.overview import Overview
 lazy from afaudit.present.results import Result, Results
 lazy from afaudit.report.writing import Report, write_report
 lazy from afaudit.review.commands import Grounding
-lazy from afaudit.review.scoring import score_store
+lazy from afaudit.review.scoring import score_store, stale_sessions
 lazy from afaudit.schedule import month_end
 lazy from afaudit.schedule.run import alone, run
 lazy from afaudit.store.backing_up import backup
@@ -42,6 +42,8 @@ lazy from afaudit.sync.doctor import Diagnosis, diagnose
 lazy from afaudit.sync.run import Progress, Synced, queries, sync
 
 DEFAULT_STORE = Path("afaudit.duckdb")
+# Conversations. Scoring more is a job of its own: `afaudit grounding score`.
+MOST_SCORED_ON_THE_WAY = 20_000
 
 
 class _Since(Section):
@@ -342,11 +344,21 @@ class Store:
     def _prepared(
         self, audits: Sequence[str], options: Mapping[str, object]
     ) -> Iterator[tuple[Database, Scope, Selection]]:
-        if not audits or "grounding" in audits:
-            self.grounding.score_on_the_way(options)
-        with reading(self.path, self.settings) as database:
-            scope = resolve(database, self.settings, options, is_scheduled=self.is_scheduled)
-            yield database, scope, Selection(audits, database, scope)
+        """Open the store for auditing, once the window's responses are scored."""
+        for is_scored in (bool(audits) and "grounding" not in audits, True):
+            with reading(self.path, self.settings) as database:
+                scope = resolve(database, self.settings, options, is_scheduled=self.is_scheduled)
+                window = scope.since, scope.until
+                if (
+                    is_scored
+                    or "messages" not in scope.loaded
+                    or stale_sessions(database, window, MOST_SCORED_ON_THE_WAY).is_empty()
+                ):
+                    yield database, scope, Selection(audits, database, scope)
+                    return
+            # A store that cannot be written is still audited, and the audit says what is unscored.
+            with suppress(BadStore):
+                score_store(self.path, self.settings, window)
 
 
 def open(path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> Store:

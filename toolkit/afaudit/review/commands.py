@@ -1,7 +1,7 @@
 """`store.grounding`: each `afaudit grounding` command as one call."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from getpass import getuser
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Unpack
 
 from afaudit.audits.core.scope import OptionValues, resolve
 from afaudit.database import Database, Row, query
-from afaudit.errors import BadSetting, BadStore, suggest, using_files
+from afaudit.errors import BadSetting, suggest, using_files
 from afaudit.review import draws, labels, scoring, sheet
 from afaudit.review.labels import LABELS, Label, Labelled
 from afaudit.settings import Settings
@@ -17,9 +17,6 @@ from afaudit.store.access import reading, writing
 from afaudit.store.views import define_views
 lazy from afaudit.grounding.scorer import NliScorer, Scorer
 lazy from afaudit.review.widget import Review
-
-# Conversations.
-MOST_ON_THE_WAY = 20_000
 
 
 class Grounding:
@@ -39,17 +36,6 @@ class Grounding:
             with self._editing() as database:
                 labels.calibrate(database)
         return scored
-
-    def score_on_the_way(self, options: Mapping[str, object]) -> None:
-        """Before an audit: score its window, unless that is a job of its own."""
-        with reading(self.path, self.settings) as database:
-            scope = resolve(database, self.settings, options)
-        # A store that cannot be written is still audited, and the audit says what is unscored.
-        with suppress(BadStore):
-            if "messages" in scope.loaded:
-                scoring.score_store(
-                    self.path, self.settings, (scope.since, scope.until), MOST_ON_THE_WAY
-                )
 
     @using_files()
     def score_file(self, path: str | Path, scorer: Scorer | str | None = None) -> list[Row]:

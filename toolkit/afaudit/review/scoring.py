@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
+lazy import polars as pl
 lazy from joblib import Parallel, delayed
 
 from afaudit.database import Database, Row, query
@@ -36,21 +37,22 @@ class Scored:
     by_scorer: int = 0
 
 
-def score_store(
-    path: Path, settings: Settings, window: Span = ALWAYS, most: int | None = None
-) -> Scored:
-    """With more than `most` sessions to score, none is."""
+def stale_sessions(database: Database, window: Span, most: int | None = None) -> pl.DataFrame:
+    """The window's sessions that need scoring. With more than `most`, none is returned."""
+    stale = database.frame(
+        query("grounding/stale_sessions"),
+        detector=detector.VERSION,
+        since=window[0],
+        until=window[1],
+        most=most and most + 1,
+    )
+    return stale.clear() if most and len(stale) > most else stale
+
+
+def score_store(path: Path, settings: Settings, window: Span = ALWAYS) -> Scored:
     with reading(path, settings) as database:
-        stale = database.frame(
-            query("grounding/stale_sessions"),
-            detector=detector.VERSION,
-            since=window[0],
-            until=window[1],
-            most=most and most + 1,
-        )
+        stale = stale_sessions(database, window)
     scored = flagged = 0
-    if most and len(stale) > most:
-        return Scored(scored, flagged)
     for part in stale.iter_slices(SESSIONS_PER_READ):
         keys = part["session_key"].to_list()
         with reading(path, settings) as database:

@@ -92,7 +92,6 @@ def _success(agent: str | None, tally: Counter[str], targets: Targets) -> Figure
         return replace(success, numerator=0, denominator=0, note="no conversation could be judged")
     doubt = f"{count(tally['unseen'], 'conversation')} missing or pending could undo a pass"
     success = success.doubted(doubt, successes / (judged + tally["unseen"]) < target)
-    doubt = f"AgentWork does not show that anyone took {count(tally['unconfirmed'], 'handoff')}"
-    return success.doubted(
-        doubt, (successes - tally["unconfirmed"]) / (judged + tally["unseen"]) < target
-    )
+    # Only Omni-Channel's records can show that a transfer reached nobody.
+    rests_on_transfers = (successes - tally["unconfirmed"]) / (judged + tally["unseen"]) < target
+    return success.reading("agent_work") if tally["unconfirmed"] and rests_on_transfers else success
