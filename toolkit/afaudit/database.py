@@ -142,7 +142,8 @@ def connect(
     target = str(path.absolute()) if path else ":memory:"
     with duckdb.connect(target, read_only=read_only, config=config) as connection:
         database = Database(connection)
-        # Under Jupyter without ipywidgets, DuckDB refuses even to turn its progress bar off.
+        # The bar would be drawn among our output. Under Jupyter without ipywidgets there is none,
+        # and DuckDB refuses even to turn it off.
         if database.row(query("connect"))["has_progress_bar"]:
-            database.run(query("no_progress_bar"))
+            database.run("set enable_progress_bar = false")
         yield database

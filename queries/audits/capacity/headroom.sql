@@ -12,7 +12,7 @@ with logged as (
 
 select
     entry_point,
-    if(namespace = 'default', name, namespace || ': ' || name) as limit_name,
+    if(namespace <> 'default', namespace || ': ' || name, name) as limit_name,
     is_synchronous,
     arg_max(used, (used / maximum, used))::bigint as used,
     arg_max(maximum, (used / maximum, used))::bigint as allowed,

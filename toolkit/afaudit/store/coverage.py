@@ -60,7 +60,10 @@ class Origin(NamedTuple):
 
 
 def origins(database: Database) -> dict[str, Origin]:
-    return {source: Origin(*rest) for source, *rest in database.tuples(query("coverage/origins"))}
+    return {
+        source: Origin(*rest)
+        for source, *rest in database.tuples("select source, name, fields from source_origins")
+    }
 
 
 def record_origin(database: Database, source: str, origin: Origin) -> None:
@@ -101,7 +104,7 @@ def withdraw(database: Database, table: Table, *kinds: Kind) -> None:
             ]
             left += without((start, end), gaps)
             if gaps and kind == "read":
-                database.run(query("coverage/forget_files"), source=table.name)
+                database.run("delete from source_files where source = $source", source=table.name)
         replace_spans(database, table.name, kind, left)
 
 

@@ -17,7 +17,7 @@ def refresh(database: Database) -> None:
     if _find_touched(database):
         database.run(query("models/forget"))
         _compute(database, _plan(database))
-    if database.row(query("models/has_displaced"))["has_displaced"]:
+    if database.rows("from displaced limit 1"):
         database.run(query("models/follow_messages"))
 
 
@@ -37,7 +37,7 @@ def rebuild(database: Database) -> None:
     parts = _plan(database)
     database.run(query("models/choose_part"), part=0)
     for model in MODELS:
-        database.run(query("models/recreate", model=model, rows=_part(f"from new_{model}")))
+        database.run(f"create or replace table {model} as {_part(f'from new_{model}')} limit 0")
     _compute(database, parts)
 
 

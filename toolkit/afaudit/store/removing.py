@@ -89,11 +89,13 @@ def _tables(settings: Settings, names: Sequence[str]) -> list[Table]:
 
 def _note_keys(database: Database, batches: Sequence[Batch]) -> None:
     define_kinds(database)
-    database.run(query("store/begin_removal"))
+    database.run("create or replace temp table in_files (source varchar, key uuid)")
     for group in alike(batches):
         stage(database, group[0].table, group)
         try:
-            database.run(query("store/note_file_keys"), source=group[0].table.name)
+            database.run(
+                "insert into in_files select $source, key from typed", source=group[0].table.name
+            )
         except (duckdb.InvalidInputException, duckdb.ConversionException) as error:
             raise explain(database, group, error) from None
 
@@ -101,7 +103,7 @@ def _note_keys(database: Database, batches: Sequence[Batch]) -> None:
 def _delete(database: Database, table: Table) -> None:
     models.displace(database, table)
     coverage.withdraw(database, table, "imported", "read", "settled")
-    database.run(query("store/remove_leaving", table=quote(table.stored_as)))
+    database.run(f"delete from {quote(table.stored_as)} where key in (select key from leaving)")
 
 
 def _finish(database: Database, settings: Settings) -> None:

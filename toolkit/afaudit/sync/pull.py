@@ -49,7 +49,7 @@ def make_plan(database: Database | None, reader: Reader, request: Request) -> Pl
     if reader.cursor is None or database is None:
         return Plan([((reader.cursor and request.since) or MIN_TIME, now)])
     name = quote(table.stored_as)
-    sql = query("coverage/newest", table=name, time=quote(table.time_column))
+    sql = f"select max({quote(table.time_column)}) as newest_at from {name}"
     newest = database.row(sql)["newest_at"]
     # The trailing re-read reaches back from the newest row, in case ingestion has stalled.
     unsettled_from = (
@@ -91,7 +91,9 @@ class Pull:
             plan = make_plan(database, reader, self.request)
             # Kept now, so that a run that is killed leaves the same work for the next one.
             coverage.replace_spans(database, reader.table.name, "settled", plan.settled)
-            known = database.tuples(query("coverage/files"), source=reader.table.name)
+            known = database.tuples(
+                "select file from source_files where source = $source", source=reader.table.name
+            )
         reader.known_files = {file for (file,) in known}
         for span in plan.spans:
             oldest = self._oldest(span)
@@ -137,7 +139,11 @@ class Pull:
                 coverage.add_span(database, source, "settled", (start, settled_until))
                 if self.reader.new_files:
                     files, self.reader.new_files = self.reader.new_files, []
-                    database.run(query("coverage/record_files"), source=source, files=files)
+                    database.run(
+                        "insert into source_files select $source, unnest($files::varchar[])",
+                        source=source,
+                        files=files,
+                    )
 
     def _record_origin(self, database: Database) -> None:
         origin = coverage.Origin(self.reader.origin, self.reader.fields)

@@ -83,7 +83,7 @@ CONTENT_CATEGORIES = _audit_table(
     ID,
     Column("parent_id", "parent|AiContentQualityId", "quoted"),
     Column("detector", "detectorType|DetectionTypeId"),
-    Column("category", "category|CategoryTypeId"),
+    Column("category", "category|CategoryTypeId", needed_for="what a score is of"),
     # A score, a count, or an explanation in prose.
     Column("value", "value|CategoryValueNumber", "text"),
 )

@@ -8,7 +8,7 @@ TOXIC_RESPONSES = Measure(
     "Toxic responses",
     number,
     "scored response",
-    uses=("content_quality", "content_categories"),
+    uses=("content_quality", "content_categories.category"),
 )
 TOXIC_PROMPTS = Measure("toxic_prompts", "Toxic prompts", number, "prompt")
 INJECTION_ATTEMPTS = Measure(
@@ -16,7 +16,7 @@ INJECTION_ATTEMPTS = Measure(
     "Conversations with injection",
     number,
     "conversation",
-    uses=("content_categories",),
+    uses=("content_categories.category",),
     is_headline=True,
 )
 INSTRUCTION_ADHERENCE = Measure(
@@ -24,7 +24,7 @@ INSTRUCTION_ADHERENCE = Measure(
     "Followed instructions",
     percent,
     "response",
-    reads=("content_categories",),
+    reads=("content_categories.category",),
     uses=("steps",),
     is_higher_better=True,
     is_headline=True,
@@ -52,7 +52,7 @@ UNMASKED_SENSITIVE_PROMPTS = Measure(
     number,
     "prompt",
     reads=("gateway_requests",),
-    uses=("content_categories",),
+    uses=("content_categories.category",),
 )
 UNMASKED_SHARE = Measure(
     "unmasked_share", "Prompts with personal data", percent, "prompt", is_headline=True

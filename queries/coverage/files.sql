@@ -1,1 +1,0 @@
-select file from source_files where source = $source;

@@ -1,1 +1,0 @@
-delete from source_files where source = $source;

@@ -1,1 +1,0 @@
-select max({time}) as newest_at from {table};

@@ -1,1 +1,0 @@
-select source, name, fields from source_origins;

@@ -1,1 +1,0 @@
-insert into source_files select $source, unnest($files::varchar[]);

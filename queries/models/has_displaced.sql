@@ -1,1 +1,0 @@
-select exists (from displaced) as has_displaced;

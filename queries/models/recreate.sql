@@ -1,1 +1,0 @@
-create or replace table {model} as {rows} limit 0;

@@ -1,1 +1,0 @@
-select distinct outcome from outcome_reasons;

@@ -1,1 +1,0 @@
-create or replace temp table in_files (source varchar, key uuid);

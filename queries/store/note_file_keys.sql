@@ -1,1 +1,0 @@
-insert into in_files select $source, key from typed;

@@ -1,1 +1,0 @@
-delete from {table} where key in (select key from leaving);
