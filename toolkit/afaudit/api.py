@@ -213,7 +213,7 @@ class Store:
         """The window's conversations, or those with this outcome or topic, or those that failed."""
         with reading(self.path, self.settings) as database:
             outcomes = [
-                one for (one,) in database.tuples("select distinct outcome from outcome_reasons")
+                name for (name,) in database.tuples("select distinct outcome from outcome_reasons")
             ]
             if outcome and outcome not in outcomes:
                 raise NotFound(f"There is no outcome {outcome!r}. {suggest(outcome, outcomes)}")

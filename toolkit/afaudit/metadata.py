@@ -78,9 +78,13 @@ def _permissions() -> str:
         "PermissionSet",
         description="What afaudit reads: its three logs, jobs, limits and event log files.",
         fieldPermissions=[
-            {"field": f"{log.salesforce_name}.{one.spellings}", "readable": True, "editable": False}
+            {
+                "field": f"{log.salesforce_name}.{column.spellings}",
+                "readable": True,
+                "editable": False,
+            }
             for log in logs
-            for one in _custom(log)
+            for column in _custom(log)
         ],
         hasActivationRequired=False,
         label=_label(PERMISSION_SET),

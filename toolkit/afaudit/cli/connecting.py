@@ -31,14 +31,23 @@ def sync(store: afaudit.Store, org: str | None, since: str | None, dry_run: bool
         return 0
     with _progress_bars() as progress:
         synced = store.sync(org=org, since=since, progress=progress)
-    rows = [(one.source, one.status, one.rows_read, one.rows_added) for one in synced.sources]
+    rows = [
+        (source.source, source.status, source.rows_read, source.rows_added)
+        for source in synced.sources
+    ]
     click.echo(grid(("Source", "Status", "Rows read", "New"), rows))
     click.echo(
         f"\n{synced.calls:,} API calls made, {sum(row[2] for row in rows):,} rows read."
         + _usage(synced.api_usage)
     )
-    say(_grouped((one.source, one.detail) for one in synced.sources if one.status != "unavailable"))
-    if any(one.status == "unavailable" for one in synced.sources):
+    say(
+        _grouped(
+            (source.source, source.detail)
+            for source in synced.sources
+            if source.status != "unavailable"
+        )
+    )
+    if any(source.status == "unavailable" for source in synced.sources):
         say("`afaudit doctor` says what would make each unavailable source readable.")
     if synced.failed:
         say(f"Error: {len(synced.failed)} of the sources failed. The next sync goes on from here.")
@@ -67,13 +76,14 @@ def doctor(store: afaudit.Store, org: str | None, as_json: bool) -> int:
             )
         )
         rows = [
-            (one.source, one.status, one.rows, one.newest_at, one.api_name) for one in found.sources
+            (source.source, source.status, source.rows, source.newest_at, source.api_name)
+            for source in found.sources
         ]
         click.echo(grid(("Source", "Status", "Rows", "Newest", "Read from"), jsonable(rows)))
         click.echo(
             _grouped(
-                (one.source, " ".join(filter(None, (one.error, one.remedy))))
-                for one in found.sources
+                (source.source, " ".join(filter(None, (source.error, source.remedy))))
+                for source in found.sources
             )
         )
     say("Ready to sync." if found.is_ready else "Error: a sync would fail. Fix the sources above.")

@@ -33,7 +33,7 @@ def person(text: str) -> Person | None:
         domains |= {encoded.decode(), encoded.decode("idna")}
     clue = max(re.split("[^a-z0-9]", name.partition("+")[0]), key=len)
     return Person(
-        clue, {f"{name}@{one}" for one in domains}, {f"{name.partition('+')[0]}@{domain}"}
+        clue, {f"{name}@{spelling}" for spelling in domains}, {f"{name.partition('+')[0]}@{domain}"}
     )
 
 

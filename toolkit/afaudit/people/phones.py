@@ -76,14 +76,15 @@ def _readings(text: str, digits: str) -> list[PhoneNumber]:
 def _at_home(number: PhoneNumber) -> set[str]:
     groups = _groups(phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL))
     digits = "".join(groups)
-    return {f"tel:{' '.join(groups)}", *[f"tel:{digits}"] * (len(digits) >= TELLING_DIGITS)}
+    grouped = f"tel:{' '.join(groups)}"
+    return {grouped, f"tel:{digits}"} if len(digits) >= TELLING_DIGITS else {grouped}
 
 
 def _from_abroad(number: PhoneNumber) -> set[str]:
     groups = _groups(phonenumbers.format_number(number, PhoneNumberFormat.INTERNATIONAL))
     digits = "".join(groups)
     dialled = (digits, " ".join(groups), f"00{digits}", f"011{digits}")
-    return {_international(number), *(f"tel:{one}" for one in dialled)}
+    return {_international(number), *(f"tel:{form}" for form in dialled)}
 
 
 def _shortened(number: PhoneNumber) -> set[str]:
@@ -99,7 +100,7 @@ def mentions(text: str) -> Iterator[Mention]:
         start, end = found.span()
         before = text[max(start - 10, 0) : start]
         has_plus = bool(_PLUS_BEFORE.search(before))
-        written = "+" * has_plus + "(" * before.endswith("(") + found[0]
+        written = before[len(before.rstrip("+(")) :] + found[0]
         is_start_free = not _REFERENCE_BEFORE.search(before)
         is_end_free = not _REFERENCE_AFTER.match(text, end)
         for form in _forms(found[0], has_plus, is_start_free, is_end_free):

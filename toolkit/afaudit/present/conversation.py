@@ -32,7 +32,7 @@ class Story(ABC):
     def __repr__(self) -> str:
         lines = self._heading()
         for time, kind, headline, details in self._lines():
-            lines += [""] * (kind == "turn")
+            lines += [""] if kind == "turn" else []
             lines.append(f"{time}  {kind:<16} {headline}".replace("\n", "\n" + " " * 31))
             lines += [f"{'':31}  {detail}" for detail in details]
         return printable("\n".join(lines))
@@ -68,12 +68,12 @@ class Workflow(Story):
     def _lines(self) -> list[Line]:
         return [
             (
-                self._time(one["happened_at"]),
-                one["kind"] or "",
-                f"{one['name']}  [{one['status'] or one['id']}]",
+                self._time(event["happened_at"]),
+                event["kind"] or "",
+                f"{event['name']}  [{event['status'] or event['id']}]",
                 [],
             )
-            for one in self.events
+            for event in self.events
         ]
 
 

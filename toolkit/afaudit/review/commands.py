@@ -84,9 +84,9 @@ class Grounding:
         """Save labels from a sheet or a list. The reviewer is by default the user's login name."""
         if isinstance(given, str | Path):
             given = sheet.read_labels(Path(given), reviewer or getuser())
-        for one in given:
-            if one.label not in LABELS:
-                raise BadSetting(f"{one.label!r} is not a label. {suggest(one.label, LABELS)}")
+        for label in given:
+            if label.label not in LABELS:
+                raise BadSetting(f"{label.label!r} is not a label. {suggest(label.label, LABELS)}")
         with self._editing() as database:
             return labels.save(database, given)
 

@@ -47,7 +47,9 @@ class Item:
 
     @staticmethod
     def heading(source: Source) -> str:
-        return " ".join(filter(None, (source.origin, source.name, "(failed)" * source.is_failed)))
+        return " ".join(
+            filter(None, (source.origin, source.name, "(failed)" if source.is_failed else ""))
+        )
 
 
 def to_review(database: Database, reviewer: str | None = None) -> list[Item]:

@@ -86,7 +86,9 @@ def read_events(database: Database, session_keys: Iterable[str]) -> list[list[Ev
 def find_responses(database: Database, wanted: Sequence[Row]) -> list[Response]:
     """With their evidence, for rows of `session_key` and `response_key`, in that order."""
     sessions = read_events(database, {row["session_key"] for row in wanted})
-    found = {one.message.key: one for events in sessions for one in responses(events)}
+    found = {
+        response.message.key: response for events in sessions for response in responses(events)
+    }
     return [found[row["response_key"]] for row in wanted]
 
 
@@ -123,7 +125,7 @@ def _row(response: Response, assessment: Assessment) -> Row:
         "risk": assessment.risk,
         "threshold": detector.THRESHOLD,
         "is_modelled": assessment.is_modelled,
-        "action": next((one.name for one in nearest if one.origin == "action"), None),
+        "action": next((source.name for source in nearest if source.origin == "action"), None),
         "article": next(filter(None, map(article_of, nearest)), None),
         "reason": claim.reason,
         "claim_start": claim.start,
@@ -169,7 +171,8 @@ def score_file(path: Path, settings: Settings, scorer: Scorer | None) -> list[Ro
     if not lines:
         raise BadFile(f"{path} is empty. Write a line of JSON for each response.")
     cases = [
-        Case(one.response, tuple(map(_source, one.sources)), one.question or "") for one in lines
+        Case(line.response, tuple(map(_source, line.sources)), line.question or "")
+        for line in lines
     ]
     assessments = _in_parallel(detector.assess, cases)
     if scorer:
@@ -178,7 +181,10 @@ def score_file(path: Path, settings: Settings, scorer: Scorer | None) -> list[Ro
         stacked = stack([cases[at] for at in chosen], [assessments[at] for at in chosen], scorer)
         for at, assessment in zip(chosen, stacked, strict=True):
             assessments[at] = assessment
-    return [{"id": line.id} | asdict(one) for line, one in zip(lines, assessments, strict=True)]
+    return [
+        {"id": line.id} | asdict(assessment)
+        for line, assessment in zip(lines, assessments, strict=True)
+    ]
 
 
 def _source(given: Any) -> Source:

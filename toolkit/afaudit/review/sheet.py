@@ -56,7 +56,8 @@ def write_sheet(items: Sequence[Item], path: Path) -> None:
 def _cells(item: Item) -> list[str]:
     case = item.case
     claims = "\n\n".join(
-        f"{one.text}\n  evidence: {one.evidence or '(none)'}" for one in item.assessment.claims
+        f"{claim.text}\n  evidence: {claim.evidence or '(none)'}"
+        for claim in item.assessment.claims
     )
     # The prompt is by far the longest, so it goes last and is what a cut takes.
     sources = sorted(case.sources, key=lambda source: source.origin == "prompt")

@@ -68,7 +68,7 @@ def run(
         written = report(temporary / "report", amend)
         name = f"{now.astimezone(settings.timezone):%Y-%m-%d-%H%M%S}"
         folder = next(
-            one for n in count() if not (one := out / f"{name}{f'-{n}' * bool(n)}").exists()
+            free for n in count() if not (free := out / (f"{name}-{n}" if n else name)).exists()
         )
         written.path.parent.rename(folder)
     try:
@@ -96,7 +96,7 @@ def run(
 def _sync(sync: Callable[[], Synced], path: Path) -> tuple[dict[str, str], list[str]]:
     """An alert's title for each source that failed, and the errors in full."""
     try:
-        failed = {one.source: one.detail for one in sync().failed}
+        failed = {result.source: result.detail for result in sync().failed}
     except AfauditError as error:
         if not path.exists():
             raise

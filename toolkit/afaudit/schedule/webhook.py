@@ -25,7 +25,8 @@ def address() -> str | None:
 
 def post(url: str, kind: str, heading: str, news: Sequence[str]) -> None:
     lines = [line[:LONGEST_LINE] for line in (heading, *news[:MOST_LINES])]
-    lines += [f"{len(news) - MOST_LINES:,} more are in the report."] * (len(news) > MOST_LINES)
+    if len(news) > MOST_LINES:
+        lines.append(f"{len(news) - MOST_LINES:,} more are in the report.")
     message = _teams(lines) if kind == "teams" else _slack(lines)
     try:
         status = requests.post(

@@ -88,7 +88,9 @@ def _has_signature(table: Table, headers: Sequence[str]) -> bool:
     """A snapshot may lack its date, but then a custom field is not taken for one of its own."""
     lacking = table.lacks(headers)
     if lacking == ["ObservedAt"]:
-        return table.lacks([one for one in headers if not one.lower().endswith("__c")]) == lacking
+        return (
+            table.lacks([name for name in headers if not name.lower().endswith("__c")]) == lacking
+        )
     return not lacking
 
 
@@ -121,7 +123,7 @@ def _without_repeats(table: Table, rows: Rows, headers: Sequence[str]) -> Table:
 
 def _near_miss(headers: Sequence[str], tables: Collection[Table]) -> str | None:
     for table in tables:
-        lacking = [one for one in table.lacks(headers) if one != "ObservedAt"]
+        lacking = [name for name in table.lacks(headers) if name != "ObservedAt"]
         if 0 < len(lacking) <= len(table.signature) / 2 and table.signature[0] not in lacking:
             names = ", ".join(spellings.split("|")[0] for spellings in lacking)
             return f"it looks like {table.salesforce_name} but lacks {names}; export that too"

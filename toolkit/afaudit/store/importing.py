@@ -83,7 +83,9 @@ def import_files(
                     "The times of some messages lack seconds, so their waits are unknown and rule "
                     "out a pass. Export them with seconds, and import them with --replace."
                 )
-    gaps = [gap for one in batches for gap in one.table.blind_spots(one.headers, one.origin)]
+    gaps = [
+        gap for batch in batches for gap in batch.table.blind_spots(batch.headers, batch.origin)
+    ]
     return Imported(tables, remarks.skipped, remarks.warnings + gaps, remarks.notes)
 
 

@@ -81,14 +81,16 @@ def load(
 def alike(batches: Sequence[Batch]) -> list[list[Batch]]:
     """In groups that can be staged together."""
     groups: dict[tuple[object, ...], list[Batch]] = defaultdict(list)
-    for one in batches:
-        groups[one.table.name, one.schema, one.timezone, one.is_escaped, one.is_rebuilt].append(one)
+    for batch in batches:
+        groups[
+            batch.table.name, batch.schema, batch.timezone, batch.is_escaped, batch.is_rebuilt
+        ].append(batch)
     return list(groups.values())
 
 
 def _admit_staged(database: Database, group: list[Batch], known: set[str]) -> None:
     columns, headers = group[0].table.columns, group[0].headers
-    if any(one.kind == "org_id" and spelled(one.spellings, headers) for one in columns):
+    if any(column.kind == "org_id" and spelled(column.spellings, headers) for column in columns):
         for row in database.rows(query("store/staged_orgs")):
             _admit(row["org_id"], group[row["file_index"]].origin, known)
 

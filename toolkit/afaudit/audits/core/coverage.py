@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import compress
 from typing import Literal, NamedTuple
@@ -190,7 +190,8 @@ def explain(gaps: Iterable[Gap], scope: Scope) -> Iterator[Finding | str]:
     """A finding or a note for each gap, which names all the tables that share it."""
     shared: dict[tuple[str, str | None, Span | None], dict[str, None]] = defaultdict(dict)
     for gap in gaps:
-        shared[gap.kind, gap.detail, gap.span][gap.table] = None
+        span = gap.span and (_minute(gap.span[0]), _minute(gap.span[1]))
+        shared[gap.kind, gap.detail, span][gap.table] = None
     for (kind, detail, span), tables in shared.items():
         names = ", ".join(tables)
         if kind in ("stale", "old"):
@@ -210,3 +211,7 @@ def explain(gaps: Iterable[Gap], scope: Scope) -> Iterator[Finding | str]:
             )
         elif detail:
             yield detail.format(names)
+
+
+def _minute(moment: datetime) -> datetime:
+    return moment.replace(second=0, microsecond=0)

@@ -22,21 +22,23 @@ from afaudit.words import percent, target_percent
 
 def accuracy(result: AuditResult) -> tuple[Chart, str] | None:
     measured = [
-        one
-        for one in result.indicators
-        if one.name == "grounding_accuracy" and one.value is not None
+        figure
+        for figure in result.indicators
+        if figure.name == "grounding_accuracy" and figure.value is not None
     ]
     rows = [
         {
-            "agent": one.agent or "All agents",
-            "value": one.value,
-            "low": one.low,
-            "high": one.high,
-            "target": one.target,
-            "tip": f"{percent(one.value or 0)}, from {percent(one.low or 0)} to "
-            f"{percent(one.high or 0)}; target {target_percent(one.target or 0)}",
+            "agent": figure.agent or "All agents",
+            "value": figure.value,
+            "low": figure.low,
+            "high": figure.high,
+            "target": figure.target,
+            "tip": f"{percent(figure.value or 0)}, from {percent(figure.low or 0)} to "
+            f"{percent(figure.high or 0)}; target {target_percent(figure.target or 0)}",
         }
-        for one in sorted(measured, key=lambda one: (one.agent is not None, one.value))[:MAX_BARS]
+        for figure in sorted(measured, key=lambda figure: (figure.agent is not None, figure.value))[
+            :MAX_BARS
+        ]
     ]
     if not rows:
         return None
