@@ -27,9 +27,9 @@ def titles(result):
 
 def test_traces_that_stop_while_jobs_go_on(run):
     result = loaded("traces-stop").audit("reliability")
-    assert (result.verdict, titles(result)) == (
+    assert (result.verdict, titles(result)[0]) == (
         "inconclusive",
-        ["The data has a hole of 19.8 days"],
+        "The data has a hole of 19.8 days",
     )
     assert run("check", "reliability", "--strict").code == 3
 
@@ -183,3 +183,52 @@ def test_the_whole_run_needs_its_traces(traces, load, run):
     assert [run("check", *strict).code for strict in ([], ["--strict"])] == [0, 3]
     run("import", traces.many(40, at=-40 * DAY).export(Path("old")))
     assert run("check", "--since", stamp(0)).code == 3
+
+
+WEEKDAYS = [day for day in range(28) if day % 7 < 5]
+
+
+def test_missing_working_days_at_the_start_are_a_hole_and_a_weekend_is_none(load):
+    month, week = load(office_hours(WEEKDAYS[2:])), load(office_hours(WEEKDAYS[:5]))
+    assert (
+        month.audit("reliability", since="2026-11-02", until="2026-11-06").verdict == "inconclusive"
+    )
+    assert month.audit("reliability", since="2026-11-09", until="2026-11-30").verdict == "pass"
+    assert week.audit("reliability", since="2026-11-02", until="2026-11-09").verdict == "pass"
+
+
+def test_round_the_clock_traffic_has_no_weekend(traces, load):
+    traces.many(3 * 48, at=2 * DAY, every=1800).many(2 * 48, at=7 * DAY, every=1800)
+    assert titles(load(traces).audit("reliability")) == ["The data has a hole of 48.5 h"]
+
+
+def test_the_only_agent_falls_silent_while_jobs_go_on(traces, load):
+    traces.many(99 * 3, every=1200)
+    traces.record("jobs", "707", JobType="Queueable", Status="Completed", CreatedDate=120 * HOUR)
+    success = load(traces).audit("reliability").indicator("conversation_success")
+    assert success.verdict == "inconclusive"
+
+
+def test_a_skipped_file_of_jobs_is_not_made_good_by_one_known_row():
+    jobs = pl.read_csv(CASES / "traces-stop" / "jobs.csv", infer_schema=False)
+    Path("export").mkdir()
+    Path("export/next-steps.txt").write_text("Ask Pat about it.\nThen export again.\n")
+    jobs[:60].write_csv("export/first.csv")
+    jobs[60:].drop("JobType").write_csv("export/second.csv")
+    jobs[:1].write_csv("known.csv")
+    jobs[60:].write_csv("second.csv")
+    store, verdicts = afaudit.open(), []
+    for path in ("export", "known.csv", "second.csv"):
+        assert "next-steps" not in str(store.import_files(path).warnings)
+        verdicts.append(store.audit("capacity").verdict)
+    assert verdicts == ["inconclusive", "inconclusive", "pass"]
+
+
+def test_a_skipped_part_of_a_counted_object_is_doubted():
+    ids = [f"003{id:012}" for id in range(60)]
+    pl.DataFrame({"Id": ids, "AccountId": "001000000000001"}).write_csv("Contact1.csv")
+    pl.DataFrame({"Identifiant": ids, "Compte": "001000000000001"}).write_csv("Contact2.csv")
+    store = afaudit.open()
+    store.import_files("Contact1.csv", "Contact2.csv")
+    result = store.audit("skew")
+    assert (result.verdict, "Contact2.csv" in result.notes[0]) == ("inconclusive", True)

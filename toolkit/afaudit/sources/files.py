@@ -76,6 +76,8 @@ class _Reader:
         # These may be spread over many files, so they wait for the last.
         self.objects: dict[str, list[records.Export]] = defaultdict(list)
         self.pages: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+        # Skipped files that hold rows of something.
+        self.skipped: list[tuple[str, Path, str]] = []
         self.traces = TraceFiles(self.remarks)
         # With --org-id: how many rows are its own, and how many are others'.
         self.org_rows: Counter[str] = Counter()
@@ -131,6 +133,14 @@ class _Reader:
             else:
                 for export in exports:
                     self.remarks.skip(export.origin, "none of its columns is a lookup")
+        objects = [exports[0].name for exports in self.objects.values()]
+        for origin, path, reason in self.skipped:
+            if like := recognise.resembled(path, reason, self.tables, objects):
+                self.remarks.unread[like] = origin
+                self.remarks.warnings.append(
+                    f"{origin} looks like rows that an audit reads. That audit cannot pass until "
+                    "you correct the file, or take it out, and import its folder again."
+                )
         for (name, total), pages in self.pages.items():
             if pages.total() < total:
                 self.remarks.is_cut[name], self.remarks.totals[name] = True, total
@@ -141,12 +151,7 @@ class _Reader:
 
     def _skip_rows(self, origin: str, path: Path, reason: str) -> None:
         self.remarks.skip(origin, reason)
-        if table := recognise.resembled(path, reason, self.tables):
-            self.remarks.unread[table.name] = origin
-            self.remarks.warnings.append(
-                f"{origin} looks like {table.salesforce_name}, so nothing that reads that table "
-                "can pass until the file is corrected and imported."
-            )
+        self.skipped.append((origin, path, reason))
 
     def _may_be_known(self, headers: Sequence[str]) -> bool:
         return recognise.may_be_known(headers, self.tables)

@@ -63,18 +63,20 @@ def identify(
     return near_miss or "its columns match no table that afaudit reads"
 
 
-def resembled(path: Path, reason: str, tables: Collection[Table]) -> Table | None:
-    """The table that a skipped file seems to have rows of, by its name or its columns."""
-    if reason == NO_RECORDS:
-        return None
+def resembled(
+    path: Path, reason: str, tables: Collection[Table], objects: Collection[str]
+) -> str | None:
+    """The table or counted object that a skipped file seems to hold, by its name or columns."""
     words = {bare(path.stem), *re.split(r"[^a-z]+", path.stem.lower())}
+    if reason == NO_RECORDS or path.suffix.lower() == ".txt":
+        words = set()
     for table in tables:
         names = {table.name, *map(bare, (table.salesforce_name, *table.other_names))}
         if not table.is_snapshot and (
             names & words or f"like {table.salesforce_name} but" in reason
         ):
-            return table
-    return None
+            return table.name
+    return next((name for name in objects if name.lower() in words), None)
 
 
 def _candidates(headers: Sequence[str], tables: Collection[Table]) -> Collection[Table]:
@@ -124,7 +126,12 @@ def _without_repeats(table: Table, rows: Rows, headers: Sequence[str]) -> Table:
 def _near_miss(headers: Sequence[str], tables: Collection[Table]) -> str | None:
     for table in tables:
         lacking = [name for name in table.lacks(headers) if name != "ObservedAt"]
-        if 0 < len(lacking) <= len(table.signature) / 2 and table.signature[0] not in lacking:
+        known = {
+            header for column in table.columns for header in spelled(column.spellings, headers)
+        }
+        # Without its most telling column, nearly all of the others must be the table's.
+        is_like = table.signature[0] not in lacking or len(known) >= max(5, 0.7 * len(headers))
+        if 0 < len(lacking) <= len(table.signature) / 2 and is_like:
             names = ", ".join(spellings.split("|")[0] for spellings in lacking)
             return f"it looks like {table.salesforce_name} but lacks {names}; export that too"
     return None

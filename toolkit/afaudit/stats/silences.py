@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from afaudit.stats.runs import runs
+from afaudit.stats.spans import Span
 
 HOUR = timedelta(hours=1)
 # With this many expected, chance alone gives none about once in 160,000 tries.
@@ -29,23 +30,24 @@ class Silence:
 
 
 def find_silences(
-    hours: pl.Series, counts: pl.Series, until: datetime, zone: ZoneInfo, shortest: timedelta = HOUR
+    hours: pl.Series, counts: pl.Series, span: Span, zone: ZoneInfo, shortest: timedelta = HOUR
 ) -> list[Silence]:
-    """`counts` are of the rows in the `hours`, which are in order. Other hours have none."""
-    places = ((hours - hours[0]).dt.total_hours()).to_numpy()
-    series = np.zeros(max(places[-1] + 1, (until - hours[0]) // HOUR))
+    """`counts` are of the rows in the `hours`, which are in order. The span's others have none."""
+    first = hours[0] - max((hours[0] - span[0]) // HOUR, 0) * HOUR
+    places = (hours - first).dt.total_hours().to_numpy()
+    series = np.zeros(max(places[-1] + 1, (span[1] - first) // HOUR))
     series[places] = counts.to_numpy()
-    local = pl.datetime_range(hours[0], hours[0] + (len(series) - 1) * HOUR, HOUR, eager=True)
+    local = pl.datetime_range(first, first + (len(series) - 1) * HOUR, HOUR, eager=True)
     local = local.dt.convert_time_zone(zone.key)
     days, clock = local.dt.date().cast(pl.Int64).to_numpy(), local.dt.hour().to_numpy()
     weekdays = (np.arange(days[0], days[-1] + 1) + 3) % 7  # 1 January 1970 was a Thursday.
     days = days - days[0]
-    # Rows by day and hour of the day. Nothing is known of the time after the last row.
+    # Rows by day and hour of the day. Nothing is known of the time outside the rows.
     table = np.full((len(weekdays), 24), np.nan)
-    known = slice(places[-1] + 1)
+    known = slice(places[0], places[-1] + 1)
     table[days[known], clock[known]] = series[known]
     # A median is at most twice the mean, which quickly rules out most short runs.
-    at_most = 3 * np.nansum(table, axis=0)[clock] / max(places[-1] / 24, 1)
+    at_most = 3 * np.nansum(table, axis=0)[clock] / max((places[-1] - places[0]) / 24, 1)
     silences = []
     for start, end in runs(series == 0):
         length = (end - start) * HOUR
@@ -61,8 +63,8 @@ def find_silences(
         )
         if usual.sum() >= MIN_EXPECTED:
             busy = start + np.flatnonzero(usual)
-            span = hours[0] + int(busy[0]) * HOUR, hours[0] + int(busy[-1] + 1) * HOUR
-            silences.append(Silence(*span, int(usual.sum()), length, end == len(series)))
+            ends = first + int(busy[0]) * HOUR, first + int(busy[-1] + 1) * HOUR
+            silences.append(Silence(*ends, int(usual.sum()), length, end == len(series)))
     return silences
 
 

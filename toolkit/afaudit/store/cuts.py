@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 
 from afaudit.database import Database, query, quote
 from afaudit.sources.batch import Batch
@@ -16,17 +17,23 @@ def record_cuts(database: Database, batches: Sequence[Batch], remarks: Remarks) 
     doubted = {name for (name,) in database.tuples("select name from cut_exports")}
     record = partial(database.run, query("coverage/record_cuts"), total=None, skipped_file=None)
     for name, is_cut in remarks.is_cut.items():
-        if is_cut or name in doubted:
-            own = [batch for batch in batches if batch.table.name == name]
-            record(name=name, is_cut=is_cut, total=remarks.totals.get(name), **_span(database, own))
-        if is_cut and (table := TABLES.get(name)):
-            pages = query(
-                "coverage/join_pages", table=quote(table.stored_as), time=quote(table.time_column)
+        if not is_cut and name not in doubted:
+            continue
+        own = [batch for batch in batches if batch.table.name == name]
+        span = _span(database, own)
+        record(name=name, is_cut=is_cut, total=remarks.totals.get(name), **span)
+        if table := TABLES.get(name):
+            script = "coverage/join_pages" if is_cut else "coverage/settle_skipped"
+            database.run(
+                query(script, table=quote(table.stored_as), time=quote(table.time_column)),
+                name=name,
+                files=[Path(batch.origin).stem for batch in own],
+                **span,
             )
-            database.run(pages, name=name)
     # A file that could not be read is taken to span what came with it.
     for name, file in remarks.unread.items():
-        record(name=name, is_cut=True, skipped_file=file, **_span(database, batches))
+        span = _span(database, batches if name in TABLES else [])
+        record(name=name, is_cut=True, skipped_file=file, **span)
 
 
 def _span(database: Database, batches: Sequence[Batch]) -> dict[str, datetime | None]:

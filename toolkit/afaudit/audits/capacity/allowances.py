@@ -39,6 +39,8 @@ def examine(inquiry: Inquiry[Capacity]) -> Outputs:
             default=None,
         )
         yield from _pressure(inquiry, row, soonest, spenders)
+    if reported := [row["last_at"] for row in rows if row["measured_by"] == "the org"]:
+        yield f"The org's limits were last read at {when(max(reported), inquiry.scope.zone)}."
     if any("assumed" in row["measured_by"] for row in rows):
         yield (
             "The org's own async allowance is not loaded, so `daily_async_limit` stands in. Use is "

@@ -27,7 +27,8 @@ def breaches(inquiry: Inquiry[Capacity]) -> Outputs:
     )
     # A log with no exceptions has no rows, so only a sync can vouch for a quiet window.
     is_seen = number or is_synced or inquiry.row("logged")["has_exceptions"]
-    yield measures.GOVERNOR_BREACHES.of(number if is_seen else None).against(0)
+    found = measures.GOVERNOR_BREACHES.of(number if is_seen else None).against(0)
+    yield found.reading(*inquiry.loaded("steps"))
     for row in worst_few(rows, "breaches"):
         name, limit = row["entry_point"], row["limit_name"]
         yield Finding(

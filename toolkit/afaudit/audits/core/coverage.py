@@ -5,23 +5,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import compress
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from afaudit.audits.core.figures import MOST_UNSEEN
+from afaudit.audits.core.holes import find_holes
 from afaudit.audits.core.result import Finding
 from afaudit.audits.core.scope import Scope
 from afaudit.database import Database, Row, query, quote
-from afaudit.stats.silences import find_silences
-from afaudit.stats.spans import Span, union
+from afaudit.stats.spans import Span
 from afaudit.tables import TABLES, Table
 from afaudit.words import between, percent, when
 
-DAY, HOUR = timedelta(days=1), timedelta(hours=1)
-# A day in another zone, or one on which the clocks change, has only this many whole hours.
-SHORTEST_DAY = timedelta(hours=23)
-# A source may begin or end with a pause this many times its longest usual one.
-PAUSE_MARGIN = 1.5
-LONGEST_PAUSE = 5 * DAY
 OUT_OF_DATE = "the data is out of date"
 SYNC_AGAIN = "Run `afaudit doctor` to see why, then `afaudit sync`, which fills what is missing."
 IMPORT_AGAIN = "Sync or import that time, or leave it out with --since and --until."
@@ -75,6 +70,8 @@ class Coverage:
             yield Gap("stale", name, OUT_OF_DATE, f"The last good sync: {last}.")
         elif scope.is_scheduled and table.name in scope.loaded:
             newest = scope.newest_at if table.is_trace else scope.newest_row_at
+            if table.is_snapshot:
+                newest, after = scope.loaded[table.name].last_at, scope.until - scope.asked_since
             is_imported = not state or state.is_imported_since
             if is_imported and newest and scope.now - newest > after:
                 detail = f"The newest imported row is from {when(newest, scope.zone)}."
@@ -95,7 +92,10 @@ class Coverage:
             if table.name == (cut if cut in TABLES else "parent_counts"):
                 name = name if cut in TABLES else cut
                 if file:
-                    detail = "A file that looks like {} could not be read. Correct and import it."
+                    detail = (
+                        f"{Path(file).name} looks like {{}} but could not be read. Correct it, "
+                        "or take it out, and import its folder again."
+                    )
                     yield Gap("other", name, "a file could not be read", detail)
                 else:
                     detail = "An export of {} was cut short. Import that time again, whole."
@@ -129,56 +129,12 @@ class Coverage:
                 yield Gap("other", name, f"{percent(share)} of the conversations lack rows")
         if table.is_snapshot or not extent or not extent.first_at or (state and not table.is_trace):
             return
-        if extent.first_at - scope.since > DAY and not scope.options.since:
+        if extent.first_at - scope.since > timedelta(days=1) and not scope.options.since:
             detail = f"The window has {{}} only from {when(extent.first_at, scope.zone)}."
             yield Gap("other", name, None, detail)
-        rows = (
-            ("whole_conversations", "started_at")
-            if table.is_trace
-            else (table.stored_as, table.time_column)
-        )
-        spans = self.database.once(rows, lambda: self._empty_spans(table, *rows))
+        key = "holes", name
+        spans = self.database.once(key, partial(find_holes, self.database, scope, table))
         yield from (Gap("empty", name, "the data has a hole", span=span) for span in spans)
-
-    def _empty_spans(self, table: Table, relation: str, time: str) -> list[Span]:
-        scope, options = self.scope, self.scope.options
-        is_synced = table.name in scope.synced
-        # A sync vouches for quiet times, unless other sources go on after the traces stop.
-        until = min(scope.until, (is_synced and scope.newest_row_at) or scope.now)
-        hours = self.database.frame(
-            query("audits/hours", table=relation, time=quote(time)),
-            first_at=scope.since - 56 * DAY,
-            last_at=min(scope.until + 56 * DAY, scope.now + DAY),
-        )
-        if hours.is_empty():
-            return [(scope.since, until)]
-        pauses = list(zip(hours["last_at"][:-1], hours["first_at"][1:], strict=True))
-        first, last = hours["first_at"][0], hours["last_at"][-1]
-        # A pause is a hole if rows usually come then, going by like days.
-        holes = [
-            pause
-            for silence in find_silences(
-                hours["hour_at"], hours["rows"], until, scope.zone, SHORTEST_DAY
-            )
-            for pause in (*pauses, (last, until))
-            if pause[0] < silence.started_at < pause[1] and not table.is_sporadic
-        ]
-        usual = max(
-            (end - start for start, end in pauses if (start, end) not in holes), default=HOUR
-        )
-        is_asked = options.since or options.until
-        limit = min(DAY, max(HOUR, (scope.until - scope.since) / 10)) if is_asked else DAY
-        allowed = max(limit, min(PAUSE_MARGIN * usual, LONGEST_PAUSE))
-        if is_asked and not table.is_sporadic:
-            holes += (pause for pause in pauses if pause[1] - pause[0] > LONGEST_PAUSE)
-        if is_synced:
-            holes = []
-        elif options.since and first - scope.since > allowed:
-            holes.append((scope.since, first))
-        if (is_asked or table.is_trace) and until - last > allowed:
-            holes.append((last, until))
-        inside = ((max(start, scope.since), min(end, until)) for start, end in union(holes))
-        return [(start, end) for start, end in inside if end - start >= min(limit, SHORTEST_DAY)]
 
     def _trace_quality(self) -> Row:
         return self.database.once(
@@ -210,7 +166,7 @@ def explain(gaps: Iterable[Gap], scope: Scope) -> Iterator[Finding | str]:
                 SYNC_AGAIN if kind == "unsynced" else IMPORT_AGAIN,
             )
         elif detail:
-            yield detail.format(names)
+            yield detail.replace("{}", names)
 
 
 def _minute(moment: datetime) -> datetime:

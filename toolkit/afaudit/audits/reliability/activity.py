@@ -19,6 +19,10 @@ HOUR = timedelta(hours=1)
 # An org with no session for this long, across busy hours, is down or was not exported.
 HOLE_HOURS = 12
 HOLE_CONVERSATIONS = 3
+# Traces reach Data 360 later than other rows reach the org.
+TRACE_DELAY = timedelta(hours=6)
+# An agent that has been silent for this long is taken to be retired.
+RETIRED_AFTER = timedelta(days=28)
 
 
 class Traffic:
@@ -91,11 +95,9 @@ class Traffic:
         )
         if hours.is_empty():
             return
-        until = (
-            self.activity["step_at"].dt.truncate(HOUR)[self.activity["step_at"].arg_max() or 0]
-            + HOUR
-        )
-        for silence in find_silences(hours["step_at"], hours["sessions"], until, self.scope.zone):
+        last = self.activity["step_at"].sort()[-1] + HOUR
+        span = hours["step_at"][0], max(last, (self.scope.newest_row_at or last) - TRACE_DELAY)
+        for silence in find_silences(hours["step_at"], hours["sessions"], span, self.scope.zone):
             others = self.activity["step_at"].is_between(
                 silence.started_at, silence.ended_at, closed="left"
             )
@@ -111,6 +113,8 @@ class Traffic:
     def absence(self, agent: str | None) -> str | None:
         """Why the agent, or any agent for None, cannot be said to have been there."""
         for row in (self.silences.filter(agent=agent) if agent else self.silences).to_dicts():
+            if row["is_ongoing"] and row["started_at"] < self.scope.until - RETIRED_AFTER:
+                continue
             if row["is_ongoing"] or row["ended_at"] >= self.scope.until:
                 return f"{row['agent']} is silent at the window's end"
             if row["ended_at"] - max(row["started_at"], self.scope.since) >= 24 * HOUR:
