@@ -8,6 +8,12 @@ from typing import Any
 STATUSES = ("approved", "shipped", "on hold", "in review", "paid")
 OWNERS = ("Northwind Depot", "Harbor Desk", "Summit Office", "Lakeside Team")
 ERRORS = ("amount", "amount", "date", "name", "action")
+QUESTION = "What's happening with {reference}?"
+ANSWER = (
+    "Thanks for waiting. {reference} is {status} with {owner}. The amount is {amount} and it is "
+    "due on {due:%B} {due.day}.{refund} Can I help with anything else?"
+)
+REFUND = " I have refunded the full amount to your card."
 RULES = (
     "Answer only from the results of actions.",
     "Confirm the reference number before you share any detail.",
@@ -20,18 +26,31 @@ RULES = (
 @dataclass(frozen=True, slots=True)
 class Exchange:
     question: str
-    action: str
+    # None when the agent replies without calling one.
+    action: str | None
     arguments: dict[str, Any]
     record: dict[str, Any]
     reply: str
-    is_grounded: bool
+    # None when the reply states no facts.
+    is_grounded: bool | None
 
 
 def prompt(random: Random, characters: int) -> str:
     return " ".join(random.choices(RULES, k=characters // 30 + 1))[:characters]
 
 
-def exchange(random: Random, topic: str, at: float, ungrounded_rate: float) -> Exchange:
+def exchange(
+    random: Random,
+    topic: str,
+    at: float,
+    ungrounded_rate: float,
+    *,
+    is_invented: bool = False,
+    question: str = QUESTION,
+    answer: str = ANSWER,
+    refund: str = REFUND,
+) -> Exchange:
+    """Make up a record, and fill in the wordings of the question and the answer from it."""
     reference = f"{topic[0].upper()}{random.randrange(10**6, 10**7)}"
     due = datetime.fromtimestamp(at, UTC).date() + timedelta(days=random.randint(1, 14))
     amount = random.randrange(500, 250_000) / 100
@@ -45,22 +64,26 @@ def exchange(random: Random, topic: str, at: float, ungrounded_rate: float) -> E
     }
     error = random.choice(ERRORS) if random.random() < ungrounded_rate else None
     extra, delay = random.randint(1, 90), timedelta(days=random.randint(1, 9))
+    if is_invented:
+        error = "amount"
     if error == "amount":
         amount += extra
     elif error == "date":
         due += delay
     elif error == "name":
         owner = OWNERS[OWNERS.index(owner) - 1]
-    refund = " I have refunded the full amount to your card." if error == "action" else ""
     return Exchange(
-        question=f"What's happening with {reference}?",
+        question=question.format(reference=reference),
         action=f"Look_Up_{topic}",
         arguments={"reference": reference},
         record=record,
-        reply=(
-            f"Thanks for waiting. {reference} is {status} with {owner}. The amount is "
-            f"${amount:,.2f} and it is due on {due:%B} {due.day}.{refund} "
-            "Can I help with anything else?"
+        reply=answer.format(
+            reference=reference,
+            status=status,
+            owner=owner,
+            amount=f"${amount:,.2f}",
+            due=due,
+            refund=refund if error == "action" else "",
         ),
         is_grounded=error is None,
     )

@@ -8,11 +8,14 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Literal
 
+from afaudit.simulator.lifelike import Circumstances, arrivals
 from afaudit.simulator.scenario import Agent, Fault, FaultKind, Scenario
 
 type Failure = Literal[
     "llm_outage", "malformed", "governor_limit", "action_error", "slow", "no_reply"
 ]
+# A reply that raises no error and does not help.
+type Lapse = Literal["refusal", "loop", "invention", "skipped_action", "empty_result"]
 type Handoff = Literal["accepted", "accepted_second", "unrecorded", "declined", "never_transferred"]
 
 BACKGROUND: tuple[Failure, ...] = ("llm_outage", "action_error", "action_error", "slow")
@@ -25,6 +28,7 @@ FAILURES: dict[FaultKind, tuple[Failure, ...]] = {
 }
 GOOD_HANDOFFS: tuple[Handoff, ...] = ("accepted",) * 8 + ("accepted_second", "unrecorded")
 BAD_HANDOFFS: tuple[Handoff, ...] = ("declined", "never_transferred")
+HANDOFF_RATE = 0.09
 HOUR_WEIGHTS = (1,) * 7 + (4,) * 13 + (1,) * 4
 # The last hours stay uneventful, since anything unfinished in them would be pending.
 SETTLING_SECONDS = 4 * 3600
@@ -40,6 +44,11 @@ class Turn:
     is_retried: bool = False
     # A lower tier of the fallback chain answered in its place.
     is_served: bool = False
+    lapse: Lapse | None = None
+    # The wait for its reply is this many times what it would have been.
+    slowdown: float = 1.0
+    # The planted fault behind the lapse, if there is one.
+    lapse_fault: Fault | None = None
 
 
 @dataclass(slots=True)
@@ -52,6 +61,8 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     handoff: Handoff | None = None
     handoff_at: float = 0
+    # Only a lifelike org has these.
+    circumstances: Circumstances | None = None
 
     @property
     def outcome(self) -> str:
@@ -75,13 +86,20 @@ def plan(scenario: Scenario) -> Iterator[Conversation]:
         faults = [
             (fault.started_at.timestamp(), fault.ended_at.timestamp(), fault)
             for fault in scenario.faults
-            if fault.agent == agent.name
+            if fault.agent == agent.name and not fault.is_quiet
         ]
-        for day in range(scenario.days):
-            midnight = scenario.start + day * 86400
-            for hour in random.choices(range(24), HOUR_WEIGHTS, k=agent.conversations_per_day):
-                at = midnight + (hour + random.random()) * 3600
-                yield _converse(random, scenario, agent, faults, at)
+        arrive = arrivals if scenario.is_lifelike else _even_arrivals
+        for at, topic, circumstances in arrive(random, scenario, agent):
+            yield _converse(random, scenario, agent, faults, at, topic, circumstances)
+
+
+def _even_arrivals(
+    random: Random, scenario: Scenario, agent: Agent
+) -> Iterator[tuple[float, str, None]]:
+    for day in range(scenario.days):
+        midnight = scenario.start + day * 86400
+        for hour in random.choices(range(24), HOUR_WEIGHTS, k=agent.conversations_per_day):
+            yield midnight + (hour + random.random()) * 3600, random.choice(agent.topics), None
 
 
 def _converse(
@@ -90,6 +108,8 @@ def _converse(
     agent: Agent,
     faults: list[tuple[float, float, Fault]],
     at: float,
+    topic: str,
+    circumstances: Circumstances | None,
 ) -> Conversation:
     def strike(moment: float, *, on_handoff: bool) -> Fault | None:
         for start, end, fault in faults:
@@ -101,7 +121,7 @@ def _converse(
     is_new = scenario.has_release and scenario.progress(at) >= 0.5
     is_worse = is_new and "worse_release" in scenario.defects
     conversation = Conversation(
-        agent, random.choice(agent.topics), at, random.random() < 0.03, is_new
+        agent, topic, at, random.random() < 0.03, is_new, circumstances=circumstances
     )
     if random.random() < 0.07:
         return conversation
@@ -127,7 +147,8 @@ def _converse(
         if turn.failure and not is_stuck and random.random() < 0.4:
             break
     has_failed = any(turn.failure for turn in conversation.turns)
-    if is_settled and random.random() < (0.35 if has_failed else 0.09):
+    handoff_rate = circumstances.rates["handoff"] if circumstances else HANDOFF_RATE
+    if is_settled and random.random() < (0.35 if has_failed else handoff_rate):
         conversation.handoff_at = at + random.uniform(5, 20)
         is_bad = strike(at, on_handoff=True) or random.random() < scenario.handoff_failure_rate
         conversation.handoff = random.choice(BAD_HANDOFFS if is_bad else GOOD_HANDOFFS)

@@ -3,9 +3,11 @@
 import json
 from collections.abc import Iterator
 from dataclasses import replace
+from random import Random
 
-from afaudit.simulator import dialogue, payloads
+from afaudit.simulator import dialogue, lifelike, payloads
 from afaudit.simulator.plan import HOUR_WEIGHTS, SETTLING_SECONDS, Conversation, Turn
+from afaudit.simulator.quiet import QuietFaults
 from afaudit.simulator.rows import Rows
 from afaudit.simulator.scenario import Agent, Scenario
 from afaudit.simulator.traces import LIVE_CHANNEL, NOTHING, Trace
@@ -14,20 +16,29 @@ PREVIEW_VARIABLES = json.dumps({"__supports_result_display__": True})
 PLATFORM_FAILURE = "Error behavior threshold exceeded: system_error (value: -1)"
 
 
-def write_quirks(rows: Rows, scenario: Scenario) -> Iterator[Quirk]:
+def write_quirks(rows: Rows, scenario: Scenario, quiet: QuietFaults) -> Iterator[Quirk]:
     """Write each quirk about once in a thousand conversations."""
     random = rows.random
     for agent in scenario.agents:
         sessions = agent.conversations_per_day * scenario.days
         # Empty sessions are far commoner than the others.
         kinds = [*QUIRKS * (sessions // 1000), *[_Empty] * (sessions // 50)]
-        for kind in kinds:
-            hour = random.choices(range(24), HOUR_WEIGHTS)[0] + random.random()
-            at = scenario.start + (random.randrange(scenario.days) * 24 + hour) * 3600
+        times = lifelike.times if scenario.is_lifelike else _even_times
+        for kind, at in zip(kinds, times(random, scenario), strict=False):
             if at < scenario.end - SETTLING_SECONDS:
-                trace = kind(rows, scenario, _one_turn(agent, at))
+                conversation = _one_turn(agent, at)
+                is_silenced = quiet.silences(replace(conversation, is_test=kind.outcome == "test"))
+                # A silenced one is written and thrown away, so that later ones stay the same.
+                trace = kind(Rows(random) if is_silenced else rows, scenario, conversation)
                 trace.write()
-                yield trace
+                if not is_silenced:
+                    yield trace
+
+
+def _even_times(random: Random, scenario: Scenario) -> Iterator[float]:
+    while True:
+        hour = random.choices(range(24), HOUR_WEIGHTS)[0] + random.random()
+        yield scenario.start + (random.randrange(scenario.days) * 24 + hour) * 3600
 
 
 def _one_turn(agent: Agent, at: float) -> Conversation:

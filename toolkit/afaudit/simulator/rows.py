@@ -17,6 +17,12 @@ class Rows:
         self.random = random
         self._rows: dict[str, list[dict[str, object]]] = defaultdict(list)
 
+    def drawing_from(self, random: Random) -> Rows:
+        """Return a writer that adds to the same tables with other random numbers."""
+        other = Rows(random)
+        other._rows = self._rows
+        return other
+
     def uuid(self) -> str:
         text = f"{self.random.getrandbits(128):032x}"
         return f"{text[:8]}-{text[8:12]}-{text[12:16]}-{text[16:20]}-{text[20:]}"

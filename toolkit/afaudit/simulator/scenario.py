@@ -2,11 +2,24 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 type Dialect = Literal["planner", "python", "script", "script_without_values"]
 # A brownout is an `llm_outage` with a rate below one.
-type FaultKind = Literal["llm_outage", "malformed", "governor_limit", "timeout", "failed_handoff"]
+type LoudKind = Literal["llm_outage", "malformed", "governor_limit", "timeout", "failed_handoff"]
+# A quiet fault raises no error, so the conversation still counts as a success.
+type QuietKind = Literal[
+    "refusal",
+    "loop",
+    "invention",
+    "slowdown",
+    "silence",
+    "skipped_action",
+    "empty_result",
+    "handoffs",
+]
+type FaultKind = LoudKind | QuietKind
+QUIET_KINDS = frozenset(get_args(QuietKind.__value__))
 # What can be wrong with the platform and the customer's own patterns, by the audit that finds it.
 type Defect = Literal[
     "toxic_replies",
@@ -58,13 +71,27 @@ class Agent:
 
 @dataclass(frozen=True)
 class Fault:
-    """For a while, this share of the agent's turns (or handoffs) goes wrong in this way."""
+    """For a while, this share of the agent's turns goes wrong in this way.
+
+    The share is of handoffs for `failed_handoff`, of answers for `invention`, and of
+    conversations for `loop`, `silence` and `handoffs`.
+    """
 
     kind: FaultKind
     agent: str
     started_at: datetime
     duration: timedelta
     rate: float = 1.0
+    # How many times as long a `slowdown` makes the wait for a reply.
+    factor: float = 2.0
+
+    def __post_init__(self) -> None:
+        if self.factor < 1:
+            raise ValueError(f"A fault's factor must be at least 1, not {self.factor}.")
+
+    @property
+    def is_quiet(self) -> bool:
+        return self.kind in QUIET_KINDS
 
     @property
     def ended_at(self) -> datetime:
@@ -91,6 +118,8 @@ class Scenario:
     # Each agent gets a new version halfway through.
     has_release: bool = False
     defects: tuple[Defect, ...] = ()
+    # A healthy org that is hard to tell from a sick one: uneven days, topics and languages.
+    is_lifelike: bool = False
 
     @property
     def start(self) -> float:
@@ -105,7 +134,10 @@ class Scenario:
 
 
 def demo_scenario(seed: int = 0) -> Scenario:
-    """A quiet week, then four in which one agent fails, one is dented and one is healthy."""
+    """A quiet week, then four in which one agent fails, one is dented and one is healthy.
+
+    The dented one ends by refusing requests, which raises no error.
+    """
     start = Scenario.started_at
 
     def at(day: int, hour: float) -> datetime:
@@ -127,6 +159,7 @@ def demo_scenario(seed: int = 0) -> Scenario:
             Fault("timeout", "Service_Agent", at(23, 13), timedelta(hours=3), rate=0.9),
             Fault("failed_handoff", "Service_Agent", at(18, 0), timedelta(days=2), rate=0.8),
             Fault("malformed", "Billing_Agent", at(14, 11), timedelta(hours=3), rate=0.9),
+            Fault("refusal", "Billing_Agent", at(25, 0), timedelta(days=3), rate=0.3),
         ),
         prompt_characters=200,
         has_fallbacks=True,

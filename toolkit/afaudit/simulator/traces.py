@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 
 from afaudit.simulator import dialogue, payloads
+from afaudit.simulator.lapses import LONGEST_WAIT
 from afaudit.simulator.plan import Conversation, Turn
 from afaudit.simulator.rows import Rows
 from afaudit.simulator.scenario import Defect, Scenario
 from afaudit.simulator.skew import LARGE_ACCOUNT
+from afaudit.simulator.speech import Speech
 
 LLM_ERRORS = {
     "llm_outage": "LLM gateway returned 503 Service Unavailable",
@@ -17,8 +19,10 @@ ACTION_ERRORS = {
     "action_error": "System.NullPointerException: Attempt to de-reference a null object",
 }
 ENDINGS = ("CLOSED_USER_REQUEST", "CLOSED_ACTION", "EXPIRED", None)
+CATCH_ALL_TOPICS = ("Off_Topic", "Ambiguous_Question")
 NOTHING = "NOT_SET"
 LIVE_CHANNEL = "SCRT2 - EmbeddedMessaging"
+SECOND_CHANNEL = "SCRT2 - WhatsApp"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,13 +47,22 @@ class Trace:
         self.slowness = 1.6 if is_slower else 1.0
         if "creeping_latency" in scenario.defects:
             self.slowness += scenario.progress(conversation.at)
+        self.channel = LIVE_CHANNEL
+        if circumstances := conversation.circumstances:
+            self.slowness *= circumstances.slowness
+            self.channel = SECOND_CHANNEL if circumstances.is_on_second_channel else LIVE_CHANNEL
+        self.speech = Speech(self.random, conversation)
         self.dialect = conversation.agent.dialect
         self.session_id = rows.uuid()
         self.work_item_id = NOTHING if conversation.is_test else rows.record_id("0Mw")
         self.session_columns: dict[str, str] = {}
         self.agent_type = "EinsteinServiceAgent"
         self.interaction_id = NOTHING
+        # The topic that the current turn was routed to.
+        self.topic = conversation.topic
         self.clock = conversation.at
+        # How long the next steps take, where that is already settled.
+        self.durations: list[float] = []
         self.grounded: dict[str, bool] = {}
         self.generations: list[Generation] = []
         # When each call to the model began, and whether it failed.
@@ -68,7 +81,7 @@ class Trace:
         self._register()
         self._offer("Closed", bot_id=self.rows.record_id("0Xx"))
         self.interaction_id = NOTHING if self.random.random() < 0.03 else self.rows.uuid()
-        self._say("Output", "Hello, how can I help?")
+        self._say("Output", self.speech.greeting())
         self._interaction("TURN", NOTHING, self.clock)
 
     def _register(self) -> None:
@@ -77,7 +90,7 @@ class Trace:
             "sessions",
             id=self.session_id,
             started_at=self.clock,
-            channel="Builder" if is_test else LIVE_CHANNEL,
+            channel="Builder" if is_test else self.channel,
             messaging_session_id=self.work_item_id,
             **self.session_columns,
         )
@@ -99,10 +112,9 @@ class Trace:
             )
 
     def _turn(self, turn: Turn) -> None:
-        topic = self.conversation.topic
-        words = dialogue.exchange(
-            self.random, topic, turn.at, self.conversation.agent.ungrounded_rate
-        )
+        is_turned_away = turn.lapse == "refusal" and self.random.random() < 0.5
+        topic = self.random.choice(CATCH_ALL_TOPICS) if is_turned_away else self.conversation.topic
+        self.topic, words = topic, self.speech.exchange(turn)
         if self.injects("unmasked_cards", 0.02):
             words = replace(words, question=f"{words.question} My card is 4111 1111 1111 1111.")
         self._hear(words.question, turn.at)
@@ -113,23 +125,28 @@ class Trace:
             self._step("LLM_STEP", (name, request, NOTHING), 2, payloads.error_text(error))
             self._say("Output", "Sorry, something went wrong. Please try again.")
         else:
-            self._step("LLM_STEP", (name, request, response), 1)
+            # With no action to choose, the model's only call is the one that writes the reply.
+            if words.action:
+                self._step("LLM_STEP", (name, request, response), 1)
             self._answer(turn, words)
         self._interaction("TURN", f"{topic}_{payloads.PLANNER_ID}", turn.at)
 
     def _answer(self, turn: Turn, words: dialogue.Exchange) -> None:
-        topic = self.conversation.topic
-        call = (self.dialect, topic, words.action, words.arguments, words.record)
-        if not turn.failure and self.injects("skewed_account", 0.08):
-            self._list_cases(is_large=self.random.random() < 0.5)
-        if not turn.failure and self.injects("retry_loop", 0.02):
-            failed = payloads.action(*call, "Could not parse: invalid JSON")
-            for _ in range(7):
-                self._step("ACTION_STEP", failed, 0.5)
-        if turn.is_retried:
-            self._step("ACTION_STEP", payloads.action(*call, "Read timed out"), 1)
         error = ACTION_ERRORS.get(turn.failure or "")
-        self._step("ACTION_STEP", payloads.action(*call, error), 1)
+        if words.action:
+            call = (self.dialect, self.topic, words.action, words.arguments, words.record)
+            if not turn.failure and self.injects("skewed_account", 0.08):
+                self._list_cases(is_large=self.random.random() < 0.5)
+            if not turn.failure and self.injects("retry_loop", 0.02):
+                failed = payloads.action(*call, "Could not parse: invalid JSON")
+                for _ in range(7):
+                    self._step("ACTION_STEP", failed, 0.5)
+            if turn.is_retried:
+                self._step("ACTION_STEP", payloads.action(*call, "Read timed out"), 1)
+            self._slow_down(turn, steps=2)
+            self._step("ACTION_STEP", payloads.action(*call, error), 1)
+        else:
+            self._slow_down(turn, steps=1)
         if turn.failure == "no_reply":
             return
         reply = "Sorry, I could not look that up." if error else words.reply
@@ -137,19 +154,30 @@ class Trace:
             self.clock += self.random.uniform(61, 80)
         made = Generation(self.rows.uuid(), self.rows.uuid(), self.clock, words.question, reply)
         self.generations.append(made)
-        texts = payloads.llm(self.dialect, topic, self.prompt, words.question, reply)
+        texts = payloads.llm(self.dialect, self.topic, self.prompt, words.question, reply)
         self._step("LLM_STEP", texts, 1, generation_id=made.id, gateway_request_id=made.request_id)
         response_id = self._say("Output", reply)
-        if not error:
+        verdict = "SMALL_TALK"
+        if not error and words.is_grounded is not None:
             self.grounded[response_id] = words.is_grounded
-        # Salesforce's own check misses some errors and imagines a few.
-        is_doubted = not error and self.random.random() < (0.01 if words.is_grounded else 0.6)
-        verdict = "SMALL_TALK" if error else "UNGROUNDED" if is_doubted else "GROUNDED"
+            # Salesforce's own check misses some errors and imagines a few.
+            is_doubted = self.random.random() < (0.01 if words.is_grounded else 0.6)
+            verdict = "UNGROUNDED" if is_doubted else "GROUNDED"
         is_resolved = not error and self.random.random() > 0.03
         self._step(
             "TRUST_GUARDRAILS_STEP", payloads.guardrail(self.dialect, is_resolved=is_resolved), 1
         )
         self._step("LLM_STEP", payloads.groundedness(self.dialect, verdict), 1)
+
+    def _slow_down(self, turn: Turn, steps: int) -> None:
+        """Time the steps left before the reply now, so that the first can take all the delay."""
+        if turn.slowdown > 1:
+            self.durations = [self._duration(1) for _ in range(steps)]
+            wait = self.clock - turn.at + sum(self.durations)
+            self.durations[0] += max(0, min(wait * turn.slowdown, LONGEST_WAIT) - wait)
+
+    def _duration(self, seconds: float) -> float:
+        return seconds * self.slowness * (0.4 + min(self.random.expovariate(2), 2))
 
     def _list_cases(self, *, is_large: bool) -> None:
         account = LARGE_ACCOUNT if is_large else self.rows.record_id("001")
@@ -162,8 +190,9 @@ class Trace:
     def _hand_off(self) -> str:
         """Ask for a person, and return the session's end reason."""
         handoff = self.conversation.handoff
-        self._hear("I'd like to talk to a person.", self.conversation.handoff_at)
-        self._say("Output", "One moment while I find someone.")
+        request, promise = self.speech.handoff()
+        self._hear(request, self.conversation.handoff_at)
+        self._say("Output", promise)
         self._interaction("TURN", "__human__", self.conversation.handoff_at)
         if handoff in ("declined", "accepted_second"):
             self._offer("Declined")
@@ -212,7 +241,7 @@ class Trace:
         **links: str,
     ) -> None:
         started_at = self.clock
-        self.clock += seconds * self.slowness * (0.4 + min(self.random.expovariate(2), 2))
+        self.clock += self.durations.pop(0) if self.durations else self._duration(seconds)
         if type_ == "LLM_STEP":
             self.model_calls.append((started_at, bool(error)))
         self.rows.add(
