@@ -31,5 +31,6 @@ select
     {task_resolution} as "AfauditResolution",
     {adherence} as "AfauditAdherence",
     {calls_escalation_tool} as "AfauditEscalation",
-    {called_tool} as "AfauditTool"
+    {called_tool} as "AfauditTool",
+    {is_empty_result} as "AfauditEmpty"
 from marked

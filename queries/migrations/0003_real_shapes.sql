@@ -7,6 +7,15 @@ update sf_retriever_requests set session_key = to_key(session_id);
 update sf_messages set platform_notice = platform_notice(type, content)
 where platform_notice(type, content) is not null;
 
+update sf_messages
+set
+    fingerprint = fingerprint(content),
+    is_declining = case when type = 'OUTPUT' then is_declining(content) end,
+    is_question = case when type = 'OUTPUT' then content ~ '[?？؟]' end,
+    language = case when type = 'OUTPUT' then language_of(left(content, 100)) end;
+
+update sf_steps set is_empty_result = is_empty_result(output) where type = 'ACTION_STEP';
+
 update sf_steps set called_tool = called_tool(output)
 where type = 'LLM_STEP' and contains(output, 'tool_');
 

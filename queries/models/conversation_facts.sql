@@ -103,6 +103,30 @@ last_tools as (
     group by session_key
 ),
 
+-- What the user's turns show of failures that raise no error. The subject is the first topic that
+-- serves requests. A bare reply opens the conversation with no action and no question back.
+conduct as (
+    select
+        session_key,
+        bool_or(has_wording) as has_wording,
+        bool_or(is_refusal) as has_refusal,
+        max(started_at) filter (is_refusal)
+        >= coalesce(max(started_at) filter (actions is not null), '-infinity') as is_left_refused,
+        count(question_print) - list_unique(list(question_print))
+        + count(reply_print) - list_unique(list(reply_print)) as repeats,
+        arg_min(topic, (started_at, topic))
+        filter (not (is_escalation_attempt or is_refusal_topic(topic))) as subject,
+        arg_min(language, (started_at, language)) as language,
+        arg_min_null(question_print, (started_at, interaction_key)) as opening_print,
+        arg_min_null(
+            if(actions is null and not asks_back and not is_escalation_attempt, reply_print, null),
+            (started_at, interaction_key)
+        ) as bare_reply_print
+    from interactions
+    where is_own_turn and (has_input or not has_messages) and error_reason is null
+    group by session_key
+),
+
 -- A session was delegated to do something, so it cannot be empty.
 lost_delegations as (
     select conversation_key
@@ -153,6 +177,14 @@ select
     coalesce(has_ended_with_bot, false) as has_ended_with_bot,
     end_reason,
     task_resolution,
+    coalesce(has_wording, false) as has_wording,
+    coalesce(has_refusal, false) as has_refusal,
+    coalesce(is_left_refused, false) as is_left_refused,
+    coalesce(repeats, 0) as repeats,
+    subject,
+    language,
+    opening_print,
+    bare_reply_print,
     coalesce(text_share, 1) as text_share,
     -- A rebuild is no load, and must leave current scores current.
     (select greatest(getvariable('load_id'), last_load_id) from afaudit_store) as load_id
@@ -160,6 +192,7 @@ from part
 left join sessions using (session_key)
 left join totals using (session_key)
 left join last_tools using (session_key)
+left join conduct using (session_key)
 left join orphan_messages using (session_key)
 left join agents using (session_key)
 left join handoff_facts using (session_key)

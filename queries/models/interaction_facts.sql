@@ -40,7 +40,12 @@ message_totals as (
         min(sent_at) filter (type = 'INPUT') as asked_at,
         max(sent_at) as last_message_at,
         bool_or(platform_notice = 'failure') as has_failure_notice,
-        bool_or(platform_notice = 'escalation') as has_escalation_notice
+        bool_or(platform_notice = 'escalation') as has_escalation_notice,
+        sum(fingerprint) filter (type = 'INPUT')::bigint as question_print,
+        sum(fingerprint) filter (type = 'OUTPUT')::bigint as reply_print,
+        bool_or(is_declining) as is_declining,
+        bool_or(is_question) as asks_back,
+        min(language) as language
     from part_messages
     group by interaction_key
 ),
@@ -91,6 +96,16 @@ select
     task_resolution,
     list_distinct(actions) as actions,
     succeeded_actions,
+    has_empty_result,
+    empty_action,
+    question_print,
+    reply_print,
+    asks_back,
+    language,
+    is_declining is not null as has_wording,
+    -- "I can't find it" after an empty search is an answer, and "I can't" before a transfer is a handoff.
+    not is_escalation_attempt
+    and (is_refusal_topic(topic) or (is_declining and has_empty_result is not true)) as is_refusal,
     error_step_key,
     error_step_type,
     error_step_name,

@@ -34,6 +34,8 @@ select
     arg_max(task_resolution, last_wins(started_at, task_resolution)) as task_resolution,
     list(name) filter (type = 'ACTION_STEP') as actions,
     list(name) filter (type = 'ACTION_STEP' and failure_reason is null) as succeeded_actions,
+    bool_or(is_empty_result) filter (failure_reason is null) as has_empty_result,
+    min(name) filter (is_empty_result and failure_reason is null) as empty_action,
     bool_or(failure_reason is not null) as has_failed_step,
     -- Only trace files have these steps. sources/conversations.py says what each means.
     bool_or(type = 'FAILURE_REPLY') as has_failure_reply,

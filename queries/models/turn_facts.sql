@@ -60,6 +60,9 @@ select
         else list_distinct(list_concat(turns.actions, delegated_work.actions))
     end as actions,
     turns.succeeded_actions,
+    turns.has_empty_result,
+    turns.empty_action,
+    coalesce(turns.is_refusal or turns.is_escalation_attempt, false) as is_turned_away,
     turns.final_tool,
     if(error is null, turns.error_step_key, error.step_key) as error_step_key,
     if(error is null, turns.error_step_type, error.step_type) as error_step_type,

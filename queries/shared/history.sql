@@ -13,6 +13,9 @@ select
     is_empty,
     is_test,
     task_resolution = 'UNRESOLVED' as is_unresolved,
+    has_wording,
+    is_left_refused,
+    repeats >= 2 as is_looping,
     -- It looks fine, but a turn that answers nothing suggests a missing message, and a turn
     -- whose steps were not recorded may hide an error.
     has_unrecorded_turn and is_success is true as is_unrecorded,

@@ -73,3 +73,17 @@ create or replace temp macro adherence(output) as
         when output ~ '(?s)InstructionAdherence.{0,20}\bUNCERTAIN' then 'UNCERTAIN'
         when output ~ '(?s)InstructionAdherence.{0,20}\bHIGH' then 'HIGH'
     end;
+
+-- An action's result holds no value, or its only lists are empty. Keys of the envelope are made to
+-- end with an underscore, as the status's key does, so that their values do not count.
+create or replace temp macro is_empty_result(output) as
+    case
+        when output is null or position('mgr.tool.status' in output) > 0 then null
+        when length(output) > 600 or not output ~ '^\s*[\[{]' then false
+        when output ~ 'knowledgeSummary["'']\s*:\s*(""|''''|null|None)' then true
+        when output ~ '\[\s*[^\]\s]|knowledgeSummary' then false
+        when replace(replace(output, 'errors', '_'), 'warnings', '_') ~ '[^_]["'']\s*:\s*"?\[\s*\]'
+            then true
+        else not replace(replace(output, 'actionName', '_'), 'historyEntryType', '_')
+            ~ '[^_]["'']\s*:\s*(["''][^"'']|[-0-9]|[Tt]rue)'
+    end;

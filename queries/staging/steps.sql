@@ -24,7 +24,8 @@ judged as (
 
 select
     * exclude (
-        interaction_id, text_share, sent_resolution, sent_adherence, sent_escalation, sent_tool
+        interaction_id, text_share, sent_resolution, sent_adherence, sent_escalation, sent_tool,
+        sent_empty
     ),
     -- The chance that a session had of coming with its text, or 0 if it did not.
     coalesce(text_share, 1) as text_share,
@@ -45,6 +46,8 @@ select
     case when type = 'ACTION_STEP' then record_hashes(concat(input, ' ', output)) end
         as record_hashes,
     case when type = 'ACTION_STEP' then records_returned(output) end as records_returned,
+    case when type = 'ACTION_STEP' then coalesce(sent_empty, is_empty_result(output)) end
+        as is_empty_result,
     case when type = 'LLM_STEP' then coalesce(sent_tool, called_tool(output)) end
         as called_tool,
     case

@@ -17,21 +17,26 @@ import duckdb
 lazy import polars as pl
 
 from afaudit.database import Database, query
-from afaudit.errors import BadQuery, BadStore, NotFound, suggest, using_files
+from afaudit.errors import BadQuery, BadSetting, BadStore, NotFound, suggest, using_files
 from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
 from afaudit.settings.fields import Moment, Section, validate
+from afaudit.stats.spans import Span
 from afaudit.store.access import reading, settle
 from afaudit.store.faults import is_damage
 from afaudit.store.views import VIEWS
 lazy from afaudit.audits import AUDITS, Selection
+lazy from afaudit.audits.comparison import stored, suites
+lazy from afaudit.audits.comparison.files import read_results
+lazy from afaudit.audits.core import Inquiry
 lazy from afaudit.audits.core.scope import OptionValues, Scope, resolve
 lazy from afaudit.audits.overview import gather
+lazy from afaudit.present.comparison import Comparison
 lazy from afaudit.present.overview import Overview
 lazy from afaudit.present.results import Result, Results
 lazy from afaudit.report.writing import Report, write_report
 lazy from afaudit.review.commands import Grounding
-lazy from afaudit.review.scoring import score_store, stale_sessions
+lazy from afaudit.review.scoring import ALWAYS, score_store, stale_sessions
 lazy from afaudit.schedule import month_end
 lazy from afaudit.schedule.run import alone, run
 lazy from afaudit.store.backing_up import backup
@@ -146,6 +151,26 @@ class Store:
     def audit(self, name: str, /, **options: Unpack[OptionValues]) -> Result:
         """Run one audit."""
         return self.check(name, **options)[name]
+
+    @using_files()
+    def compare(
+        self, agent: str, old: str | Path | None = None, new: str | Path | None = None
+    ) -> Comparison:
+        """Keep the new version, roll it back or wait. By default it takes the two newest.
+
+        `old` and `new` are versions in the store, or else files or folders of test results.
+        """
+        if (old is None) != (new is None):
+            raise BadSetting("Name both the old version and the new one, or neither.")
+        zone = self.settings.timezone
+        if old and new and self._are_files(agent, old, new):
+            results = (read_results(Path(path), agent, self.settings) for path in (old, new))
+            outcome = suites.decide((agent, str(old), str(new)), *results)
+            return Comparison(**vars(outcome), zone=zone)
+        names = (None, None) if old is None else (str(old), str(new))
+        with self._prepared(["resilience"], {"agent": agent}) as (database, scope, _):
+            outcome = stored.choose(Inquiry(AUDITS["resilience"], database, scope), agent, *names)
+        return Comparison(**vars(outcome), zone=zone, is_simulated=scope.is_simulated)
 
     @using_files()
     def overview(self, **options: Unpack[OptionValues]) -> Overview:
@@ -315,6 +340,15 @@ class Store:
                     f"{error}\nQueries are read-only, and can use these views: {', '.join(VIEWS)}."
                 ) from None
 
+    def _are_files(self, agent: str, *names: str | Path) -> bool:
+        """A version in the store comes before a folder that happens to have its name."""
+        if not any(isinstance(name, Path) or Path(name).exists() for name in names):
+            return False
+        if not self.path.exists() or any(isinstance(name, Path) for name in names):
+            return True
+        known = self.sql("select distinct version from conversations where agent = $a", a=agent)
+        return not {*names} <= {*known["version"]}
+
     def _since(self, since: str | date | None) -> datetime | None:
         return self.settings.in_utc(validate(_Since, {"since": since}, origin="Options").since)
 
@@ -346,21 +380,27 @@ class Store:
     def _prepared(
         self, audits: Sequence[str], options: Mapping[str, object]
     ) -> Iterator[tuple[Database, Scope, Selection]]:
-        """Open the store for auditing, once the window's responses are scored."""
-        for is_scored in (bool(audits) and "grounding" not in audits, True):
+        """Open the store for auditing, once the responses that the audits read are scored."""
+        for is_scored in (False, True):
             with reading(self.path, self.settings) as database:
                 scope = resolve(database, self.settings, options, is_scheduled=self.is_scheduled)
-                window = scope.since, scope.until
-                if (
-                    is_scored
-                    or "messages" not in scope.loaded
-                    or stale_sessions(database, window, MOST_SCORED_ON_THE_WAY).is_empty()
-                ):
+                if is_scored or not (window := _to_score(database, scope, audits)):
                     yield database, scope, Selection(audits, database, scope)
                     return
             # A store that cannot be written is still audited, and the audit says what is unscored.
             with suppress(BadStore):
                 score_store(self.path, self.settings, window)
+
+
+def _to_score(database: Database, scope: Scope, audits: Sequence[str]) -> Span | None:
+    """All time where an audit compares with the past and that is little enough, else the window."""
+    named = set(audits or AUDITS) if "messages" in scope.loaded else set()
+    spans = [ALWAYS] if named & {"behaviour", "resilience"} else []
+    spans += [(scope.since, scope.until)] if spans or "grounding" in named else []
+    for span in spans:
+        if not stale_sessions(database, span, MOST_SCORED_ON_THE_WAY).is_empty():
+            return span
+    return None
 
 
 def open(path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> Store:

@@ -10,7 +10,10 @@ from afaudit.audits.core.scope import Scope
 from afaudit.database import Database
 from afaudit.errors import NotFound, suggest
 
-NAMES = ("reliability", "grounding", "trust", "skew", "capacity", "events", "resilience")
+NAMES = (
+    *("reliability", "behaviour", "grounding", "trust"),
+    *("skew", "capacity", "events", "resilience"),
+)
 AUDITS: dict[str, Audit] = {name: import_module(f"{__name__}.{name}").AUDIT for name in NAMES}
 
 

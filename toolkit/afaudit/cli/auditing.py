@@ -55,6 +55,25 @@ def run(store: afaudit.Store, strict: bool, **options: Any) -> int:
     return _finish(store.run(**options), strict)
 
 
+@click.command(epilog="Exit codes: 0 keep, 1 roll back, 2 could not run, 3 wait.")
+@click.argument("agent")
+@click.argument("old", required=False)
+@click.argument("new", required=False)
+@json_option
+@with_store
+def compare(
+    store: afaudit.Store, agent: str, old: str | None, new: str | None, as_json: bool
+) -> int:
+    """Decide on a release: keep, roll_back or wait.
+
+    OLD and NEW are versions of AGENT, by default the two newest, or two files or folders of test
+    results.
+    """
+    comparison = store.compare(agent, old, new)
+    click.echo(comparison.to_json() if as_json else repr(comparison))
+    return comparison.exit_code()
+
+
 @click.command()
 @click.argument("month", metavar="YYYY-MM")
 @click.option("--reason", required=True, help="Why, which each later report shows.")
@@ -73,4 +92,4 @@ def _finish(written: Report, strict: bool) -> int:
     return written.exit_code(strict=strict)
 
 
-COMMANDS = (check, report, run, reopen)
+COMMANDS = (check, compare, report, run, reopen)

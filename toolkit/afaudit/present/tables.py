@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from afaudit.audits.core import Column
 from afaudit.present.html import render
+from afaudit.present.plain import grid
 from afaudit.words import when
 
 COMMON_COLUMNS = frozendict(agent=Column(if_empty="All agents"))
@@ -40,6 +41,22 @@ def table_html(
         if_empty=if_empty,
     )
     return Markup(html)
+
+
+def table_text(
+    title: str, frame: pl.DataFrame, zone: ZoneInfo, rows: int, columns: Mapping[str, Column]
+) -> str:
+    """The same for a terminal."""
+    declared = [columns.get(name, Column()) for name in frame.columns]
+    headings = [
+        own.heading or in_words(name) for name, own in zip(frame.columns, declared, strict=True)
+    ]
+    cells = [
+        [_cell(value, column, zone) for value, column in zip(row, declared, strict=True)]
+        for row in frame.head(rows).rows()
+    ]
+    cut = f" (the first {rows} of {len(frame):,})" if len(frame) > rows else ""
+    return f"{title}{cut}\n{grid(headings, cells)}"
 
 
 def in_words(name: str) -> str:

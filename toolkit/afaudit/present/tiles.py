@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from afaudit.audits.core import Measure
 from afaudit.audits.core.result import AuditResult, Indicator, worst
 from afaudit.audits.overview.periods import Figures
+from afaudit.audits.reliability.measures import CONVERSATION_SUCCESS, UNHELPED_SUCCESSES
 from afaudit.present import readings
 from afaudit.words import count
 
@@ -29,7 +30,13 @@ def tile(measure: Measure, result: AuditResult, previous: Figures) -> Tile:
         for item in result.indicators
         if (item.name, item.agent) == (f"{measure.name}_undeclared", agent)
     )
-    figure = replace(figure, note="; ".join(filter(None, (figure.note, *undeclared))))
+    unhelped = (
+        f"{item.numerator:,.0f} successes went unhelped"
+        for item in result.indicators
+        if measure is CONVERSATION_SUCCESS and item.measure is UNHELPED_SUCCESSES
+        if item.agent == agent and item.numerator
+    )
+    figure = replace(figure, note="; ".join(filter(None, (figure.note, *undeclared, *unhelped))))
     if not result.is_monitored:
         figure = Indicator(measure, None, agent=agent, note="not monitored")
     reading, before = readings.read(figure), figure_in(previous, measure, agent)

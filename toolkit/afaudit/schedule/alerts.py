@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from afaudit.audits.behaviour.measures import OPEN_SHIFTS
 from afaudit.audits.core.coverage import OUT_OF_DATE
 from afaudit.audits.core.figures import WITHIN_NOISE
 from afaudit.audits.core.result import Indicator
+from afaudit.audits.resilience.measures import RELEASE_MEASURES
 from afaudit.database import Row
 from afaudit.present import readings
 from afaudit.present.overview import Overview
@@ -14,6 +16,8 @@ from afaudit.stats.spans import Span, union
 from afaudit.words import count, when
 
 WHOLE_ORG = "the whole org"
+# Each shift and each roll-back has an alert of its own.
+ANNOUNCED_OTHERWISE = (OPEN_SHIFTS, *RELEASE_MEASURES)
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,16 @@ def review(
         failures.append(Alert("stale", "data", f"{OUT_OF_DATE}, so there is no verdict"))
     # The most pressing come first, since a message holds only so many.
     spans = sorted(
-        _spans(overview), key=lambda other: (not other.is_open, other.kind != "incident")
+        (*_spans(overview), *_shifts(overview)),
+        key=lambda other: (not other.is_open, other.kind != "incident"),
     )
-    for alert in (*failures, *_gaps(overview), *spans, *_breaches(overview)):
+    for alert in (
+        *failures,
+        *_gaps(overview),
+        *_roll_backs(overview),
+        *spans,
+        *_breaches(overview),
+    ):
         same = [other for other in known if other.is_same(alert)]
         unmatched = [other for other in unmatched if other not in same]
         was_open = any(other.is_open for other in same)
@@ -87,6 +98,13 @@ def _ending(alert: Alert, overview: Overview, *, has_synced: bool) -> str | None
         return None if OUT_OF_DATE in notes or overview.failures else "Recovered"
     if alert.kind in ("sync", "notebook"):
         return "Recovered" if has_synced or alert.kind == "notebook" else None
+    if alert.kind == "roll_back":
+        return _release_ending(alert, overview)
+    if alert.kind.startswith("shift"):
+        # It is gone from the list, which proves nothing unless its agent could be judged.
+        verdicts = {subject: indicator.verdict for subject, indicator in _indicators(overview)}
+        verdict = verdicts.get(f"{OPEN_SHIFTS.name} {alert.subject} None")
+        return "Recovered" if verdict in ("pass", "breach") else None
     audit = "events" if alert.kind == "gap" else "reliability"
     if audit not in overview.results or overview.results[audit].verdict == "no_data":
         return None
@@ -129,6 +147,48 @@ def _spans(overview: Overview) -> Iterator[Alert]:
             )
 
 
+def _shifts(overview: Overview) -> Iterator[Alert]:
+    """Reliability's silences are among them, unless a traffic shift already tells of one."""
+    scope, found = overview.scope, []
+    for row in overview.rows("behaviour", "shifts"):
+        start, end = row["started_at"], row["ended_at"]
+        title = (
+            f"shift in {row['signal']} on {row['agent']} from {when(start, scope.zone)} "
+            f"({row['levels']})"
+        )
+        seen_until = end or max(start, scope.until)
+        found.append(
+            Alert(f"shift {row['signal']}", row["agent"], title, not end, start, seen_until)
+        )
+    for row in overview.rows("reliability", "silences"):
+        span = row["started_at"], row["ended_at"]
+        title = f"silence of {row['agent']} from {when(span[0], scope.zone)}"
+        silence = Alert("shift traffic", row["agent"], title, row["is_ongoing"], *span)
+        if not any(map(silence.is_same, found)):
+            found.append(silence)
+    yield from found
+
+
+def _newest_releases(overview: Overview) -> dict[str, Row]:
+    newest = {row["agent"]: row for row in overview.rows("resilience", "releases")}
+    return {f"{agent} {row['version']}": row for agent, row in newest.items()}
+
+
+def _roll_backs(overview: Overview) -> Iterator[Alert]:
+    for subject, row in _newest_releases(overview).items():
+        if row["decision"] == "roll_back":
+            yield Alert("roll_back", subject, f"roll back {subject}: {row['reason']}")
+
+
+def _release_ending(alert: Alert, overview: Overview) -> str | None:
+    """A decision that goes back to `wait` has cleared nothing, and is not announced again."""
+    if "releases" not in getattr(overview.results.get("resilience"), "tables", ()):
+        return None
+    if row := _newest_releases(overview).get(alert.subject):
+        return "No longer needed" if row["decision"] == "keep" else None
+    return "No longer needed"
+
+
 def _gaps(overview: Overview) -> Iterator[Alert]:
     for row in overview.rows("events", "gaps"):
         if row["replayable"]:
@@ -144,7 +204,8 @@ def _gaps(overview: Overview) -> Iterator[Alert]:
 
 def _breaches(overview: Overview) -> Iterator[Alert]:
     for subject, indicator in _indicators(overview):
-        if indicator.verdict == "breach" and indicator.note != WITHIN_NOISE:
+        is_told = indicator.measure in ANNOUNCED_OTHERWISE
+        if indicator.verdict == "breach" and indicator.note != WITHIN_NOISE and not is_told:
             reading = readings.read(indicator)
             target = f" against a target of {reading.target}" if reading.target else ""
             yield Alert(

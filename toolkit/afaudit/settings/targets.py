@@ -17,6 +17,7 @@ class Targets(TopicTargets):
     mtbf_target_hours: Positive | None = None
     mttr_target_minutes: Positive | None = None
     latency_p95_target_seconds: Positive | None = None
+    release_margin: Share = 0.02
     escalation_actions: tuple[str, ...] = ()
 
 

@@ -1,21 +1,24 @@
 """One-sided tests of whether something got worse. Each returns a p-value."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from math import comb
 
 import numpy as np
-from numpy.typing import ArrayLike
-lazy from scipy.stats import fisher_exact, kendalltau, mannwhitneyu
+lazy from scipy.stats import kendalltau
 
 
-def fewer_successes(new: tuple[int, int], old: tuple[int, int]) -> float:
-    """Fisher's exact test, on successes and trials."""
-    table = [[successes, trials - successes] for successes, trials in (new, old)]
-    return float(fisher_exact(table, alternative="less").pvalue)
-
-
-def larger(new: ArrayLike, old: ArrayLike) -> float:
-    """The Mann-Whitney test."""
-    return float(mannwhitneyu(new, old, alternative="greater").pvalue)
+def more_failures(cases: Iterable[tuple[int, int, int, int]]) -> float:
+    """Fisher's exact test, stratified. A case is its old failures and runs, then its new."""
+    chances, seen = np.ones(1), 0
+    for old, old_runs, new, new_runs in cases:
+        ways = [
+            comb(new_runs, count)
+            * comb(old_runs, old + new - count)
+            / comb(old_runs + new_runs, old + new)
+            for count in range(old + new + 1)
+        ]
+        chances, seen = np.convolve(chances, ways), seen + new
+    return float(chances[seen:].sum())
 
 
 def rising(values: Sequence[float]) -> float:

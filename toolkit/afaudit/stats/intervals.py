@@ -6,10 +6,10 @@ from statistics import NormalDist
 Z = 1.959963984540054
 
 
-def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+def wilson_interval(successes: float, trials: float, z: float = Z) -> tuple[float, float]:
     """Bound a proportion (Wilson, 1927). This holds even near 0 and 1."""
-    centre = (successes + Z**2 / 2) / (trials + Z**2)
-    margin = Z * sqrt(successes * (trials - successes) / trials + Z**2 / 4) / (trials + Z**2)
+    centre = (successes + z**2 / 2) / (trials + z**2)
+    margin = z * sqrt(successes * (trials - successes) / trials + z**2 / 4) / (trials + z**2)
     return (centre - margin if successes else 0.0, centre + margin if successes < trials else 1.0)
 
 

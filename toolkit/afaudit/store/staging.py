@@ -15,6 +15,7 @@ def define_kinds(database: Database) -> None:
     database.run(query("staging/shared_rules"))
     database.run(query("staging/kinds"))
     database.run(query("staging/step_rules"))
+    database.run(query("staging/message_rules"))
 
 
 def stage(database: Database, table: Table, batches: Sequence[Batch]) -> None:

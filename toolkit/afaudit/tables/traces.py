@@ -140,6 +140,7 @@ STEPS = Table(
         Column("sent_adherence", "AfauditAdherence", is_computed=True),
         Column("sent_escalation", "AfauditEscalation", "flag", is_computed=True),
         Column("sent_tool", "AfauditTool", is_computed=True),
+        Column("sent_empty", "AfauditEmpty", "flag", is_computed=True),
         ORG_ID,
     ),
     signature=("AiAgentInteractionStepType", "Id", "AiAgentInteractionId", "StartTimestamp"),

@@ -22,6 +22,7 @@ AUDIT = Audit(
     titles={
         "breakdown": "Success by channel, topic and version",
         "contradicted": "Successes that Salesforce's own check, or the user, contradicts",
+        "unhelped": "Successes that went unhelped",
         "salesforce_scores": "Salesforce's own scores for each of our outcomes",
         "test_results": "Imported test results",
         "burn_alerts": "Burn-rate alerts that would have fired",

@@ -22,6 +22,7 @@ def examine(inquiry: Inquiry) -> Outputs:
         *("outcomes", "outcomes_by_agent", "outcome_reasons", "failing_topics", "failing_actions"),
         *(
             "contradicted",
+            "unhelped",
             "unanswered",
             "latency",
             "daily",
@@ -52,6 +53,7 @@ def examine(inquiry: Inquiry) -> Outputs:
     }
     figures = (
         *success.figures(counts, tables["breakdown"], state["strays"], scope),
+        *success.unhelped(tables["unhelped"], scope),
         *incidents.figures(counts, tables["incidents"], traffic, scope),
         *declared.figures(inquiry, traffic),
         *latency.figures(inquiry, counts),

@@ -31,20 +31,27 @@ SPANS = pl.Schema(
 
 
 def search(inquiry: Inquiry) -> Callable[[], pl.DataFrame]:
-    """Searches on a thread, so that the caller can query meanwhile. Call for the result."""
+    """Searches on a thread, so that the caller can query meanwhile. Call for the window's."""
+    spans = whole_history(inquiry)
+    return lambda: inquiry.frame(
+        "incidents", spans=touching(spans.result(), inquiry.scope).to_dicts()
+    )
+
+
+def whole_history(inquiry: Inquiry) -> Future[pl.DataFrame]:
+    """The spans of all incidents, in or out of the window."""
 
     def start() -> Future[pl.DataFrame]:
         pool = ThreadPoolExecutor(1)
-        spans = pool.submit(_find_spans, inquiry.frame("turn_sequence"), inquiry.scope)
+        spans = pool.submit(find_spans, inquiry.frame("turn_sequence"))
         pool.shutdown(wait=False)
         return spans
 
     inquiry.scope.apply(inquiry.database)
-    spans = inquiry.database.once(search, start)
-    return lambda: inquiry.frame("incidents", spans=spans.result().to_dicts())
+    return inquiry.database.once(whole_history, start)
 
 
-def _find_spans(sequence: pl.DataFrame, scope: Scope) -> pl.DataFrame:
+def find_spans(sequence: pl.DataFrame) -> pl.DataFrame:
     """Found in each agent's whole history, so that they do not depend on the window."""
     rows = []
     for (agent,), own in sequence.partition_by("agent", as_dict=True, include_key=False).items():
@@ -63,7 +70,7 @@ def _find_spans(sequence: pl.DataFrame, scope: Scope) -> pl.DataFrame:
                 turns["is_failed"].to_numpy(), turns["conversation"].to_numpy()
             )
         ]
-    return touching(pl.DataFrame(rows, schema=SPANS, orient="row"), scope)
+    return pl.DataFrame(rows, schema=SPANS, orient="row").sort("started_at", "agent")
 
 
 def figures(

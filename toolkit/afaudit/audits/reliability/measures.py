@@ -22,6 +22,9 @@ CONVERSATION_SUCCESS = Measure(
     is_higher_better=True,
     is_headline=True,
 )
+UNHELPED_SUCCESSES = Measure(
+    "unhelped_successes", "Successes that went unhelped", percent, "conversation", is_headline=True
+)
 TOPIC_SUCCESS = Measure(
     "topic_success",
     "Topic success",

@@ -7,6 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from afaudit.audits.core import Figure
+from afaudit.audits.core.figures import MOST_UNSEEN
 from afaudit.audits.core.scope import Scope
 from afaudit.audits.reliability import measures
 from afaudit.audits.reliability.activity import Traffic
@@ -76,6 +77,19 @@ def figures(counts: Counts, breakdown: pl.DataFrame, strays: int, scope: Scope) 
                 tally["unconfirmed"] = min(own["unconfirmed"], successes)
                 figure = _success(agent, tally, settings.targets(agent, topic))
                 yield replace(figure, measure=measures.TOPIC_SUCCESS, topic=topic)
+
+
+def unhelped(table: pl.DataFrame, scope: Scope) -> Iterator[Figure]:
+    """The share of successes that were refused, went round in circles, or were rated bad."""
+    agents = [] if scope.options.agent else [(None, table)]
+    for agent, rows in agents + [(name, table.filter(agent=name)) for name in table["agent"]]:
+        found, successes, unread = (
+            int(rows[name].sum()) for name in ("unhelped", "successes", "without_text")
+        )
+        figure = measures.UNHELPED_SUCCESSES.rate(found, successes, agent=agent)
+        if unread > MOST_UNSEEN * successes:
+            figure = replace(figure, note=f"at least: {unread:,} lack their messages' text")
+        yield figure
 
 
 def _success(agent: str | None, tally: Counter[str], targets: Targets) -> Figure:

@@ -1,5 +1,6 @@
 """Do the fallbacks and breakers work, do the tests pass, and is the new version worse?"""
 
+from afaudit.audits.comparison.result import COLUMNS
 from afaudit.audits.core import Audit, Column, Part, in_unit
 from afaudit.audits.resilience import breakers, drills, fallbacks, measures, releases
 from afaudit.audits.resilience.settings import Resilience
@@ -28,7 +29,7 @@ AUDIT = Audit(
             "Releases",
             releases.examine,
             remedy="It needs traces of two versions of an agent.",
-            applies=lambda inquiry: not inquiry.frame("versions").is_empty(),
+            applies=lambda inquiry: not releases.in_window(inquiry).is_empty(),
         ),
         Part(
             "Test runs",
@@ -41,6 +42,8 @@ AUDIT = Audit(
     settings=Resilience,
     charts=lambda: CHARTS,
     titles={
+        "release_measures": "The newest version beside the one before",
+        "release_errors": "Errors that are new",
         "tiers": "What each tier served",
         "incident_trips": "Incidents behind a breaker",
         "breaker_replay": "Candidate breakers, replayed on the real calls",
@@ -52,8 +55,10 @@ AUDIT = Audit(
         **in_unit(duration, "median_seconds", "median_open_seconds", "open_seconds"),
         **in_unit(duration, "p50_seconds", "p95_seconds", "p99_seconds"),
         **in_unit("{:.2f}".format, "first_third", "last_third"),
+        **COLUMNS,
+        **in_unit("{:.3g}".format, "old_value", "new_value", "change_value"),
         "judged": Column("Conversations"),
-        "previous_seconds": Column("Previous median", duration),
+        "previous_seconds": Column("Previous wait", duration),
         "time_to_trip_seconds": Column(unit=duration, if_empty="never"),
     },
 )

@@ -56,6 +56,15 @@ RELEASE_LATENCY_CHANGE = Measure(
     reads=OUTCOMES,
     uses=HANDOFFS,
 )
+RELEASE_SIGNALS_WORSE = Measure(
+    "release_signals_worse",
+    "Signals that are worse",
+    number,
+    "conversation",
+    reads=OUTCOMES,
+    uses=HANDOFFS,
+)
+RELEASE_MEASURES = (RELEASE_SUCCESS_CHANGE, RELEASE_LATENCY_CHANGE, RELEASE_SIGNALS_WORSE)
 TEST_P95_SECONDS = Measure(
     "test_p95_seconds", "Reply time, p95", duration, "turn", reads=OUTCOMES, uses=HANDOFFS
 )

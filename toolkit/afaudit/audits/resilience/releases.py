@@ -1,23 +1,20 @@
-"""Is an agent's new version worse than the one before it, beyond chance?"""
+"""The release decision for each agent's newest version, as figures and findings."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.comparison import stored
+from afaudit.audits.comparison.criteria import CRITERIA
+from afaudit.audits.comparison.result import MEASURES, NEW_ERRORS, NO_WORSE, WORSE, Outcome
+from afaudit.audits.core import Figure, Finding, Inquiry, Outputs
 from afaudit.audits.core.result import MOMENT
 from afaudit.audits.resilience import measures
-from afaudit.audits.resilience.settings import Resilience
 from afaudit.database import Row
-from afaudit.stats import changes
-from afaudit.words import duration, percent
 
-# The chance of any false alarm in one run, which all of its comparisons share.
-LEVEL = 0.01
-# With much traffic, a difference that nobody would feel is also beyond chance.
-LEAST_SLOWDOWN = 1.1
 COLUMNS: dict[str, Any] = {
-    **dict.fromkeys(("agent", "version", "previous"), pl.String),
+    **dict.fromkeys(("agent", "version", "previous", "decision", "reason"), pl.String),
     "released_at": MOMENT,
     **dict.fromkeys(("judged", "previous_judged"), pl.Int64),
     **dict.fromkeys(
@@ -27,68 +24,88 @@ COLUMNS: dict[str, Any] = {
 }
 
 
-def examine(inquiry: Inquiry[Resilience]) -> Outputs:
-    versions = inquiry.frame("versions").to_dicts()
-    rows = [_compare(inquiry, row, LEVEL / 2 / len(versions)) for row in versions]
+def in_window(inquiry: Inquiry) -> pl.DataFrame:
+    """The versions with traffic in the window, each with the one before it."""
+    live = stored.versions(inquiry).filter(pl.col("conversations") > 0)
+    paired = live.with_columns(previous=pl.col("version").shift().over("agent"))
+    return paired.filter(pl.col("in_window") > 0).drop_nulls("previous")
+
+
+def examine(inquiry: Inquiry) -> Outputs:
+    releases = in_window(inquiry).to_dicts()
+    outcomes = [
+        stored.compare(inquiry, row["agent"], row["previous"], row["version"]) for row in releases
+    ]
+    rows = list(map(_row, releases, outcomes, strict=True))
     inquiry.tables["releases"] = pl.DataFrame(rows, schema=COLUMNS)
-    if not rows:
-        yield measures.RELEASE_SUCCESS_CHANGE.of(None)
     # Only the newest version gets a verdict. An earlier one is history, and is in the table.
-    for row in {row["agent"]: row for row in rows}.values():
-        agent, name = row["agent"], f"{row['version']} against {row['previous']}"
-        if "is_slower" not in row:
-            change = measures.RELEASE_SUCCESS_CHANGE.of(None, agent=agent, topic=name)
-            yield change.unsettled("too few conversations")
-            continue
-        for measure, new, old, unit, flag, what in (
-            (
-                measures.RELEASE_SUCCESS_CHANGE,
-                "success_rate",
-                "previous_rate",
-                percent,
-                "is_less_successful",
-                "succeeds less",
-            ),
-            (
-                measures.RELEASE_LATENCY_CHANGE,
-                "median_seconds",
-                "previous_seconds",
-                duration,
-                "is_slower",
-                "is slower",
-            ),
-        ):
-            change = measure.of(row[new] - row[old], None, row["judged"], agent=agent, topic=name)
-            yield change.settled(not row[flag])
-            if row[flag]:
-                yield Finding(
-                    "high",
-                    f"{agent} {row['version']} {what} than {row['previous']}",
-                    f"{unit(row[new])} against {unit(row[old])}, in {row['judged']:,} and "
-                    f"{row['previous_judged']:,} conversations. That is beyond chance, but "
-                    "anything else that changed then could be the cause.",
-                    f"Activate {row['previous']} again, and compare the failures of the two.",
-                    agent,
-                )
+    newest = {outcome.agent: outcome for outcome in outcomes}
+    for name, schema, frames in (
+        ("release_measures", MEASURES, [outcome.measures for outcome in newest.values()]),
+        ("release_errors", NEW_ERRORS, [outcome.new_errors for outcome in newest.values()]),
+    ):
+        named = [("", schema.to_frame()), *zip(newest, frames, strict=True)]
+        inquiry.tables[name] = pl.concat(
+            frame.select(pl.repeat(agent, pl.len()).alias("agent"), pl.all())
+            for agent, frame in named
+        )
+    if not newest:
+        yield measures.RELEASE_SUCCESS_CHANGE.of(None)
+    for outcome in newest.values():
+        yield from _figures(outcome)
+        if outcome.decision == "roll_back":
+            yield _finding(outcome)
 
 
-def _compare(inquiry: Inquiry[Resilience], release: Row, level: float) -> Row:
-    outages = inquiry.tables["incidents"].filter(agent=release["agent"], cause="llm_unavailable")
-    samples = inquiry.frame(
-        "version_samples", outages=outages["started_at", "last_failed_at"].to_dicts(), **release
-    )
-    new, old = (samples.filter(version=release[name]) for name in ("version", "previous"))
-    row = release | {"judged": len(new), "previous_judged": len(old)}
-    waits = [sample["wait_seconds"].drop_nulls() for sample in (new, old)]
-    if min(map(len, waits)) < inquiry.scope.settings.targets(release["agent"]).min_conversations:
-        return row
-    counts = [(int(sample["is_success"].sum()), len(sample)) for sample in (new, old)]
-    medians = [seconds.quantile(0.5) or 0 for seconds in waits]
-    return row | {
-        "success_rate": new["is_success"].mean(),
-        "previous_rate": old["is_success"].mean(),
-        "median_seconds": medians[0],
-        "previous_seconds": medians[1],
-        "is_less_successful": changes.fewer_successes(*counts) < level,
-        "is_slower": medians[0] > LEAST_SLOWDOWN * medians[1] and changes.larger(*waits) < level,
+def _by_measure(outcome: Outcome) -> dict[str, Row]:
+    blank = {criterion.name: dict.fromkeys(MEASURES) for criterion in CRITERIA}
+    return blank | {row["measure"]: row for row in outcome.measures.to_dicts()}
+
+
+def _row(release: Row, outcome: Outcome) -> Row:
+    success, latency, *_ = _by_measure(outcome).values()
+    return release | {
+        "decision": outcome.decision,
+        "reason": outcome.reason,
+        "judged": success["new_count"],
+        "previous_judged": success["old_count"],
+        "success_rate": success["new_value"],
+        "previous_rate": success["old_value"],
+        "median_seconds": latency["new_value"],
+        "previous_seconds": latency["old_value"],
+        "is_less_successful": success["status"] == WORSE,
+        "is_slower": latency["status"] == WORSE,
     }
+
+
+def _figures(outcome: Outcome) -> Iterator[Figure]:
+    success, latency, *signals = _by_measure(outcome).values()
+    worse = sum(row["status"] == WORSE for row in signals)
+    for measure, value, rows in (
+        (measures.RELEASE_SUCCESS_CHANGE, success["change_value"], [success]),
+        (measures.RELEASE_LATENCY_CHANGE, latency["change_value"], [latency]),
+        (measures.RELEASE_SIGNALS_WORSE, worse, signals),
+    ):
+        topic = f"{outcome.new} against {outcome.old}"
+        figure = measure.of(value, None, success["new_count"], agent=outcome.agent, topic=topic)
+        statuses = {row["status"] for row in rows}
+        if WORSE in statuses:
+            yield figure.settled(False)
+        elif outcome.decision == "keep" or (
+            outcome.decision == "roll_back" and statuses == {NO_WORSE}
+        ):
+            yield figure.settled(True)
+        else:
+            yield figure.unsettled("wait" if outcome.decision == "wait" else "not settled")
+
+
+def _finding(outcome: Outcome) -> Finding:
+    statuses = _by_measure(outcome)
+    harm = next(own.harm for own in CRITERIA if statuses[own.name]["status"] == WORSE)
+    return Finding(
+        "high",
+        f"{outcome.agent} {outcome.new} {harm} than {outcome.old}",
+        f"{outcome.reason} Anything else that changed then could also be the cause.",
+        f"Roll back to {outcome.old}. `afaudit compare {outcome.agent}` shows each measure.",
+        outcome.agent,
+    )

@@ -10,7 +10,10 @@ from afaudit.sources.org.reader import Window
 
 LONGEST_TURN = timedelta(hours=1)
 HASH_DIGITS = 6
-OUTPUT_RULES = "is_error_payload task_resolution adherence calls_escalation_tool called_tool"
+OUTPUT_RULES = (
+    *("is_error_payload", "task_resolution", "adherence"),
+    *("calls_escalation_tool", "called_tool", "is_empty_result"),
+)
 
 
 def rule(name: str, argument: str) -> str:
@@ -75,7 +78,7 @@ class LeanSteps(Data360Reader):
             decoded_output=rule("decoded_payload", self.column("output")),
             decoded_error=rule("decoded_payload", self.column("error")),
             is_error_text=rule("is_error_text", "afaudit_error"),
-            **{name: rule(name, "afaudit_output") for name in OUTPUT_RULES.split()},
+            **{name: rule(name, "afaudit_output") for name in OUTPUT_RULES},
         )
 
 

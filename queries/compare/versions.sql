@@ -1,0 +1,33 @@
+-- One row for each agent version, in the order that they came. One with only test results comes
+-- when its first test ran.
+with live as (
+    select
+        agent,
+        version,
+        min(started_at) as released_at,
+        count(*) as conversations,
+        count(*) filter (in_window(started_at)) as in_window
+    from conversation_facts
+    where
+        version is not null
+        and is_wanted(agent, is_test)
+        and not is_impossible_trace_time(started_at)
+    group by agent, version
+),
+
+tested as (
+    select agent, version, min(tested_at) as tested_at
+    from test_results
+    where version is not null and is_audited(agent)
+    group by agent, version
+)
+
+select
+    agent,
+    version,
+    coalesce(released_at, tested_at) as released_at,
+    coalesce(conversations, 0) as conversations,
+    coalesce(in_window, 0) as in_window
+from live
+full join tested using (agent, version)
+order by agent, coalesce(released_at, tested_at), version;

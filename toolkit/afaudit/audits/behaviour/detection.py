@@ -1,0 +1,147 @@
+"""Puts each of an agent's signals through the shift search, and joins what is one shift."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from math import log
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import polars as pl
+
+from afaudit.audits.behaviour.history import History
+from afaudit.audits.behaviour.settings import Behaviour
+from afaudit.audits.behaviour.signals import LATENCY, SIGNALS, Signal
+from afaudit.stats.families import Floats
+from afaudit.stats.shifts import FEWEST_ITEMS, Shift, find_shifts
+from afaudit.stats.usual import Codes, Series
+
+# The search is tuned to a tripled rate and a doubled wait.
+RISE, SLOWDOWN = log(3), log(2)
+FEWEST_SLOW = 8
+# A topic with no conversation for this long is gone, and its shift with it.
+GONE_AFTER = timedelta(days=7)
+# The usual wait is shown as the median of this many conversations before the shift.
+WAITS_BEFORE = 500
+
+
+@dataclass(frozen=True)
+class Found:
+    """A shift in the agent's terms. Its levels are shares, seconds, or sessions an hour."""
+
+    signal: str
+    change: str
+    event: str
+    started_at: datetime
+    last_at: datetime
+    is_over: bool
+    usual: float
+    during: float
+    conversations: int
+    evidence: float
+    # The topic that it is limited to, and the items of its time, with `is_affected`.
+    topic: str | None = None
+    items: pl.DataFrame | None = None
+
+
+def detect(history: History, zone: ZoneInfo, settings: Behaviour) -> list[Found]:
+    """The shifts of every signal but traffic."""
+    history = history.without_failures()
+    return _joined(
+        found for signal in SIGNALS for found in _shifts(signal, history, zone, settings)
+    )
+
+
+def clock_of(moments: pl.Series, zone: ZoneInfo) -> Floats:
+    """Local times, in seconds since 1970."""
+    local = moments.dt.convert_time_zone(zone.key).dt.replace_time_zone(None)
+    return (local.dt.epoch("us") / 1e6).to_numpy()
+
+
+def _shifts(
+    signal: Signal, history: History, zone: ZoneInfo, settings: Behaviour
+) -> Iterator[Found]:
+    items = signal.items(history)
+    if items.is_empty():
+        return
+    values, weights = items["value"].to_numpy(), items["weight"].to_numpy()
+    series = Series(
+        signal.family,
+        clock_of(items["started_at"], zone),
+        values * weights,
+        weights,
+        codes(items, signal.group),
+        codes(items, ("channel",)) * (items["channel"].n_unique() > 1),
+    )
+
+    def matters(shift: Shift, _: Floats) -> bool:
+        if signal is not LATENCY:
+            is_many = values[shift.items].sum() >= FEWEST_ITEMS
+            return is_many and shift.effect >= log(settings.least_rise)
+        # Users must really wait longer, and most of them, not a few for very long.
+        usual, during = _typical_waits(items, series, shift)
+        slowdown = min(shift.effect, log(during / usual))
+        return len(shift.items) >= FEWEST_SLOW and slowdown >= log(settings.least_slowdown)
+
+    for shift in find_shifts(series, SLOWDOWN if signal is LATENCY else RISE, matters):
+        first, last = shift.items[[0, -1]].tolist()
+        if signal is LATENCY:
+            usual, during = _typical_waits(items, series, shift)
+            is_affected = pl.col("log_wait") > log(usual * during) / 2
+        else:
+            usual, during = shift.expected / len(shift.items), float(values[shift.items].mean())
+            is_affected = pl.col("value") > 0
+        own = items[first : last + 1].with_columns(
+            is_affected=is_affected
+            & pl.Series((series.group[first : last + 1] == shift.group) | (not shift.group))
+        )
+        newest = np.flatnonzero((series.group == shift.group) | (not shift.group))[-1]
+        age = history.conversations["started_at"][-1] - items["started_at"][int(newest)]
+        yield Found(
+            signal.name,
+            signal.change,
+            signal.event,
+            own["started_at"][0],
+            own["ended_at"][-1],
+            shift.is_over or (bool(shift.group) and age > GONE_AFTER),
+            usual,
+            during,
+            own.filter("is_affected")["conversation"].n_unique(),
+            shift.evidence,
+            own["topic"][0] if shift.group else None,
+            own,
+        )
+
+
+def codes(items: pl.DataFrame, columns: tuple[str, ...]) -> Codes:
+    """Numbers from 1 for the values of these columns, and 0 where one is null."""
+    names = items.select(pl.concat_str(columns, separator="\0")).to_series()
+    known = pl.Enum(names.drop_nulls().unique().sort())
+    return (names.cast(known).to_physical().cast(pl.Int64) + 1).fill_null(0).to_numpy()
+
+
+def _typical_waits(items: pl.DataFrame, series: Series, shift: Shift) -> tuple[float, float]:
+    """The median wait in seconds, before the shift and during it."""
+    waits, first = items["log_wait"].to_numpy(), shift.items[0]
+    before = waits[:first][series.group[:first] == shift.group] if shift.group else waits[:first]
+    during = float(np.exp(np.median(waits[shift.items])))
+    return float(np.exp(np.median(before[-WAITS_BEFORE:]))) if len(before) else during, during
+
+
+def _joined(shifts: Iterable[Found]) -> list[Found]:
+    """A shift seen in a topic and in the whole agent is one. The clearest view describes it."""
+    kept: list[Found] = []
+    for shift in sorted(shifts, key=lambda shift: -shift.evidence):
+        for place, other in enumerate(kept):
+            overlaps = shift.started_at <= other.last_at and other.started_at <= shift.last_at
+            if shift.signal != other.signal or not overlaps:
+                continue
+            # A view that reaches far beyond the other has seen a shift of its own.
+            shared = min(shift.last_at, other.last_at) - max(shift.started_at, other.started_at)
+            if shared >= (shift.last_at - shift.started_at) / 2:
+                if not shift.is_over and shift.last_at > other.last_at + shared / 4:
+                    kept[place] = replace(other, last_at=shift.last_at, is_over=False)
+                break
+        else:
+            kept.append(shift)
+    return kept

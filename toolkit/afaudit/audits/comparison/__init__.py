@@ -1,0 +1,1 @@
+"""The release decision: keep a new version, roll it back, or wait for more."""

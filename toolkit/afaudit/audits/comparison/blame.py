@@ -1,0 +1,136 @@
+"""Which incidents count against a version. One is left out only on evidence."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+import numpy as np
+import polars as pl
+
+from afaudit.audits.behaviour.history import History
+from afaudit.database import Row
+from afaudit.stats.families import SHARE
+
+# An incident began well after a release if the version had first done this much.
+SOUND_START, SOUND_CONVERSATIONS = timedelta(minutes=30), 10
+# It is over once the same version has had this many conversations since.
+SINCE_RECOVERY = 5
+# For this long, one that still lasts holds up the decision. Then it counts.
+PATIENCE = timedelta(days=1)
+# So many with one cause in one version are that version's way of failing.
+RECURRING = 3
+# Others failed with it if this many did. Two rates differ given this log-likelihood ratio.
+FEWEST_FAILED, EVIDENCE = 3, 6.5
+STEP = timedelta(minutes=5)
+ALONE = "it began well after the release, and ended with no change of version"
+
+
+@dataclass(frozen=True)
+class Ruling:
+    started_at: datetime
+    last_failed_at: datetime
+    is_left_out: bool
+    why: str
+    # While one that is left out lasts, the version has not shown that it works.
+    is_lasting: bool
+
+    @property
+    def touches(self) -> pl.Expr:
+        return _touching(self.started_at, self.last_failed_at)
+
+
+def rulings(history: History, activity: pl.DataFrame) -> list[Ruling]:
+    """`activity` has the other agents' judged and failed conversations, by five minutes."""
+    found = list(_rulings(history, activity))
+    alone = Counter(cause for ruling, cause in found if ruling.why == ALONE)
+    return [
+        replace(ruling, is_left_out=False, why="it keeps coming back in this version")
+        if ruling.why == ALONE and alone[cause] >= RECURRING
+        else ruling
+        for ruling, cause in found
+    ]
+
+
+def _touching(start: datetime, end: datetime) -> pl.Expr:
+    return (pl.col("ended_at") >= start) & (pl.col("started_at") <= end)
+
+
+def _rulings(history: History, activity: pl.DataFrame) -> Iterator[tuple[Ruling, object]]:
+    everything = history.conversations.select(
+        "started_at", "ended_at", "version", "has_failed_turn", "failure"
+    )
+    for incident in history.incidents.to_dicts():
+        start, end = incident["started_at"], incident["last_failed_at"]
+        marked = everything.with_columns(is_inside=_touching(start, end))
+        failed = marked.filter("is_inside", "has_failed_turn").drop_nulls("version")
+        if failed.is_empty():
+            continue
+        version = failed["version"].mode().sort()[0]
+        own = marked.filter(version=version)
+        later = len(own.filter(pl.col("started_at") > end))
+        is_over = incident["ended_at"] is not None and later >= SINCE_RECOVERY
+        is_live = version in everything["version"].tail(SINCE_RECOVERY * 4)
+        is_left_out, why = _judge(incident, marked, version, activity, is_over, is_live)
+        ruling = Ruling(start, end, is_left_out, why, is_left_out and is_live and not is_over)
+        yield ruling, (version, failed["failure"].mode().sort()[0])
+
+
+def _judge(
+    incident: Row,
+    marked: pl.DataFrame,
+    version: str,
+    activity: pl.DataFrame,
+    is_over: bool,
+    is_live: bool,
+) -> tuple[bool, str]:
+    start, end = incident["started_at"], incident["last_failed_at"]
+    own = marked.filter(version=version)
+    rate = _failure_rate(own.filter("is_inside"))
+    agents = activity.with_columns(is_inside=pl.col("step_at").is_between(start - STEP, end))
+    versions = marked.filter(pl.col("version") != version).with_columns(
+        judged=1, failed="has_failed_turn"
+    )
+    for others, column in ((agents, "agent"), (versions, "version")):
+        if name := _failed_too(others, column, rate):
+            return True, f"{name} failed with it"
+    beside = versions.filter(pl.col("started_at").is_between(start, end))
+    if len(beside) >= SOUND_CONVERSATIONS and _failure_rate(beside) < rate / 3:
+        return False, "another version ran beside it, and did not fail"
+    before = own.filter(pl.col("ended_at") < start)
+    if (
+        len(before) < SOUND_CONVERSATIONS
+        or start - before["started_at"][0] < SOUND_START
+        or _failure_rate(before) >= rate / 2
+        or _evidence(int(before["has_failed_turn"].sum()), len(before), rate) < EVIDENCE
+    ):
+        return False, "the version had not run soundly before it"
+    if is_over:
+        return True, ALONE
+    if is_live and end - start < PATIENCE:
+        return True, "it began well after the release, and may yet end by itself"
+    return False, "it has lasted over a day" if is_live else "it ended with a change of version"
+
+
+def _failure_rate(conversations: pl.DataFrame) -> float:
+    return float(conversations["has_failed_turn"].sum()) / len(conversations)
+
+
+def _failed_too(others: pl.DataFrame, column: str, rate: float) -> str | None:
+    """The first that failed at least half as often then, and far more than at other times."""
+    inside, counts = pl.col("is_inside"), pl.col("judged", "failed")
+    totals = others.group_by(column).agg(
+        counts.filter(inside).sum(), counts.filter(~inside).sum().name.prefix("other_")
+    )
+    for name, judged, failed, other_judged, other_failed in totals.sort(column).iter_rows():
+        usual = (other_failed + 1) / (other_judged + 20)
+        is_many = failed >= max(FEWEST_FAILED, judged * rate / 2, judged * usual * 2)
+        if is_many and _evidence(failed, judged, usual) >= EVIDENCE:
+            return str(name)
+    return None
+
+
+def _evidence(failed: int, judged: int, rate: float) -> float:
+    """The log-likelihood ratio against these failures having come at this rate."""
+    totals = np.array([failed, judged * min(rate, 0.95), judged])
+    return float(SHARE.surprise(*totals) ** 2 / 2)
