@@ -6,14 +6,15 @@ python -m benchmarks.release_decision [SEEDS]
 import sys
 from collections import Counter
 from math import log
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
-from afaudit.audits.comparison.decision import decide
+from afaudit.audits.comparison.decision import Question, decide
 from benchmarks.signal_frames import DAY, START, healthy, history
 
-RELEASED_AT = START + 28 * DAY
+RELEASED_AT, ZONE = START + 28 * DAY, ZoneInfo("UTC")
 NO_OTHER_AGENT = pl.DataFrame(
     schema={"agent": pl.String, "step_at": pl.Datetime("us", "UTC"), "judged": int, "failed": int}
 )
@@ -23,8 +24,9 @@ SIGNALS = ("is_refused", "is_repeating", "is_missing", "is_handed_off", "is_ungr
 def decisions(org, looks):
     """The decision after each of these numbers of conversations, from those alone."""
     frame = org.frame(RELEASED_AT)
-    for size in np.unique(looks):
-        yield decide(history(frame[:size]), ("Agent", "v1", "v2"), NO_OTHER_AGENT, 0.02).decision
+    for size in np.unique(looks[looks > org.at.searchsorted(RELEASED_AT)]):
+        known = history(frame[:size])
+        yield decide(Question("Agent", "v1", "v2", known, NO_OTHER_AGENT, 0.02, ZONE)).decision
 
 
 def harmless(seed, per_day, outage=None, every_hours=1):

@@ -50,13 +50,13 @@ select
     log_wait::double as log_wait,
     action_share,
     if(shows_refusals, has_refusal, null) as is_refused,
-    if(has_wording, repeats > 0, null) as is_repeating,
+    if(facts.has_wording, repeats > 0, null) as is_repeating,
     outcome like '%handoff' as is_handed_off,
     is_ungrounded,
     opening_print,
     bare_reply_print,
-    has_wording and text_share > 0 and session_key not in (select session_key from scored_sessions)
-        as is_unscored
+    facts.has_wording and text_share > 0
+    and session_key not in (select session_key from scored_sessions) as is_unscored
 from facts
 inner join history using (session_key)
 left join turns using (session_key)

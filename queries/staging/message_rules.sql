@@ -11,7 +11,9 @@ create or replace temp macro fingerprint(content) as
 create or replace temp macro is_declining(content) as
     lower(left(content, 200)) ~ (
         '\bi( really)? (can.?t|cannot|won.t be able)|\bi( am|.m) (unable|not (able|allowed|permitted))'
-        || '|(outside|beyond|out of) (of )?(my|what i|the scope|scope)|not something (that )?i can'
+        || '|(outside|beyond|out of) (of )?(my|what i|the scope|scope)|(not|n.t) something (that )?i can'
+        || '|\bi do(n.t| not) have (access|that info|the ability|permission)'
+        || '|keinen zugriff|außerhalb mein|n.ai pas accès|no tengo acceso|fuera de mi|(範囲|対象)外'
         || '|\bi can only (help|assist|answer)|\bwe (can.t|cannot) (help|assist)'
         || '|(kann|darf) ich[^.,!?]{0,50} (nicht|kein)|ich (kann|darf)[^.,!?]{0,50} (nicht|kein)'
         || '|je ne (peux|suis pas en mesure)|no (le |te )?puedo|no me es posible'

@@ -7,6 +7,7 @@ from threading import Thread
 import pytest
 
 from afaudit.schedule import alerts, webhook
+from tests.agents import chat, refuse
 from tests.audits.test_events import NAMED, NOW, deliver, log
 from tests.traces import DAY, HOUR
 
@@ -127,3 +128,25 @@ def test_gaps_and_failed_syncs_are_announced_once_and_when_they_end(traces, news
         "Recovered: Ship missed 1 event of Order__e",
         "Recovered: failed sync",
     ]
+
+
+def test_a_shift_a_silence_and_a_roll_back_are_each_announced_once(load):
+    def overview(days):
+        traces = chat(days, fault=refuse(), when=(7, 9), rate=0.3, version=version)
+        chat(days, traces=traces, when=(8, 9.5), agent="Quiet")
+        return load(traces).overview()
+
+    def version(day):
+        return "v2" if 7 <= day < 9 else "v1" if day < 7 else "v3"
+
+    during = overview(9)
+    lines, known = alerts.review([], during, None)
+    assert sorted(line.partition(" from ")[0].partition(": v2")[0] for line in lines) == [
+        "New: roll back Agent v2",
+        "New: shift in refusals on Agent",
+        "New: shift in traffic on Quiet",
+    ]
+    assert alerts.review(known, during, None)[0] == []
+    lines, known = alerts.review(known, after := overview(12), None)
+    assert sorted(line.split(":")[0] for line in lines) == ["No longer needed", *["Recovered"] * 2]
+    assert alerts.review(known, after, None)[0] == []

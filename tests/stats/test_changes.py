@@ -1,23 +1,18 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import fisher_exact
 
-from afaudit.audits.resilience import drills, releases
+from afaudit.audits.resilience import drills
 from afaudit.stats import changes
 from afaudit.stats.breakers import CANDIDATES
 
 
-def test_with_no_change_releases_raise_no_more_alarms_than_their_level():
-    random, level, alarms = np.random.default_rng(0), releases.LEVEL / 2, 0
-    for _ in range(600):
-        new, old = ((random.binomial(trials, 0.93), trials) for trials in (150, 900))
-        waits = [random.lognormal(1, 0.6, trials) for trials in (150, 900)]
-        is_slower = np.median(waits[0]) > releases.LEAST_SLOWDOWN * np.median(waits[1])
-        alarms += changes.fewer_successes(new, old) < level or (
-            is_slower and changes.larger(*waits) < level
-        )
-    assert alarms / 600 <= releases.LEVEL
-    assert changes.fewer_successes((120, 150), (837, 900)) < level
+def test_more_failures_is_fishers_exact_test_and_multiplies_over_cases():
+    expected = fisher_exact([[7, 13], [2, 28]], alternative="greater").pvalue
+    assert changes.more_failures([(2, 30, 7, 20)]) == pytest.approx(expected)
+    assert changes.more_failures([(0, 1, 1, 1)] * 5 + [(0, 1, 0, 1)]) == 1 / 32
 
 
 def test_a_daily_rhythm_is_no_drift():

@@ -70,3 +70,12 @@ def test_a_version_that_was_never_released_is_refused(release):
         connection.sql("delete from afaudit_migrations where version > 1")
     with pytest.raises(BadStore, match="version 1, which no release wrote"):
         afaudit.open().check()
+
+
+def test_it_gains_the_facts_of_the_behaviour_audit_where_it_still_has_text(release):
+    facts = afaudit.open().sql(
+        "select content is not null as has_text, is_declining is not null as is_read, count(*) "
+        "from sf_messages where type = 'OUTPUT' group by all"
+    )
+    assert facts["has_text"].equals(facts["is_read"])
+    assert afaudit.open().sql("select bool_or(has_wording) from conversation_facts").item()

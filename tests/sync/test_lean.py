@@ -4,6 +4,7 @@ import polars as pl
 
 from afaudit.review.labels import Label
 from afaudit.tables import TABLES
+from tests.agents import look_up
 from tests.conftest import REFERENCE
 from tests.sync.conftest import STEPS, only
 from tests.traces import step, tool_call
@@ -65,3 +66,15 @@ def test_data_360_finds_the_same_tools_as_a_full_load(org, traces, load):
     assert store.sql(tools).rows() == load(traces).sql(tools).rows()
     assert set(store.sql(tools).to_series()) == {"hand_over", "escalate", None}
     assert store.sql("select count(output) from steps").item() == 0
+
+
+def test_data_360_finds_the_same_empty_results_as_a_full_load(org, traces, load):
+    for result in ({}, {"orders": []}, {"orders": [1]}, {"total": 0}, {"knowledgeSummary": ""}):
+        traces.session().turn(look_up(result))
+    for name, frame in traces.settle().frames().items():
+        org.put(TABLES[name].api_name, frame)
+    store = only(*SOURCES[:5], settings="text_share = 0.0001")
+    assert not store.sync().failed
+    facts = "select is_empty_result from sf_steps order by id"
+    assert store.sql(facts).equals(load(traces).sql(facts))
+    assert store.sql(facts).to_series().sum() == 3

@@ -19,12 +19,15 @@ from afaudit.cli.options import FILE, config_option, out_option, say
 @click.option("--config", type=FILE, help="Settings in place of the demo's own.")
 @out_option
 @click.option("--seed", type=int, default=0, help="Another seed gives other conversations.")
-def demo(store: Path, config: Path | None, out: Path, seed: int) -> None:
+def demo(store: Path, config: Path | None, out: Path, seed: int) -> int:
     """Simulate an org, load it and write its report."""
     say("Simulating five weeks of an org with planted faults. None of this data is real.")
     report = afaudit.run_demo(store, out, config=config, seed=seed)
+    for error in report.errors:
+        say(f"Error: {error}")
     say(f"Explore the simulated data with: afaudit check --store {store}\nThe report is at:")
     click.echo(report.path)
+    return 2 if report.errors else 0
 
 
 @click.command()

@@ -21,7 +21,7 @@ DECISIONS = {
 TITLES = {
     "measures": "Each measure",
     "new_errors": "Errors that are new",
-    "incidents": "Incidents",
+    "incidents": "Incidents and shifts",
     "changed_tests": "Tests that changed",
 }
 MOST_ROWS = 20

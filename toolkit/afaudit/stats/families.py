@@ -18,8 +18,10 @@ TINY = 1e-9
 class Family(ABC):
     # How far days usually differ, as an effect, until the data says otherwise.
     day_spread: float
-    # What a shift must show at the least, as a log-likelihood ratio. It is set by simulation.
+    # The log-likelihood ratio that a shift must show: so much, and so much more for the log of how
+    # many stretches of its size fit in four months. Both are set by simulation.
     evidence: float
+    evidence_per_look: float
 
     @abstractmethod
     def gain(
@@ -55,7 +57,9 @@ class Share(Family):
     def gain(
         self, observed: Floats, expected: Floats, weight: Floats, by: Floats | float
     ) -> Floats:
-        return observed * by - weight * np.log1p(_share(expected, weight) * np.expm1(by))
+        return np.asarray(
+            observed * by - weight * np.log1p(_share(expected, weight) * np.expm1(by))
+        )
 
     def moved(self, expected: Floats, weight: Floats, by: Floats) -> Floats:
         return np.asarray(expected * np.exp(by) / (1 + _share(expected, weight) * np.expm1(by)))
@@ -114,4 +118,4 @@ def _share(total: Floats, weight: Floats) -> Floats:
     return np.clip(total / (weight + TINY), TINY, 1 - TINY)
 
 
-SHARE, COUNT, MEAN = Share(0.2, 3.2), Count(0.2, 4.0), Mean(0.1, 1.5)
+SHARE, COUNT, MEAN = Share(0.2, 3.2, 1.2), Count(0.2, 4.0, 1.2), Mean(0.1, 4.0, 0.7)

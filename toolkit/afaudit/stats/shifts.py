@@ -17,14 +17,14 @@ from afaudit.stats.usual import NO_GROUP, Codes, Flags, Series, by_cell, expecte
 # Evidence is in natural-log likelihood ratios.
 EVIDENCE_TO_SUSPECT, EVIDENCE_TO_PROPOSE, EVIDENCE_TO_SPLIT = 3.0, 4.0, 12.0
 EVIDENCE_OF_RECOVERY = 5.0
-# A stretch needs more evidence, the more of its size fit in four months.
-FOUR_MONTHS, PER_LOOK = 120, 1.2
+FOUR_MONTHS = 120
 # The groups of a series are searched too, and each is one more chance of a false shift.
 GROUP_PENALTY = 2.5
 OFF_SIZE_PENALTY = 2.0
 FEWEST_ITEMS = 5
 MOST_PASSES, SUSPECTING_PASSES = 12, 2
 EFFECTS = np.linspace(-8, 8, 801)
+SPLITS = np.linspace(0, 1, 11)[:, None]
 # The family's day spread counts as this many days of data.
 PRIOR_DAYS = 3
 
@@ -157,17 +157,15 @@ class _Search:
         own = items[start:end]
         likelihood = self._likelihood(own) / self.burstiness[own[0]]
         effect = float(EFFECTS[likelihood.argmax()])
-        centre, variance = self._innocent_effect(items, start, end)
-        innocent = (likelihood - (EFFECTS - centre) ** 2 / (2 * variance)).max()
+        innocent = (likelihood - self._cost_of_innocence(items, start, end)).max()
         # A short past is as likely to be a fluke as a short stretch.
         size = min(self.sizes[own].sum(), self.earlier_sizes[own[0]] + 1)
         fitting = self.four_months / size
-        needed = (
-            self.family.evidence + PER_LOOK * log(max(fitting, 1)) + GROUP_PENALTY * bool(group)
-        )
+        needed = self.family.evidence + self.family.evidence_per_look * log(max(fitting, 1))
+        needed += GROUP_PENALTY if group else 0
+        sequel = self._gains(items[end : end + 50 * len(own) + 1000], effect)
         # After a total failure, one good item would already look like a recovery.
-        sequel = self._gains(items[end : end + 50 * len(own) + 1000], np.clip(effect, -3, 3))
-        recovery = np.maximum(sequel, -EVIDENCE_OF_RECOVERY / FEWEST_ITEMS).cumsum()
+        recovery = sequel.cumsum()[FEWEST_ITEMS:]
         return Shift(
             own,
             group,
@@ -177,8 +175,8 @@ class _Search:
             bool((recovery <= -EVIDENCE_OF_RECOVERY).any()),
         )
 
-    def _innocent_effect(self, items: Codes, start: int, end: int) -> tuple[float, float]:
-        """The mean and variance of the effect that the stretch could show with nothing wrong."""
+    def _cost_of_innocence(self, items: Codes, start: int, end: int) -> Floats:
+        """For each of EFFECTS, how unlikely it is with nothing wrong, in natural logs."""
         own, days = items[start:end], self.series.day
         first, last = days[own[0]], days[own[-1]]
         information, day_variance = self.information[own], self.day_variance[first]
@@ -196,8 +194,13 @@ class _Search:
         mix = np.bincount(self.series.group[own], information) / information.sum()
         earlier = self.earlier_information[first]
         misjudged = max((mix**2 / (earlier[: len(mix)] + 1)).sum(), 1 / (earlier.sum() + 0.1))
-        misjudged += day_variance / np.clip(first, 1, 30)
-        return float(shares @ centres), float(shares**2 @ variances + misjudged)
+        # The effect is shared between unusual days and a usual level that was misjudged.
+        effects = EFFECTS - shares @ centres
+        of_days = shares**2 @ variances + day_variance / np.clip(first, 1, 30)
+        usual, weight = self.totals[1:, own].sum(axis=1) / (information.sum() * misjudged)
+        costs = (SPLITS * effects) ** 2 / (2 * of_days)
+        costs -= self.family.gain(usual, usual, weight, (1 - SPLITS) * effects)
+        return np.asarray(costs.min(axis=0))
 
     def _day_variance(self) -> Floats:
         """For each day, how much more than chance the days before it differed from the usual."""
@@ -223,4 +226,4 @@ class _Search:
         blocks = np.maximum(np.arange(len(steps)) - 1, 1)
         # Less two standard errors, so that steady data loses nothing to this estimate's noise.
         ratios = (steps.cumsum() - steps) / blocks - 2 * np.sqrt(3 / blocks)
-        return np.append(1.0, ratios).clip(1).take(is_used.cumsum()[block])
+        return np.asarray(np.append(1, ratios).clip(1)[is_used.cumsum()[block]])

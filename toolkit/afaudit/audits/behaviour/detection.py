@@ -44,11 +44,13 @@ class Found:
     items: pl.DataFrame | None = None
 
 
-def detect(history: History, zone: ZoneInfo, settings: Behaviour) -> list[Found]:
-    """The shifts of every signal but traffic."""
+def detect(
+    history: History, zone: ZoneInfo, settings: Behaviour, signals: Iterable[Signal] = SIGNALS
+) -> list[Found]:
+    """The shifts of the signals that conversations carry, which are all but traffic."""
     history = history.without_failures()
     return _joined(
-        found for signal in SIGNALS for found in _shifts(signal, history, zone, settings)
+        found for signal in signals for found in _shifts(signal, history, zone, settings)
     )
 
 

@@ -1,14 +1,19 @@
-"""Which incidents count against a version. One is left out only on evidence."""
+"""Which incidents and shifts count against a version. One is left out only on evidence."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import polars as pl
 
+from afaudit.audits.behaviour.detection import detect
 from afaudit.audits.behaviour.history import History
+from afaudit.audits.behaviour.settings import Behaviour
+from afaudit.audits.behaviour.signals import SIGNALS
+from afaudit.audits.comparison.criteria import Criterion
 from afaudit.database import Row
 from afaudit.stats.families import SHARE
 
@@ -22,12 +27,17 @@ PATIENCE = timedelta(days=1)
 RECURRING = 3
 # Others failed with it if this many did. Two rates differ given this log-likelihood ratio.
 FEWEST_FAILED, EVIDENCE = 3, 6.5
+# A version is live if it had one of this many newest conversations.
+LIVE = 20
+# A shift's start was chosen to look good, so the rise at it must be far beyond chance.
+SHIFT_LEVEL = 0.001
 STEP = timedelta(minutes=5)
 ALONE = "it began well after the release, and ended with no change of version"
 
 
 @dataclass(frozen=True)
 class Ruling:
+    what: str
     started_at: datetime
     last_failed_at: datetime
     is_left_out: bool
@@ -42,7 +52,36 @@ class Ruling:
 
 def rulings(history: History, activity: pl.DataFrame) -> list[Ruling]:
     """`activity` has the other agents' judged and failed conversations, by five minutes."""
-    found = list(_rulings(history, activity))
+    return _unless_recurring(list(_rulings(history, activity)))
+
+
+def shift_rulings(
+    history: History, criterion: Criterion, both: tuple[pl.DataFrame, ...], zone: ZoneInfo
+) -> list[Ruling]:
+    """A shift that began well after a release is no more its fault than an incident would be."""
+    signals = [signal for signal in SIGNALS if signal.name == criterion.name]
+    found: list[tuple[Ruling, object]] = []
+    for shift in detect(history, zone, Behaviour(), signals):
+        start, end = shift.started_at, shift.last_at
+        for place, side in enumerate(both):
+            before, inside = (
+                side.filter(pl.col("ended_at") < start),
+                side.filter(_touching(start, end)),
+            )
+            rise = criterion.contrast(before, inside)
+            if not rise or not rise.is_higher(SHIFT_LEVEL):
+                continue
+            is_live = side["version"][0] in history.conversations["version"].tail(LIVE)
+            is_over = shift.is_over and (side["started_at"] > end).sum() >= SINCE_RECOVERY
+            if start - before["started_at"][0] >= SOUND_START and (is_over or is_live):
+                why = ALONE if is_over else "it began well after the release, and still lasts"
+                what = f"shift in {criterion.name}"
+                found.append((Ruling(what, start, end, True, why, not is_over), place))
+    return _unless_recurring(found)
+
+
+def _unless_recurring(found: list[tuple[Ruling, object]]) -> list[Ruling]:
+    """Each ruling comes with its cause."""
     alone = Counter(cause for ruling, cause in found if ruling.why == ALONE)
     return [
         replace(ruling, is_left_out=False, why="it keeps coming back in this version")
@@ -70,9 +109,11 @@ def _rulings(history: History, activity: pl.DataFrame) -> Iterator[tuple[Ruling,
         own = marked.filter(version=version)
         later = len(own.filter(pl.col("started_at") > end))
         is_over = incident["ended_at"] is not None and later >= SINCE_RECOVERY
-        is_live = version in everything["version"].tail(SINCE_RECOVERY * 4)
+        is_live = version in everything["version"].tail(LIVE)
         is_left_out, why = _judge(incident, marked, version, activity, is_over, is_live)
-        ruling = Ruling(start, end, is_left_out, why, is_left_out and is_live and not is_over)
+        ruling = Ruling(
+            "incident", start, end, is_left_out, why, is_left_out and is_live and not is_over
+        )
         yield ruling, (version, failed["failure"].mode().sort()[0])
 
 

@@ -24,6 +24,7 @@ NEW_ERRORS = pl.Schema(
 )
 INCIDENTS = pl.Schema(
     {
+        "what": pl.String(),
         **dict.fromkeys(("started_at", "last_failed_at"), MOMENT),
         "conversations": pl.Int64(),
         "is_left_out": pl.Boolean(),

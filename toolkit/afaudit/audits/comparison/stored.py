@@ -64,7 +64,11 @@ def compare(inquiry: Inquiry, agent: str, old: str, new: str) -> Outcome:
     )
     margin = inquiry.scope.settings.targets(agent).release_margin
     doubt = blind_spot(both[1]) or blind_spot(both[0])
-    outcome = decision.decide(history, (agent, old, new), activity, margin, unseen["share"], doubt)
+    outcome = decision.decide(
+        decision.Question(
+            agent, old, new, history, activity, margin, inquiry.scope.zone, unseen["share"], doubt
+        )
+    )
     return _with_coverage(inquiry, outcome, both[1]) if outcome.decision == "keep" else outcome
 
 
