@@ -30,4 +30,4 @@ def test_without_its_source_each_part_says_so_and_how_to_get_it(traces, load):
             assert (part.verdict, part.monitored) == ("no_data", False)
             assert f"{part.name}: no data. {part.remedy}" in result.notes
     assert results.exit_code() == 3
-    assert store.check().selection.monitored == ["reliability", "grounding"]
+    assert store.check().selection.monitored == ["reliability", "behaviour", "grounding"]

@@ -118,4 +118,4 @@ def _share(total: Floats, weight: Floats) -> Floats:
     return np.clip(total / (weight + TINY), TINY, 1 - TINY)
 
 
-SHARE, COUNT, MEAN = Share(0.2, 3.2, 1.2), Count(0.2, 4.0, 1.2), Mean(0.1, 4.0, 0.7)
+SHARE, COUNT, MEAN = Share(0.2, 3.2, 1.2), Count(0.2, 4.0, 1.2), Mean(0.1, 3.3, 0.85)
