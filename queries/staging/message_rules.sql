@@ -7,9 +7,10 @@ create or replace temp macro fingerprint(content) as
         md5_number_lower(lower(trim(content, ' .!?。！？' || chr(10)))) % 1048576
     end::integer;
 
--- "I can't", in the languages that Agentforce speaks. Topics and stock replies cover the others.
+-- A blank reply, or "I can't" in some 25 languages. Topics and stock replies cover the others.
 create or replace temp macro is_declining(content) as
-    lower(left(content, 200)) ~ (
+    content ~ '^\s*$'
+    or lower(left(content, 200)) ~ (
         '\bi( really)? (can.?t|cannot|won.t be able)|\bi( am|.m) (unable|not (able|allowed|permitted))'
         || '|(outside|beyond|out of) (of )?(my|what i|the scope|scope)|(not|n.t) something (that )?i can'
         || '|\bi do(n.t| not) have (access|that info|the ability|permission)'
@@ -24,7 +25,8 @@ create or replace temp macro is_declining(content) as
         || '|не могу|не можу|δεν μπορώ|لا (يمكنني|أستطيع)|(לא|איני) יכול|नहीं कर सकत|ไม่สามารถ'
         || '|tidak (dapat|bisa|boleh)|tôi không thể'
         || '|できません|できかね|しかねます|无法|無法|不能(帮|幫|回答|提供)|수 없|어렵습니다'
-    );
+    )
+    and content !~ '(?i)can(.?t|not) (wait|thank|believe|stress)';
 
 -- Salesforce's own topics for requests that the agent turns away or cannot place.
 create or replace temp macro is_refusal_topic(topic) as

@@ -45,18 +45,21 @@ lifetimes as (
         agent,
         topic,
         action,
+        regexp_extract_all(lower(regexp_replace(action, '([A-Z][a-z])', ' \1', 'g')), '[a-z]{4,}')
+            as words,
         min(started_at) as first_at,
         arg_min(version, (started_at, version)) as first_version
     from calls
     group by all
 ),
 
--- An action that came with a later version may be the old one under a new name.
+-- An action that came with a later version is the old one renamed, if the names share a word.
 successors as (
     select old.agent, old.topic, old.action, list(new.action) as successors
     from lifetimes as old
     inner join lifetimes as new using (agent, topic)
     where new.first_at > old.first_at and new.first_version <> old.first_version
+        and list_has_any(old.words, new.words)
     group by all
 )
 

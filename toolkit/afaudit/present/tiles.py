@@ -18,6 +18,7 @@ class Tile:
     previous: str
     # How it moved, if it did.
     change: str
+    caveat: str
 
 
 def tile(measure: Measure, result: AuditResult, previous: Figures) -> Tile:
@@ -30,13 +31,13 @@ def tile(measure: Measure, result: AuditResult, previous: Figures) -> Tile:
         for item in result.indicators
         if (item.name, item.agent) == (f"{measure.name}_undeclared", agent)
     )
+    figure = replace(figure, note="; ".join(filter(None, (figure.note, *undeclared))))
     unhelped = (
         f"{item.numerator:,.0f} successes went unhelped"
         for item in result.indicators
         if measure is CONVERSATION_SUCCESS and item.measure is UNHELPED_SUCCESSES
         if item.agent == agent and item.numerator
     )
-    figure = replace(figure, note="; ".join(filter(None, (figure.note, *undeclared, *unhelped))))
     if not result.is_monitored:
         figure = Indicator(measure, None, agent=agent, note="not monitored")
     reading, before = readings.read(figure), figure_in(previous, measure, agent)
@@ -45,7 +46,7 @@ def tile(measure: Measure, result: AuditResult, previous: Figures) -> Tile:
         has_risen = figure.value > before.value
         way = "Better" if has_risen == measure.is_higher_better else "Worse"
         change = f"{'▲' if has_risen else '▼'} {way} than"
-    return Tile(reading, was, change)
+    return Tile(reading, was, change, next(unhelped, ""))
 
 
 def figure_in(figures: Figures, measure: Measure, agent: str | None) -> Indicator:

@@ -38,7 +38,9 @@ class Family(ABC):
         """One over the variance of an effect that is estimated from these items."""
 
     @abstractmethod
-    def effect(self, observed: Floats, expected: Floats, weight: Floats, prior: float) -> Floats:
+    def effect(
+        self, observed: Floats, expected: Floats, weight: Floats, prior: Floats | float
+    ) -> Floats:
         """The likeliest effect, after adding `prior` information that there is none."""
 
     def tamed(self, observed: Floats, expected: Floats, weight: Floats) -> Floats:
@@ -67,7 +69,9 @@ class Share(Family):
     def information(self, expected: Floats, weight: Floats) -> Floats:
         return np.asarray(expected * (1 - _share(expected, weight)))
 
-    def effect(self, observed: Floats, expected: Floats, weight: Floats, prior: float) -> Floats:
+    def effect(
+        self, observed: Floats, expected: Floats, weight: Floats, prior: Floats | float
+    ) -> Floats:
         share = _share(expected, weight)
         events, others = observed + prior / (1 - share), weight - observed + prior / share
         return np.log(events / others * (1 - share) / share)
@@ -87,7 +91,9 @@ class Count(Family):
     def information(self, expected: Floats, weight: Floats) -> Floats:
         return expected
 
-    def effect(self, observed: Floats, expected: Floats, weight: Floats, prior: float) -> Floats:
+    def effect(
+        self, observed: Floats, expected: Floats, weight: Floats, prior: Floats | float
+    ) -> Floats:
         return np.log((observed + prior) / (expected + prior))
 
 
@@ -105,7 +111,9 @@ class Mean(Family):
     def information(self, expected: Floats, weight: Floats) -> Floats:
         return weight
 
-    def effect(self, observed: Floats, expected: Floats, weight: Floats, prior: float) -> Floats:
+    def effect(
+        self, observed: Floats, expected: Floats, weight: Floats, prior: Floats | float
+    ) -> Floats:
         return (observed - expected) / (weight + prior)
 
     def tamed(self, observed: Floats, expected: Floats, weight: Floats) -> Floats:

@@ -129,17 +129,17 @@ def contrast(old: Sample, new: Sample, *, is_share: bool) -> Contrast:
 
 def _level(sample: Sample, weights: Floats, day_variance: float, *, is_share: bool) -> Level:
     weights = weights / weights.sum()
-    mean = float(weights @ sample.values)
+    mean = float((weights * sample.values).sum())
     if is_share:
         mean = min(mean, 1)
         variance = information = mean * (1 - mean)
     else:
-        variance = max(float(weights @ (sample.values - mean) ** 2), LEAST_SPREAD**2)
+        variance = max(float((weights * (sample.values - mean) ** 2).sum()), LEAST_SPREAD**2)
         information = 1 / variance
     # However many items one day has, it is still only one day.
     days = np.bincount(sample.day, weights)
     return Level(
-        mean, 1 / (weights @ weights + day_variance * information * (days @ days)), variance
+        mean, 1 / ((weights**2).sum() + day_variance * information * (days @ days)), variance
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from afaudit.stats.families import COUNT, TINY, Floats
 from afaudit.stats.stretches import climbs
-from afaudit.stats.usual import NO_GROUP, Codes, Flags, Series, by_cell, expected_of
+from afaudit.stats.usual import DAY, NO_GROUP, Codes, Flags, Series, by_cell, expected_of
 
 # Evidence is in natural-log likelihood ratios.
 EVIDENCE_TO_SUSPECT, EVIDENCE_TO_PROPOSE, EVIDENCE_TO_SPLIT = 3.0, 4.0, 12.0
@@ -22,6 +22,7 @@ FOUR_MONTHS = 120
 GROUP_PENALTY = 2.5
 OFF_SIZE_PENALTY = 2.0
 FEWEST_ITEMS = 5
+WARM_UP, WARM_UP_ITEMS = 2 * DAY, 60
 MOST_PASSES, SUSPECTING_PASSES = 12, 2
 EFFECTS = np.linspace(-8, 8, 801)
 SPLITS = np.linspace(0, 1, 11)[:, None]
@@ -83,6 +84,9 @@ class _Search:
         observed = self.family.tamed(series.observed, expected, series.weight)
         self.totals = np.stack([observed, expected, series.weight])
         self.gains = self.family.gain(observed, expected, series.weight, sought)
+        # The first days only teach. A lucky few hours would otherwise make all the rest a shift.
+        self.warm_up = max(int(series.clock.searchsorted(series.clock[0] + WARM_UP)), WARM_UP_ITEMS)
+        self.gains[: self.warm_up] = -EVIDENCE_TO_SPLIT
         self.information = self.family.information(expected, series.weight)
         (daily,) = by_cell(series.day, series.group, self.information * outside)
         self.earlier_information = daily.cumsum(axis=0) - daily
@@ -102,6 +106,7 @@ class _Search:
         days, items = self.series.day, np.arange(len(self.gains))
         observed, expected, weight = self.totals
         gains = self.family.gain(observed, expected, weight, self.sought * 2 / 3)
+        gains[: self.warm_up] = -EVIDENCE_TO_SPLIT
         return [
             self._weigh(NO_GROUP, items, start, end)
             for start, end in climbs(gains, EVIDENCE_TO_SUSPECT, EVIDENCE_TO_PROPOSE)
@@ -113,7 +118,7 @@ class _Search:
         # With much traffic, small climbs are many, and none of them could be confirmed.
         least = np.clip(log(self.four_months / 300) + bool(group), EVIDENCE_TO_PROPOSE, 7)
         for start, end in climbs(self.gains[items], least, EVIDENCE_TO_SPLIT):
-            shift = self._weigh(group, items, *self._trimmed(items, start, end))
+            shift = self._weigh(group, items, *self._trimmed(group, items, start, end))
             if shift.evidence < 0 or not matters(shift, self.expected):
                 continue
             if found:
@@ -139,7 +144,7 @@ class _Search:
         observed, expected, weight = self.totals[:, items]
         return self.family.gain(observed, expected, weight, effect)
 
-    def _trimmed(self, items: Codes, start: int, end: int) -> tuple[int, int]:
+    def _trimmed(self, group: int, items: Codes, start: int, end: int) -> tuple[int, int]:
         """A strong shift has sharper edges than the search saw. A weaker part of it is kept."""
         own = items[start:end]
         effect = EFFECTS[self._likelihood(own).argmax()]
@@ -148,9 +153,11 @@ class _Search:
         total = np.concatenate([[0], self._gains(own, effect).cumsum()])
         last = int((total - np.minimum.accumulate(total)).argmax())
         first = int(total[: last + 1].argmin())
-        has_head, has_tail = (
-            self.gains[part].sum() >= EVIDENCE_TO_SPLIT / 2 for part in (own[:first], own[last:])
+        has_head = (
+            self.gains[own[:first]].sum() >= EVIDENCE_TO_SPLIT / 2
+            and self._weigh(group, items, start, start + first).evidence >= 0
         )
+        has_tail = self.gains[own[last:]].sum() >= EVIDENCE_TO_SPLIT / 2
         return start + (0 if has_head else first), end if has_tail else start + last
 
     def _weigh(self, group: int, items: Codes, start: int, end: int) -> Shift:

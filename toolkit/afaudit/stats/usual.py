@@ -33,6 +33,8 @@ class Series:
     # A topic or the like, numbered from 1. It is NO_GROUP where the signal itself hid the topic.
     group: Codes
     channel: Codes
+    # Whether a new group may differ from the rest from its first day, and be taken as it comes.
+    accepts_new_groups: bool = True
 
     @cached_property
     def date(self) -> Codes:
@@ -99,8 +101,10 @@ def _level_of(series: Series, learned: Flags) -> Floats:
     level = grouped = _level(family, observed, grouped_weight)
     _, pairs = np.unique(series.channel * len(level) + series.group, return_inverse=True)
     for kind in (series.group, pairs)[: 1 + series.channel.any()]:
-        observed, own = _earlier(series, learned, kind, takes_new=True)
-        effect = family.effect(observed, level * own, own, GROUP_PRIOR)
+        observed, own = _earlier(series, learned, kind, takes_new=series.accepts_new_groups)
+        # A group that is plainly unlike the rest is not pulled towards them.
+        prior = GROUP_PRIOR / (1 + (family.surprise(observed, level * own, own) / 3) ** 4)
+        effect = family.effect(observed, level * own, own, prior)
         level = family.moved(level, np.ones(1), effect)
     # An item with no group could have been of any, so it gets the level of the whole. The others
     # differ from that by as much as their group does, for the share of items that have one.

@@ -38,7 +38,6 @@ class Found:
     usual: float
     during: float
     conversations: int
-    evidence: float
     # The topic that it is limited to, and the items of its time, with `is_affected`.
     topic: str | None = None
     items: pl.DataFrame | None = None
@@ -74,6 +73,8 @@ def _shifts(
         weights,
         codes(items, signal.group),
         codes(items, ("channel",)) * (items["channel"].n_unique() > 1),
+        # A new topic may be made for handoffs or be slow, but none is made for refusing.
+        accepts_new_groups=signal.name != "refusals",
     )
 
     def matters(shift: Shift, _: Floats) -> bool:
@@ -92,6 +93,8 @@ def _shifts(
             is_affected = pl.col("log_wait") > log(usual * during) / 2
         else:
             usual, during = shift.expected / len(shift.items), float(values[shift.items].mean())
+            # The search allows for a first event, but a spotless past is shown as it was.
+            usual = usual if values[:first].any() else 0
             is_affected = pl.col("value") > 0
         own = items[first : last + 1].with_columns(
             is_affected=is_affected
@@ -109,7 +112,6 @@ def _shifts(
             usual,
             during,
             own.filter("is_affected")["conversation"].n_unique(),
-            shift.evidence,
             own["topic"][0] if shift.group else None,
             own,
         )
@@ -131,16 +133,15 @@ def _typical_waits(items: pl.DataFrame, series: Series, shift: Shift) -> tuple[f
 
 
 def _joined(shifts: Iterable[Found]) -> list[Found]:
-    """A shift seen in a topic and in the whole agent is one. The clearest view describes it."""
+    """One shift can be seen in several ways, and in a topic as well as in the whole agent."""
     kept: list[Found] = []
-    for shift in sorted(shifts, key=lambda shift: -shift.evidence):
+    # A topic's view comes first if it holds most of what the whole agent's does.
+    for shift in sorted(shifts, key=lambda own: -own.conversations * (1.5 if own.topic else 1)):
         for place, other in enumerate(kept):
-            overlaps = shift.started_at <= other.last_at and other.started_at <= shift.last_at
-            if shift.signal != other.signal or not overlaps:
-                continue
-            # A view that reaches far beyond the other has seen a shift of its own.
             shared = min(shift.last_at, other.last_at) - max(shift.started_at, other.started_at)
-            if shared >= (shift.last_at - shift.started_at) / 2:
+            shorter = min(own.last_at - own.started_at for own in (shift, other))
+            are_apart = shift.topic and other.topic and shift.topic != other.topic
+            if shift.signal == other.signal and shared >= shorter / 2 and not are_apart:
                 if not shift.is_over and shift.last_at > other.last_at + shared / 4:
                     kept[place] = replace(other, last_at=shift.last_at, is_over=False)
                 break

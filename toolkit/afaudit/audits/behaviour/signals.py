@@ -35,9 +35,9 @@ def _flag(column: str) -> Callable[[History], pl.DataFrame]:
     return lambda history: _flagged(history.conversations, column)
 
 
-def _stock_replies(history: History) -> pl.DataFrame:
+def is_stock_reply() -> pl.Expr:
     """One bare reply to all sorts of requests is a refusal, in whatever language."""
-    items, reply = history.conversations.drop_nulls("is_repeating"), "bare_reply_print"
+    reply = "bare_reply_print"
     uses = pl.len().over(reply)
     is_stock = (
         pl.col(reply).is_not_null()
@@ -49,7 +49,7 @@ def _stock_replies(history: History) -> pl.DataFrame:
             >= pl.col("topic").drop_nulls().n_unique().clip(1, 2)
         )
     )
-    return _flagged(items.with_columns(is_stock=is_stock), "is_stock")
+    return pl.when(pl.col("is_repeating").is_not_null()).then(is_stock).alias("is_stock")
 
 
 def _waits(history: History) -> pl.DataFrame:
@@ -61,7 +61,7 @@ def _waits(history: History) -> pl.DataFrame:
         inverse=(1 / pl.col("timed_turns") + 1 / pl.col("timed_turns").shift()).over("topic"),
     ).drop_nulls()
     wait, action, inverse = (column.to_numpy() for column in steps)
-    slope = wait @ action / (action @ action + 1)
+    slope = (wait * action).sum() / ((action**2).sum() + 1)
     # A part of the noise is the conversation's own, and a part averages out over its turns.
     terms = np.stack([np.full(len(wait), 2), inverse], axis=1)
     fixed, per_turn = np.linalg.lstsq(terms, (wait - slope * action) ** 2)[0].clip(0).tolist()
@@ -78,7 +78,7 @@ SIGNALS = (
         "refusals",
         "gives one stock reply to different requests",
         "opened with a stock reply and no action",
-        _stock_replies,
+        lambda history: _flagged(history.conversations.with_columns(is_stock_reply()), "is_stock"),
     ),
     Signal("repeats", "goes round in circles more", "had a repeat", _flag("is_repeating")),
     Signal(

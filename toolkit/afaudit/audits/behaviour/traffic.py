@@ -1,7 +1,7 @@
 """The traffic signal: sessions that stop or collapse."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import log
 from statistics import median, median_low
 from zoneinfo import ZoneInfo
@@ -28,6 +28,8 @@ def detect(
     starts: pl.Series, horizon: datetime, zone: ZoneInfo, settings: Behaviour
 ) -> Iterator[Found]:
     """`starts` are of the agent's sessions, in order. All up to `horizon` are known."""
+    if horizon - starts[0] < timedelta(days=1):
+        return
     hours = pl.datetime_range(starts.dt.truncate("1h")[0], horizon, "1h", eager=True)[1:]
     marks = pl.concat([starts, hours, pl.Series([horizon], dtype=starts.dtype)], rechunk=True)
     order = marks.arg_sort()
@@ -72,7 +74,6 @@ def detect(
             usual / length,
             float(seen / length),
             round(usual - seen),
-            shift.evidence,
         )
 
 
@@ -90,6 +91,9 @@ def _on_like_days(sessions: Floats, start: float, end: float) -> float:
         is_known = (opens >= sessions[0] // HOUR * HOUR) & (closes <= sessions[-1] + HOUR)
         is_like = is_known & ((closes <= start) | (opens >= end))
         is_like &= is_weekend == ((day + 3) % 7 >= 5)
+        # Later days could be part of the same collapse, so they speak only for a short pause.
+        if end - start > DAY and (is_like & (days < day)).any():
+            is_like &= days < day
         nearest = np.flatnonzero(is_like)[np.argsort(abs(days[is_like] - day), kind="stable")]
         counts = sessions.searchsorted(closes[nearest]) - sessions.searchsorted(opens[nearest])
         if len(counts):

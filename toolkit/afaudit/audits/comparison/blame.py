@@ -59,7 +59,7 @@ def shift_rulings(
     history: History, criterion: Criterion, both: tuple[pl.DataFrame, ...], zone: ZoneInfo
 ) -> list[Ruling]:
     """A shift that began well after a release is no more its fault than an incident would be."""
-    signals = [signal for signal in SIGNALS if signal.name == criterion.name]
+    signals = [signal for signal in SIGNALS if signal.name == (criterion.signal or criterion.name)]
     found: list[tuple[Ruling, object]] = []
     for shift in detect(history, zone, Behaviour(), signals):
         start, end = shift.started_at, shift.last_at
@@ -70,6 +70,9 @@ def shift_rulings(
             )
             rise = criterion.contrast(before, inside)
             if not rise or not rise.is_higher(SHIFT_LEVEL):
+                continue
+            beside = criterion.contrast(both[1 - place].filter(_touching(start, end)), inside)
+            if beside and beside.is_higher(SHIFT_LEVEL):
                 continue
             is_live = side["version"][0] in history.conversations["version"].tail(LIVE)
             is_over = shift.is_over and (side["started_at"] > end).sum() >= SINCE_RECOVERY
@@ -132,25 +135,35 @@ def _judge(
     versions = marked.filter(pl.col("version") != version).with_columns(
         judged=1, failed="has_failed_turn"
     )
-    for others, column in ((agents, "agent"), (versions, "version")):
-        if name := _failed_too(others, column, rate):
+    if name := _failed_too(agents, "agent", rate):
+        return True, f"{name} failed with it"
+    # Two broken versions are no excuse for each other, and one that is long gone is none either.
+    if name := _failed_too(versions, "version", rate):
+        witness = marked.filter(version=name)
+        is_recent = is_over or end - witness["started_at"][-1] < PATIENCE
+        if is_recent and _ran_soundly(witness, start, rate):
             return True, f"{name} failed with it"
     beside = versions.filter(pl.col("started_at").is_between(start, end))
     if len(beside) >= SOUND_CONVERSATIONS and _failure_rate(beside) < rate / 3:
         return False, "another version ran beside it, and did not fail"
-    before = own.filter(pl.col("ended_at") < start)
-    if (
-        len(before) < SOUND_CONVERSATIONS
-        or start - before["started_at"][0] < SOUND_START
-        or _failure_rate(before) >= rate / 2
-        or _evidence(int(before["has_failed_turn"].sum()), len(before), rate) < EVIDENCE
-    ):
+    if not _ran_soundly(own, start, rate):
         return False, "the version had not run soundly before it"
     if is_over:
         return True, ALONE
     if is_live and end - start < PATIENCE:
         return True, "it began well after the release, and may yet end by itself"
     return False, "it has lasted over a day" if is_live else "it ended with a change of version"
+
+
+def _ran_soundly(conversations: pl.DataFrame, start: datetime, rate: float) -> bool:
+    """Whether a version had clearly done better than this failure rate before an incident."""
+    before = conversations.filter(pl.col("ended_at") < start)
+    return (
+        len(before) >= SOUND_CONVERSATIONS
+        and start - before["started_at"][0] >= SOUND_START
+        and _failure_rate(before) < rate / 2
+        and _evidence(int(before["has_failed_turn"].sum()), len(before), rate) >= EVIDENCE
+    )
 
 
 def _failure_rate(conversations: pl.DataFrame) -> float:

@@ -1,6 +1,6 @@
 """The measures on which two versions are compared, and how much harm matters in each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp, log
 
 import numpy as np
@@ -11,8 +11,8 @@ from afaudit.stats.sequential import Contrast, Sample, contrast
 from afaudit.stats.usual import NO_GROUP
 from afaudit.words import duration, percent
 
-# The 5% chance of a wrong roll-back: half goes to success, and the six signals share the rest.
-SUCCESS_LEVEL, SIGNAL_LEVEL = 0.025, 0.025 / 6
+# The 5% chance of a wrong roll-back: half goes to success, and the others share the rest.
+SUCCESS_LEVEL, SIGNAL_LEVEL = 0.025, 0.025 / 7
 # Keeping needs every measure to be cleared, so they need not share this one.
 KEEP_LEVEL = 0.05
 # Harm matters from here. To keep a version, the second figure of each pair must be ruled out.
@@ -29,6 +29,8 @@ class Criterion:
     column: str
     # Completes "v2 ... than v1".
     harm: str
+    # The behaviour audit's name for it, where that differs.
+    signal: str | None = None
 
     def contrast(self, old: pl.DataFrame, new: pl.DataFrame) -> Contrast | None:
         """The frames have `group` and `day` numbers. None if there are too few to compare."""
@@ -39,16 +41,9 @@ class Criterion:
             samples.append(Sample(values, rows["group"].to_numpy(), rows["day"].to_numpy()))
         if min(len(sample.values) for sample in samples) < FEWEST:
             return None
-        # A topic that only one side has cannot be matched. It may be a campaign's, and differ in
-        # its signals for good reason, but if it fails, that must count.
-        if self is SUCCESS or np.isin(samples[1].group, samples[0].group).mean() < 0.5:
-            shared = np.intersect1d(samples[0].group, samples[1].group)
-            samples = [
-                Sample(
-                    own.values, np.where(np.isin(own.group, shared), own.group, NO_GROUP), own.day
-                )
-                for own in samples
-            ]
+        # With a wholly different set of channels, there is no common mix to go by.
+        if np.isin(samples[1].group, samples[0].group).mean() < 0.5:
+            samples = [replace(own, group=np.full_like(own.group, NO_GROUP)) for own in samples]
         return contrast(samples[0], samples[1], is_share=self is not LATENCY)
 
     def rows(self, side: pl.DataFrame) -> pl.DataFrame:
@@ -104,6 +99,7 @@ CRITERIA = (
     SUCCESS,
     LATENCY,
     Criterion("refusals", "is_refused", "refuses more"),
+    Criterion("stock replies", "is_stock", "gives one stock reply more often", "refusals"),
     Criterion("repeats", "is_repeating", "repeats more"),
     Criterion("actions", "lacks_result", "more often goes without its actions' results"),
     Criterion("handoffs", "is_handed_off", "hands more people over"),

@@ -9,6 +9,7 @@ import polars as pl
 
 from afaudit.audits.behaviour.detection import codes
 from afaudit.audits.behaviour.history import History
+from afaudit.audits.behaviour.signals import is_stock_reply
 from afaudit.audits.comparison import blame
 from afaudit.audits.comparison.criteria import CRITERIA, FEWEST, SUCCESS, Criterion
 from afaudit.audits.comparison.result import (
@@ -37,10 +38,15 @@ def sides(history: History, old: str, new: str) -> Sides:
     """The conversations that speak for each version."""
     rows = history.only(pl.col("version").is_in([old, new])).with_results()
     day = pl.col("started_at").dt.epoch("d")
+    # A topic that only one version has came or went with the release, so it must count. It is set
+    # against the whole of the other side.
+    topic = pl.when(pl.col("version").n_unique().over("topic") > 1).then("topic")
+    kinds = rows.select(topic, pl.col("channel").fill_null(""))
     rows = rows.with_columns(
+        is_stock_reply(),
         is_failure=~pl.col("is_success"),
         day=day - day.min(),
-        group=codes(rows.with_columns(pl.col("channel").fill_null("")), ("topic", "channel")),
+        group=codes(kinds, ("topic", "channel")),
     )
     # The later of the two versions' first conversations is the release that parts them.
     starts = rows.unique("version", keep="first", maintain_order=True)["started_at"]

@@ -21,7 +21,7 @@ def versions(inquiry: Inquiry) -> pl.DataFrame:
 
 
 def choose(inquiry: Inquiry, agent: str, old: str | None, new: str | None) -> Outcome:
-    """By default the two newest versions with traffic. Without traffic, test results decide."""
+    """By default the newest version and the one that it replaced. With no traffic, tests decide."""
     known = versions(inquiry).filter(agent=agent)
     live = known.filter(pl.col("conversations") > 0)["version"].to_list()
     names = known["version"].to_list()
@@ -31,7 +31,8 @@ def choose(inquiry: Inquiry, agent: str, old: str | None, new: str | None) -> Ou
                 f"The store has {f'only {names[0]}' if names else 'no version'} of {agent}, and it "
                 "takes two. Load the traces of another, or name two files of test results."
             )
-        old, new = (live if len(live) > 1 else names)[-2:]
+        releases = known.drop_nulls("previous")["previous", "version"].rows()
+        old, new = releases[-1] if releases else names[-2:]
     for name in (old, new):
         if name not in names:
             raise NotFound(

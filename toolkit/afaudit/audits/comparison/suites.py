@@ -33,8 +33,8 @@ def decide(names: tuple[str, str, str], old: pl.DataFrame, new: pl.DataFrame) ->
     unsure = sum(row["status"] in (WORSE, "new, and fails") for row in rows)
     absent = sum(row["status"] == "not run" for row in rows)
     # Tests that were repaired must not hide others that broke, so each is also tried by itself.
-    repeated = [own for own in paired.rows() if own[1] > 1 or own[3] > 1]
-    is_broken = any(more_failures([own]) * len(repeated) <= LEVEL / 2 for own in repeated)
+    varied = [own for own in paired.rows() if 0 < own[0] + own[2] < own[1] + own[3]]
+    is_broken = any(more_failures([own]) * len(varied) <= LEVEL / 5 for own in varied)
     chance = more_failures(paired.rows())
 
     decision: Decision = "wait"

@@ -26,9 +26,7 @@ COLUMNS: dict[str, Any] = {
 
 def in_window(inquiry: Inquiry) -> pl.DataFrame:
     """The versions with traffic in the window, each with the one before it."""
-    live = stored.versions(inquiry).filter(pl.col("conversations") > 0)
-    paired = live.with_columns(previous=pl.col("version").shift().over("agent"))
-    return paired.filter(pl.col("in_window") > 0).drop_nulls("previous")
+    return stored.versions(inquiry).filter(pl.col("in_window") > 0).drop_nulls("previous")
 
 
 def examine(inquiry: Inquiry) -> Outputs:
