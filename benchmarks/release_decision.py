@@ -1,6 +1,6 @@
 """How often `afaudit compare` rolls back harmless releases, and how soon it rolls back bad ones.
 
-python -m benchmarks.release_decision [SEEDS]
+python -m benchmarks.release_decision power|harmless SEEDS
 """
 
 import sys
@@ -29,7 +29,7 @@ def decisions(org, looks):
         yield decide(Question("Agent", "v1", "v2", known, NO_OTHER_AGENT, 0.02, ZONE)).decision
 
 
-def harmless(seed, per_day, outage=None, every_hours=1):
+def harmless(seed, per_day, outage=None):
     """The decisions of two weeks. An outage of 1 to 8 hours can hit the `old` or the `new` side."""
     org = healthy(seed, per_day, 42)
     if outage:
@@ -37,7 +37,7 @@ def harmless(seed, per_day, outage=None, every_hours=1):
         is_inside = (org.at >= start) & (org.at < start + org.random.uniform(1, 8) * 3600)
         is_hit = org.random.random(len(org.at)) < org.random.choice([0.5, 1])
         org.flags["has_failed_turn"] |= is_inside & is_hit
-    hours = RELEASED_AT + np.arange(every_hours, 14 * 24 + 1, every_hours) * 3600
+    hours = RELEASED_AT + np.arange(1, 14 * 24 + 1) * 3600
     return list(decisions(org, org.at.searchsorted(hours)))
 
 
@@ -53,24 +53,30 @@ def is_caught(seed, per_day, column, size, within=1000, *, is_calm=False):
     return "roll_back" in decisions(org, first + np.linspace(within / 10, within, 10).astype(int))
 
 
-def main(seeds=40):
-    for per_day in (30, 300, 3000):
-        faults = [("has_failed_turn", points, 1000) for points in (1, 2, 5, 10)]
-        faults += [("has_failed_turn", 50, 50), ("log_wait", 2, 1000)]
-        for column, size, within in faults + [(column, 3, 1000) for column in SIGNALS]:
-            caught = sum(is_caught(seed, per_day, column, size, within) for seed in range(seeds))
-            print(
-                f"{per_day} a day, {column} {size}: {caught} of {seeds} within {within}", flush=True
+def power(seeds):
+    faults = [("has_failed_turn", points, 1000) for points in (1, 2, 5, 10)]
+    faults += [("has_failed_turn", 50, 50), ("log_wait", 2, 1000)]
+    faults += [(column, 3, 1000) for column in SIGNALS]
+    for per_day, is_calm in ((30, False), (300, False), (3000, False), (3000, True)):
+        for column, size, within in faults:
+            caught = sum(
+                is_caught(seed, per_day, column, size, within, is_calm=is_calm) for seed in seeds
             )
-    for per_day in (30, 300, 3000):
-        for outage in (None, "old", "new"):
-            runs = [harmless(seed, per_day, outage) for seed in range(seeds)]
-            wrong, last = sum("roll_back" in run for run in runs), Counter(run[-1] for run in runs)
-            print(
-                f"{per_day} a day, outage {outage}: {wrong} of {seeds} rolled back; {last}",
-                flush=True,
-            )
+            print(f"{per_day} a day, calm {is_calm}, {column} {size}: {caught} of {len(seeds)}")
+
+
+def false_roll_backs(seeds):
+    # Two weeks of hourly decisions are slow at 3,000 a day, so that gets a third of the seeds.
+    for per_day, own in ((30, seeds), (300, seeds), (3000, seeds[::3])):
+        runs = [
+            harmless(seed, per_day, (None, "old", "new")[place % 3])
+            for place, seed in enumerate(own)
+        ]
+        wrong, last = sum("roll_back" in run for run in runs), Counter(run[-1] for run in runs)
+        print(f"{per_day} a day: {wrong} of {len(runs)} rolled back; after two weeks {dict(last)}")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    {"power": power, "harmless": false_roll_backs}[sys.argv[1]](
+        range(1000, 1000 + int(sys.argv[2]))
+    )

@@ -96,16 +96,18 @@ def _score(org, column, found, start, hit):
     return True, bool(error <= 10 or abs(min(starts) - start) <= (end - start) / 10)
 
 
-def main(seeds=100):
+def main(count=100):
+    # The thresholds were set on lower seeds.
+    seeds = range(1000, 1000 + count)
     for per_day in VOLUMES:
-        false = Counter(signal for seed in range(seeds) for signal in false_shifts(seed, per_day))
-        print(f"{per_day} a day: {false.total() / seeds:.2f} false shifts in four months", false)
+        false = Counter(signal for seed in seeds for signal in false_shifts(seed, per_day))
+        print(f"{per_day} a day: {false.total() / count:.2f} false shifts in four months", false)
         for hits in (30, 20):
-            runs = [planted(seed, per_day, hits) for seed in range(seeds)]
+            runs = [planted(seed, per_day, hits) for seed in seeds]
             for column in SIGNALS:
                 found, near = np.sum([run[column] for run in runs], axis=0)
                 print(
-                    f"  {hits} hit, {column}: {found} of {seeds} found, {near} with the start right"
+                    f"  {hits} hit, {column}: {found} of {count} found, {near} with the start right"
                 )
 
 

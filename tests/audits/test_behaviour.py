@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 from pathlib import Path
+from random import Random
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -123,12 +125,13 @@ def test_a_shift_names_its_topic_its_step_and_the_release_before_it(load):
     assert (found["usual"], found["during"]) == (pytest.approx(4, abs=0.3), pytest.approx(25, 0.01))
 
 
-def test_an_action_that_a_release_renames_is_no_shift(load):
+@pytest.mark.parametrize(("name", "signals"), [("getOrder", []), ("log_visit", ["actions"])])
+def test_an_action_that_a_release_renames_is_no_shift(load, name, signals):
     def renamed(session, number, topic):
-        answer(session, number, topic, 4, name="get_order")
+        answer(session, number, topic, 4, name=name)
 
     traces = chat(9, fault=renamed, when=(7, 9), version=lambda day: f"v{1 + (day >= 7)}")
-    assert shifts(load(traces)).is_empty()
+    assert shifts(load(traces))["signal"].to_list() == signals
 
 
 def test_what_an_incident_explains_is_no_shift(load):
@@ -213,3 +216,55 @@ def test_in_a_lifelike_org_only_the_planted_faults_are_shifts():
     assert found["signal"].to_list() == list(faults)
     for signal, started_at in found["signal", "started_at"].rows():
         assert abs(started_at - faults[signal].started_at) < timedelta(hours=12)
+
+
+def office(traces, days, per_day, zone="UTC", first_day=0):
+    """Weekdays from nine to five in that zone. `per_day` is a function of the day."""
+    random = Random(0)
+    for day in (day for day in range(first_day, days) if day % 7 < 5):
+        opens = moment(day * DAY).replace(hour=9, tzinfo=ZoneInfo(zone)) - START
+        for place in range(per_day(day)):
+            at = opens.total_seconds() + random.random() * DAY / 3
+            answer(traces.session(at), (day + 50) * 1000 + place)
+    return traces
+
+
+def test_a_collapse_of_traffic_does_not_become_the_usual(traces, load):
+    store = load(office(traces, 47, lambda day: 100 if day < 16 else 10))
+    (found,) = shifts(store).to_dicts()
+    assert (found["signal"], found["ended_at"]) == ("traffic", None)
+    assert abs(found["started_at"] - moment(16 * DAY)) < timedelta(hours=12)
+
+
+def test_a_change_of_clocks_in_the_agents_zone_is_no_silence(traces, load):
+    office(traces, 11, lambda day: 120, "America/Los_Angeles", first_day=-14)
+    assert shifts(load(traces)).is_empty()
+
+
+@pytest.mark.parametrize(("fault", "signals"), [(hand_over, []), (refuse(), ["refusals"])])
+def test_a_new_topic_may_hand_over_by_design_but_not_refuse(load, fault, signals):
+    traces = chat(
+        12, fault=lambda session, number, _: fault(session, number, "New"), when=(8, 12), rate=0.3
+    )
+    assert shifts(load(traces))["signal"].to_list() == signals
+
+
+def test_an_agent_that_has_only_just_begun_is_inconclusive(load):
+    traces = chat(4)
+    for number in (1, 2):
+        answer(traces.session(5 * DAY, agent="New"), number)
+    assert load(traces).audit("behaviour").indicator("open_shifts", "New").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_refusal"),
+    [
+        ("I can\u2019t do that.", True),
+        (" ", True),
+        ("I can't wait for you to try it!", False),
+        ("You can't miss it.", False),
+    ],
+)
+def test_which_replies_decline(traces, load, reply, is_refusal):
+    traces.session().turn(reply=reply)
+    assert load(traces).sql("select has_refusal from conversation_facts").item() is is_refusal

@@ -86,6 +86,40 @@ def test_an_outage_at_the_release_is_left_out_if_another_agent_failed_with_it(lo
     assert comparison.measures["new", "new_with_incidents"].row(0) == ("100.0%", "83.3%")
 
 
+def test_a_version_is_compared_with_the_one_that_it_replaced(load):
+    def version(day):
+        return "v2" if 3 <= day < 4 else "v1" if day < 6 else "v3"
+
+    def refusing_unless_v1(session, number, topic):
+        is_old = version(session.clock / DAY) == "v1"
+        (answer if is_old else refuse())(session, number, topic)
+
+    store = load(chat(8, fault=refusing_unless_v1, when=(0, 8), rate=0.3, version=version))
+    comparison = store.compare("Agent")
+    assert (comparison.old, comparison.new, comparison.decision) == ("v1", "v3", "roll_back")
+
+
+@pytest.mark.parametrize("fault", [refuse(topic="Renamed"), refuse("Please see our help centre.")])
+def test_harm_counts_in_a_new_topic_and_in_any_words(load, fault):
+    store = load(chat(6, fault=fault, when=(4, 6), rate=0.3, version=released(4)))
+    assert store.compare("Agent").decision == "roll_back"
+
+
+def test_a_late_shift_counts_if_the_old_version_ran_beside_it_unharmed(load):
+    traces = chat(12, 40, fault=refuse(), when=(7, 10), rate=0.7, version=lambda day: "v2")
+    store = load(chat(12, 40, traces=traces, seed=1))
+    assert store.compare("Agent", "v1", "v2").decision == "roll_back"
+
+
+@pytest.mark.parametrize("broken_from", [4, 3.9])
+def test_an_earlier_failure_does_not_excuse_a_broken_version_for_long(load, broken_from):
+    def version(day):
+        return "v1" if day < 4 else "v2" if day < 4.5 else "v3"
+
+    store = load(chat(8, fault=fail, when=(broken_from, 8), rate=0.7, version=version))
+    assert store.compare("Agent", "v1", "v3").decision == "roll_back"
+
+
 def test_a_harder_mix_of_topics_is_not_the_versions_fault(traces, load):
     for place in range(1200):
         is_new = place >= 600
@@ -141,6 +175,8 @@ def results(folder, *runs):
         (["pppppp"], ["fffffp"], 1),
         (["pppppp"] * 3, ["fppppp"] * 3, 1),
         (["pff"] * 5, ["fpp"] * 5, 1),
+        (["pf" + "p" * 18] * 5, ["fp" + "p" * 18] * 5, 1),
+        (["pp", "fp"], ["fp", "fp"], 3),
         (["pp", "fp", "pp"], ["fp", "fp", "pp"], 0),
     ],
 )

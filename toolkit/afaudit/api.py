@@ -156,7 +156,7 @@ class Store:
     def compare(
         self, agent: str, old: str | Path | None = None, new: str | Path | None = None
     ) -> Comparison:
-        """Keep the new version, roll it back or wait. By default it takes the two newest.
+        """Keep the new version, roll it back or wait. By default that is the newest.
 
         `old` and `new` are versions in the store, or else files or folders of test results.
         """

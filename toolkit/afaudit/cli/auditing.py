@@ -66,8 +66,8 @@ def compare(
 ) -> int:
     """Decide on a release: keep, roll_back or wait.
 
-    OLD and NEW are versions of AGENT, by default the two newest, or two files or folders of test
-    results.
+    OLD and NEW are versions of AGENT, or two files or folders of test results. By default they are
+    the newest version and the one that it replaced.
     """
     comparison = store.compare(agent, old, new)
     click.echo(comparison.to_json() if as_json else repr(comparison))

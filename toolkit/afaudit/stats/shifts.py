@@ -12,7 +12,7 @@ import numpy as np
 
 from afaudit.stats.families import COUNT, TINY, Floats
 from afaudit.stats.stretches import climbs
-from afaudit.stats.usual import DAY, NO_GROUP, Codes, Flags, Series, by_cell, expected_of
+from afaudit.stats.usual import NO_GROUP, Codes, Flags, Series, by_cell, expected_of
 
 # Evidence is in natural-log likelihood ratios.
 EVIDENCE_TO_SUSPECT, EVIDENCE_TO_PROPOSE, EVIDENCE_TO_SPLIT = 3.0, 4.0, 12.0
@@ -22,7 +22,6 @@ FOUR_MONTHS = 120
 GROUP_PENALTY = 2.5
 OFF_SIZE_PENALTY = 2.0
 FEWEST_ITEMS = 5
-WARM_UP, WARM_UP_ITEMS = 2 * DAY, 60
 MOST_PASSES, SUSPECTING_PASSES = 12, 2
 EFFECTS = np.linspace(-8, 8, 801)
 SPLITS = np.linspace(0, 1, 11)[:, None]
@@ -72,6 +71,7 @@ def find_shifts(series: Series, sought: float, matters: Check) -> list[Shift]:
             items = slices[shift.group]
             first = int(items.searchsorted(shift.items[0]))
             learned[items[first : first + 2 * len(shift.items)]] = False
+        learned |= series.is_early
         if np.array_equal(before, outside) and not suspects:
             break
     return shifts
@@ -84,9 +84,8 @@ class _Search:
         observed = self.family.tamed(series.observed, expected, series.weight)
         self.totals = np.stack([observed, expected, series.weight])
         self.gains = self.family.gain(observed, expected, series.weight, sought)
-        # The first days only teach. A lucky few hours would otherwise make all the rest a shift.
-        self.warm_up = max(int(series.clock.searchsorted(series.clock[0] + WARM_UP)), WARM_UP_ITEMS)
-        self.gains[: self.warm_up] = -EVIDENCE_TO_SPLIT
+        self.gains[series.is_early] = 0
+        self.gains[: series.warm_up] = -EVIDENCE_TO_SPLIT
         self.information = self.family.information(expected, series.weight)
         (daily,) = by_cell(series.day, series.group, self.information * outside)
         self.earlier_information = daily.cumsum(axis=0) - daily
@@ -106,7 +105,8 @@ class _Search:
         days, items = self.series.day, np.arange(len(self.gains))
         observed, expected, weight = self.totals
         gains = self.family.gain(observed, expected, weight, self.sought * 2 / 3)
-        gains[: self.warm_up] = -EVIDENCE_TO_SPLIT
+        gains[self.series.is_early] = 0
+        gains[: self.series.warm_up] = -EVIDENCE_TO_SPLIT
         return [
             self._weigh(NO_GROUP, items, start, end)
             for start, end in climbs(gains, EVIDENCE_TO_SUSPECT, EVIDENCE_TO_PROPOSE)
@@ -119,18 +119,18 @@ class _Search:
         least = np.clip(log(self.four_months / 300) + bool(group), EVIDENCE_TO_PROPOSE, 7)
         for start, end in climbs(self.gains[items], least, EVIDENCE_TO_SPLIT):
             shift = self._weigh(group, items, *self._trimmed(group, items, start, end))
-            if shift.evidence < 0 or not matters(shift, self.expected):
+            if shift.evidence < 0:
                 continue
             if found:
                 first, last = items.searchsorted(found[-1].items[[0, -1]])
                 # A lull that is short beside the two stretches is no recovery.
                 if start - last < (end - first) / 4:
-                    evidence = max(found.pop().evidence, shift.evidence)
                     end = int(items.searchsorted(shift.items[-1])) + 1
-                    shift = replace(self._weigh(group, items, int(first), end), evidence=evidence)
-                else:
-                    found[-1] = replace(found[-1], is_over=True)
-            found.append(shift)
+                    if matters(joined := self._weigh(group, items, int(first), end), self.expected):
+                        found[-1] = joined
+                        continue
+            if matters(shift, self.expected):
+                found = [*(replace(earlier, is_over=True) for earlier in found), shift]
         yield from found
 
     def _likelihood(self, items: Codes) -> Floats:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,8 @@ HALF_LIFE_DAYS, HALF_LIFE_EVENTS = 21, 50
 GROUP_PRIOR, CYCLE_PRIOR, DAY_PRIOR = 3.0, 6.0, 10.0
 # A group with fewer earlier items is new, and has only today to go by.
 FEWEST_EARLIER = 20
+WARM_UP, WARM_UP_ITEMS = 2 * DAY, 60
+RECENT_DAYS = 42
 NO_GROUP = 0
 
 
@@ -44,6 +45,21 @@ class Series:
     @cached_property
     def day(self) -> Codes:
         return self.date - int(self.date[0])
+
+    @cached_property
+    def warm_up(self) -> int:
+        """So many first items only teach. A few lucky hours would make all the rest a shift."""
+        return max(int(self.clock.searchsorted(self.clock[0] + WARM_UP)), WARM_UP_ITEMS)
+
+    @cached_property
+    def is_early(self) -> Flags:
+        """Likewise the first items of a group that came later."""
+        flags = np.zeros(len(self.group), bool)
+        if self.accepts_new_groups:
+            known = [NO_GROUP, *np.unique(self.group[: self.warm_up])]
+            for group in np.setdiff1d(np.flatnonzero(np.bincount(self.group)), known):
+                flags[np.flatnonzero(self.group == group)[:FEWEST_EARLIER]] = True
+        return flags
 
 
 def by_cell(rows: Codes, columns: Codes, *values: Floats | Flags) -> Floats:
@@ -72,21 +88,22 @@ def expected_of(series: Series, learned: Flags) -> Floats:
 def _busyness(series: Series, learned: Flags, expected: Floats) -> Floats:
     """How busy each day is. Traffic can triple overnight and fall back, which no mean follows.
 
-    A day is as busy as it shows itself to be, and at least as busy as the lesser of the day
-    before and a typical recent day.
+    A day is as busy as it shows itself to be, and at least as busy as a typical recent day. After
+    a quieter day, a campaign may have ended, so then the floor is a quiet recent day.
     """
     observed, due, whole = (
         np.bincount(series.day, values)
         for values in (series.observed * learned, expected * learned, expected)
     )
     levels, recent = np.ones(len(due)), []
-    typical = previous = 1.0
+    typical = previous = quiet = 1.0
     for day in range(len(due)):
         own = (observed[day] + DAY_PRIOR) / (due[day] + DAY_PRIOR / typical)
-        levels[day] = max(own, min(previous, typical))
+        levels[day] = max(own, quiet, min(previous, typical))
         if due[day] > whole[day] / 2:
             recent.append(previous := own)
-            typical = median(recent[-HALF_LIFE_DAYS:])
+            ranked = sorted(recent[-RECENT_DAYS:])
+            quiet, typical = ranked[len(ranked) // 4], ranked[len(ranked) // 2]
     return levels
 
 
@@ -101,7 +118,7 @@ def _level_of(series: Series, learned: Flags) -> Floats:
     level = grouped = _level(family, observed, grouped_weight)
     _, pairs = np.unique(series.channel * len(level) + series.group, return_inverse=True)
     for kind in (series.group, pairs)[: 1 + series.channel.any()]:
-        observed, own = _earlier(series, learned, kind, takes_new=series.accepts_new_groups)
+        observed, own = _earlier(series, learned, kind, is_group=True)
         # A group that is plainly unlike the rest is not pulled towards them.
         prior = GROUP_PRIOR / (1 + (family.surprise(observed, level * own, own) / 3) ** 4)
         effect = family.effect(observed, level * own, own, prior)
@@ -118,7 +135,7 @@ def _level(family: Family, observed: Floats, weight: Floats) -> Floats:
     return observed / (weight + TINY) if family is MEAN else (observed + 0.5) / (weight + 1)
 
 
-def _earlier(series: Series, learned: Flags, kind: Codes, *, takes_new: bool = False) -> Floats:
+def _earlier(series: Series, learned: Flags, kind: Codes, *, is_group: bool = False) -> Floats:
     """For each item, the faded totals of `observed` and `weight` for its kind before its day."""
     *sums, items = by_cell(
         series.day,
@@ -136,8 +153,9 @@ def _earlier(series: Series, learned: Flags, kind: Codes, *, takes_new: bool = F
     past = np.zeros_like(daily)
     for day in range(1, len(daily)):
         past[day] = past[day - 1] * fading[day - 1] + daily[day - 1]
-    is_new = past[:, 2] < (np.maximum(daily[:, 2], FEWEST_EARLIER) if takes_new else 1)
-    past += daily * is_new[:, None]
+    if series.accepts_new_groups or not is_group:
+        is_new = past[:, 2] < (np.maximum(daily[:, 2], FEWEST_EARLIER) if is_group else 1)
+        past += daily * is_new[:, None]
     return np.stack([past[series.day, 0, kind], past[series.day, 1, kind]])
 
 

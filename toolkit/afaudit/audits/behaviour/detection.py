@@ -49,7 +49,7 @@ def detect(
     """The shifts of the signals that conversations carry, which are all but traffic."""
     history = history.without_failures()
     return _joined(
-        found for signal in signals for found in _shifts(signal, history, zone, settings)
+        [found for signal in signals for found in _shifts(signal, history, zone, settings)]
     )
 
 
@@ -92,7 +92,10 @@ def _shifts(
             usual, during = _typical_waits(items, series, shift)
             is_affected = pl.col("log_wait") > log(usual * during) / 2
         else:
-            usual, during = shift.expected / len(shift.items), float(values[shift.items].mean())
+            # A conversation is several items where several actions are due in it.
+            ids = items["conversation"].gather(shift.items)
+            usual = min(shift.expected / ids.n_unique(), 1)
+            during = ids.filter(values[shift.items] > 0).n_unique() / ids.n_unique()
             # The search allows for a first event, but a spotless past is shown as it was.
             usual = usual if values[:first].any() else 0
             is_affected = pl.col("value") > 0
@@ -132,19 +135,30 @@ def _typical_waits(items: pl.DataFrame, series: Series, shift: Shift) -> tuple[f
     return float(np.exp(np.median(before[-WAITS_BEFORE:]))) if len(before) else during, during
 
 
-def _joined(shifts: Iterable[Found]) -> list[Found]:
+def _joined(shifts: list[Found]) -> list[Found]:
     """One shift can be seen in several ways, and in a topic as well as in the whole agent."""
+
+    def breadth(shift: Found) -> float:
+        # A topic's view comes first if no other topic has one, and it holds most of the whole.
+        topics = {other.topic for other in shifts if _overlap(shift, other)} - {None}
+        return shift.conversations * (1.5 if topics == {shift.topic} else 1)
+
     kept: list[Found] = []
-    # A topic's view comes first if it holds most of what the whole agent's does.
-    for shift in sorted(shifts, key=lambda own: -own.conversations * (1.5 if own.topic else 1)):
+    for shift in sorted(shifts, key=breadth, reverse=True):
         for place, other in enumerate(kept):
-            shared = min(shift.last_at, other.last_at) - max(shift.started_at, other.started_at)
-            shorter = min(own.last_at - own.started_at for own in (shift, other))
             are_apart = shift.topic and other.topic and shift.topic != other.topic
-            if shift.signal == other.signal and shared >= shorter / 2 and not are_apart:
-                if not shift.is_over and shift.last_at > other.last_at + shared / 4:
+            if _overlap(shift, other) and not are_apart:
+                outlasts = shift.last_at - other.last_at > (other.last_at - other.started_at) / 4
+                if outlasts and not shift.is_over:
                     kept[place] = replace(other, last_at=shift.last_at, is_over=False)
                 break
         else:
             kept.append(shift)
     return kept
+
+
+def _overlap(one: Found, other: Found) -> bool:
+    """Whether they are of one signal, and share half of the shorter one's time."""
+    shared = min(one.last_at, other.last_at) - max(one.started_at, other.started_at)
+    shorter = min(one.last_at - one.started_at, other.last_at - other.started_at)
+    return one.signal == other.signal and shared >= shorter / 2

@@ -49,7 +49,8 @@ def is_stock_reply() -> pl.Expr:
             >= pl.col("topic").drop_nulls().n_unique().clip(1, 2)
         )
     )
-    return pl.when(pl.col("is_repeating").is_not_null()).then(is_stock).alias("is_stock")
+    is_unnoticed = is_stock & ~pl.col("is_refused")
+    return pl.when(pl.col("is_repeating").is_not_null()).then(is_unnoticed).alias("is_stock")
 
 
 def _waits(history: History) -> pl.DataFrame:

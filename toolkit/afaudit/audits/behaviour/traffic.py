@@ -16,12 +16,12 @@ from afaudit.stats.shifts import Shift, find_shifts
 from afaudit.stats.usual import DAY, HOUR, Series
 
 COLLAPSE = log(0.03)
-FEWEST_MISSING = 10
+FEWEST_MISSING, NEXT_TO_NONE = 10, 0.04
 # A day with under this share of its traffic may be a holiday, which lasts at most this long.
 HOLIDAY_SHARE, LONGEST_HOLIDAY = 0.45, 60 * HOUR
 # In standard deviations.
 BEYOND_A_HOLIDAY = 2.6
-LIKE_DAYS = 6
+LIKE_DAYS, SHORTEST_NIGHT, LONGEST_CLOSURE = 6, 8 * HOUR, 3 * DAY
 
 
 def detect(
@@ -42,14 +42,20 @@ def detect(
     series = Series(COUNT, clock, observed, weight, nothing, nothing)
     sessions = np.sort(clock[observed > 0])
 
-    def usually(shift: Shift) -> float:
+    def usually(shift: Shift, margin: float = 0) -> float:
         first, last = shift.items[[0, -1]]
-        return _on_like_days(sessions, clock[first], clock[last] + weight[last])
+        start, end = clock[first] + margin, clock[last] + weight[last] - margin
+        # The days after a long collapse may be part of it.
+        is_short = end - start < (LONGEST_CLOSURE if shift.is_over else DAY)
+        return _on_like_days(sessions, start, end, takes_later=is_short)
 
     def matters(shift: Shift, expected: Floats) -> bool:
+        # A night or a weekend grows by an hour when the clocks change in another zone.
+        like = usually(shift, HOUR if weight[shift.items].sum() > SHORTEST_NIGHT else 0)
         # In a campaign, like days from before it are too quiet to go by.
-        usual, seen = min(usually(shift) * 3, shift.expected), observed[shift.items].sum()
-        share = settings.collapse_share
+        usual, seen = min(like * 3, shift.expected), observed[shift.items].sum()
+        # The first week may be a launch's, so only a stop counts then, and no fall.
+        share = settings.collapse_share if series.day[shift.items[0]] >= 7 else NEXT_TO_NONE
         # A holiday can be very quiet, so a whole day must fall twice as far as part of one.
         day = series.day == np.bincount(series.day[shift.items], expected[shift.items]).argmax()
         is_quiet_day = observed[day].sum() < HOLIDAY_SHARE * expected[day].sum()
@@ -58,7 +64,7 @@ def detect(
             holiday = np.array([seen, settings.collapse_share * shift.expected, 0])
             if COUNT.surprise(*holiday) > -BEYOND_A_HOLIDAY:
                 return False
-        return bool(usual - seen >= FEWEST_MISSING and seen <= share * min(usual, usually(shift)))
+        return bool(usual - seen >= FEWEST_MISSING and seen <= share * min(usual, like))
 
     for shift in find_shifts(series, COLLAPSE, matters):
         first, last = shift.items[[0, -1]].tolist()
@@ -77,7 +83,7 @@ def detect(
         )
 
 
-def _on_like_days(sessions: Floats, start: float, end: float) -> float:
+def _on_like_days(sessions: Floats, start: float, end: float, *, takes_later: bool) -> float:
     """How many sessions usually start between these clock times. A pause that recurs has none.
 
     Each day of the span takes the lesser of two medians: of its own weekday, and of the nearest
@@ -91,8 +97,7 @@ def _on_like_days(sessions: Floats, start: float, end: float) -> float:
         is_known = (opens >= sessions[0] // HOUR * HOUR) & (closes <= sessions[-1] + HOUR)
         is_like = is_known & ((closes <= start) | (opens >= end))
         is_like &= is_weekend == ((day + 3) % 7 >= 5)
-        # Later days could be part of the same collapse, so they speak only for a short pause.
-        if end - start > DAY and (is_like & (days < day)).any():
+        if not takes_later and (is_like & (days < day)).any():
             is_like &= days < day
         nearest = np.flatnonzero(is_like)[np.argsort(abs(days[is_like] - day), kind="stable")]
         counts = sessions.searchsorted(closes[nearest]) - sessions.searchsorted(opens[nearest])

@@ -34,7 +34,7 @@ def decide(names: tuple[str, str, str], old: pl.DataFrame, new: pl.DataFrame) ->
     absent = sum(row["status"] == "not run" for row in rows)
     # Tests that were repaired must not hide others that broke, so each is also tried by itself.
     varied = [own for own in paired.rows() if 0 < own[0] + own[2] < own[1] + own[3]]
-    is_broken = any(more_failures([own]) * len(varied) <= LEVEL / 5 for own in varied)
+    is_broken = any(more_failures([own]) * len(varied) <= LEVEL / 2 for own in varied)
     chance = more_failures(paired.rows())
 
     decision: Decision = "wait"
@@ -91,8 +91,9 @@ def _status(row: Row) -> str | None:
         return "better"
     if new_failed / new_runs == old_failed / old_runs:
         return None
-    # A test that failed now and then before is worse only if it now fails far more often.
-    is_flaky = old_failed and new_failed / new_runs - old_failed / old_runs <= 0.5
+    # A test that failed now and then before is worse if it now fails far more often, or always.
+    rise = new_failed / new_runs - old_failed / old_runs
+    is_flaky = old_failed and new_failed < new_runs and rise <= 0.5
     return "flaky" if is_flaky else WORSE
 
 
