@@ -1,6 +1,7 @@
 """An org that changes between syncs, or answers oddly."""
 
 from datetime import timedelta
+from random import Random
 
 import duckdb
 import polars as pl
@@ -8,8 +9,10 @@ import pytest
 
 from afaudit.errors import QueryTimeout
 from afaudit.sync.windows import walk
+from afaudit.tables import TABLES
 from tests.fake_org import Fault
 from tests.sync.conftest import NOW, SESSIONS, ago, count, jobs, only, sessions, simulated
+from tests.traces import START
 
 DAILY = [ago(days=days) for days in range(1, 21)]
 
@@ -142,3 +145,19 @@ def test_a_sync_brings_back_the_orgs_rows_that_were_removed(org):
     assert count(store, "sessions") == 15
     store.sync()
     assert count(store, "sessions") == 20
+
+
+@pytest.mark.parametrize(("hours", "left", "verdict"), [(30, 0, "breach"), (4, 0.05, "pass")])
+def test_a_sync_shows_that_the_only_agent_stopped_but_late_rows_are_no_collapse(
+    org, traces, hours, left, verdict
+):
+    end, random = (NOW - START).total_seconds(), Random(0)
+    for number in range(4000):
+        at = end - random.uniform(0, 9 * 86400)
+        if at < end - hours * 3600 or random.random() < left:
+            traces.session(at).turn(reply=f"Hello, caller {number}?")
+    for name, frame in traces.frames().items():
+        org.put(TABLES[name].api_name, frame)
+    store = only(*traces.tables)
+    assert not store.sync().failed
+    assert store.audit("behaviour").verdict == verdict

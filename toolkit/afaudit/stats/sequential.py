@@ -147,7 +147,11 @@ def _day_spread(sample: Sample, *, is_share: bool) -> tuple[float, float]:
     """How much more than chance the days differ, summed, and how many days' worth shows it."""
     sizes = np.maximum(np.bincount(sample.group), 1)
     means = (np.bincount(sample.group, sample.values) / sizes)[sample.group]
-    residuals = sample.values - means
+    # What a day's mix of groups explains is taken out. Having no group may itself be the harm.
+    is_grouped = sample.group != NO_GROUP
+    residuals = sample.values - sample.values.mean()
+    if is_grouped.any():
+        residuals -= is_grouped * (means - means[is_grouped].mean())
     variance = max(float(residuals.var()), TINY if is_share else LEAST_SPREAD**2)
     items = np.bincount(sample.day)
     totals, items = np.bincount(sample.day, residuals)[items > 0], items[items > 0]

@@ -10,7 +10,8 @@ from math import log
 
 import numpy as np
 
-from afaudit.stats.families import COUNT, TINY, Floats
+from afaudit.stats import noise
+from afaudit.stats.families import COUNT, Floats
 from afaudit.stats.stretches import climbs
 from afaudit.stats.usual import NO_GROUP, Codes, Flags, Series, by_cell, expected_of
 
@@ -24,9 +25,8 @@ OFF_SIZE_PENALTY = 2.0
 FEWEST_ITEMS = 5
 MOST_PASSES, SUSPECTING_PASSES = 12, 2
 EFFECTS = np.linspace(-8, 8, 801)
+# The shares of an effect that may be put down to unusual days.
 SPLITS = np.linspace(0, 1, 11)[:, None]
-# The family's day spread counts as this many days of data.
-PRIOR_DAYS = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Shift:
     group: int
     expected: float
     effect: float
+    # How far it passed what it needed. Below zero, it is no shift.
     evidence: float
     is_over: bool
 
@@ -78,19 +79,19 @@ def find_shifts(series: Series, sought: float, matters: Check) -> list[Shift]:
 
 
 class _Search:
+    """One pass over a series, given what is expected of it. `outside` marks what is in no shift."""
+
     def __init__(self, series: Series, outside: Flags, expected: Floats, sought: float) -> None:
         self.series, self.family, self.sought = series, series.family, sought
         self.outside, self.expected = outside, expected
         observed = self.family.tamed(series.observed, expected, series.weight)
         self.totals = np.stack([observed, expected, series.weight])
-        self.gains = self.family.gain(observed, expected, series.weight, sought)
-        self.gains[series.is_early] = 0
-        self.gains[: series.warm_up] = -EVIDENCE_TO_SPLIT
+        self.gains = self._search_gains(sought)
         self.information = self.family.information(expected, series.weight)
         (daily,) = by_cell(series.day, series.group, self.information * outside)
         self.earlier_information = daily.cumsum(axis=0) - daily
-        self.day_variance = self._day_variance()
-        self.burstiness = self._burstiness()
+        self.day_variance = noise.day_variance(self.family, self.totals * outside, series.day)
+        self.burstiness = noise.burstiness(self.family, self.totals * outside)
         # Flukes come in all sizes, so most of the chance of a false shift is kept for the size that
         # is sought. For traffic, that is a total stop.
         distance = EFFECTS - sought if sought > 0 else np.maximum(EFFECTS - 1.5 * sought, 0)
@@ -103,10 +104,7 @@ class _Search:
     def slow_suspects(self) -> list[Shift]:
         """Stretches of several days that look raised, though not yet beyond doubt."""
         days, items = self.series.day, np.arange(len(self.gains))
-        observed, expected, weight = self.totals
-        gains = self.family.gain(observed, expected, weight, self.sought * 2 / 3)
-        gains[self.series.is_early] = 0
-        gains[: self.series.warm_up] = -EVIDENCE_TO_SPLIT
+        gains = self._search_gains(self.sought * 2 / 3)
         return [
             self._weigh(NO_GROUP, items, start, end)
             for start, end in climbs(gains, EVIDENCE_TO_SUSPECT, EVIDENCE_TO_PROPOSE)
@@ -132,6 +130,14 @@ class _Search:
             if matters(shift, self.expected):
                 found = [*(replace(earlier, is_over=True) for earlier in found), shift]
         yield from found
+
+    def _search_gains(self, effect: float) -> Floats:
+        """Each item's gain. No shift can start in the warm-up, or in a new group's."""
+        observed, expected, weight = self.totals
+        gains = self.family.gain(observed, expected, weight, effect)
+        gains[self.series.is_early] = 0
+        gains[: self.series.warm_up] = -EVIDENCE_TO_SPLIT
+        return gains
 
     def _likelihood(self, items: Codes) -> Floats:
         """The items' gain at each of EFFECTS."""
@@ -208,29 +214,3 @@ class _Search:
         costs = (SPLITS * effects) ** 2 / (2 * of_days)
         costs -= self.family.gain(usual, usual, weight, (1 - SPLITS) * effects)
         return np.asarray(costs.min(axis=0))
-
-    def _day_variance(self) -> Floats:
-        """For each day, how much more than chance the days before it differed from the usual."""
-        day, prior = self.series.day, self.family.day_spread**2
-        observed, expected, weight = (np.bincount(day, row * self.outside) for row in self.totals)
-        chance = 1 / (self.family.information(expected, weight) + TINY)
-        # One day far out of line, such as a holiday, says little about the others.
-        squares = self.family.surprise(observed, expected, weight) ** 2 * chance
-        excess = np.minimum(squares, 9 * (prior + chance)) - chance
-        # The first day is its own usual level, so it cannot differ from it.
-        trust = (prior / (prior + chance)) ** 2 * (np.arange(len(chance)) > 0)
-        excess, trust = (values.cumsum() - values for values in (excess * trust, trust))
-        return np.maximum((excess + PRIOR_DAYS * prior) / (trust + PRIOR_DAYS), prior / 4)
-
-    def _burstiness(self) -> Floats:
-        """For each item, how many times more than chance earlier neighbouring blocks differed."""
-        information = self.information * self.outside
-        block = (information.cumsum() // max(10, 15 * information.mean())).astype(np.intp)
-        sums = np.stack([np.bincount(block, row * self.outside) for row in self.totals])
-        is_used = sums[2] > 0
-        surprises = self.family.surprise(*sums[:, is_used])
-        steps = np.minimum(np.diff(surprises, prepend=surprises[:1]) ** 2 / 2, 25)
-        blocks = np.maximum(np.arange(len(steps)) - 1, 1)
-        # Less two standard errors, so that steady data loses nothing to this estimate's noise.
-        ratios = (steps.cumsum() - steps) / blocks - 2 * np.sqrt(3 / blocks)
-        return np.asarray(np.append(1, ratios).clip(1)[is_used.cumsum()[block]])

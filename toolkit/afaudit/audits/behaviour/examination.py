@@ -91,7 +91,9 @@ def _traffic_shifts(
         is_unnamed = agent != UNKNOWN_AGENT and (
             strays.is_between(*span).sum() >= shift.conversations / 2
         )
-        if not is_excused and not is_unnamed:
+        # The newest hours of a sync look thin until the rest of their rows arrive.
+        is_arriving = shift.during and scope.synced_at and span[0] > scope.synced_at - TRACE_DELAY
+        if not (is_excused or is_unnamed or is_arriving):
             yield shift
 
 
