@@ -66,8 +66,8 @@ def power(seeds):
 
 
 def false_roll_backs(seeds):
-    # Two weeks of hourly decisions are slow at 3,000 a day, so that gets a third of the seeds.
-    for per_day, own in ((30, seeds), (300, seeds), (3000, seeds[::3])):
+    # Two weeks of hourly decisions are slow at 3,000 a day, so that gets a sixth of the seeds.
+    for per_day, own in ((30, seeds), (300, seeds), (3000, seeds[: len(seeds) // 6])):
         runs = [
             harmless(seed, per_day, (None, "old", "new")[place % 3])
             for place, seed in enumerate(own)

@@ -28,19 +28,18 @@ MODEL_SECONDS, SECONDS_PER_CHARACTER, TOOL_SECONDS, SPREAD = 0.8, 0.004, 0.4, 0.
 
 
 def replay(folder: Path, seed: int, per_day: int, copies: int = 1) -> dict[str, pl.DataFrame]:
-    """Return tables by API name. An agent's traffic ends when its conversations run out."""
+    """Return tables by API name. The agents' conversations are spread over the same days."""
     if per_day <= 0 or copies <= 0:
         raise ValueError("per_day and copies must be above zero.")
     random = Random(seed)
     rows = Rows(random)
     recorded = list(_conversations(folder))
+    seconds = len(recorded) * copies / len(AGENTS) / per_day * 86400
     for task, (agent, topic) in AGENTS.items():
         conversations = [turns for name, _, turns in recorded if name == task] * copies
         random.shuffle(conversations)
-        at = Scenario().start
         for turns in conversations:
-            at += random.expovariate(per_day / 86400)
-            _Session(rows, agent, topic, at).write(turns)
+            _Session(rows, agent, topic, Scenario().start + random.uniform(0, seconds)).write(turns)
     return rows.frames()
 
 

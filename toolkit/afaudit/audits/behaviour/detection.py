@@ -79,7 +79,8 @@ def _shifts(
 
     def matters(shift: Shift, _: Floats) -> bool:
         if signal is not LATENCY:
-            is_many = values[shift.items].sum() >= FEWEST_ITEMS
+            shown_in = items["conversation"].gather(shift.items[values[shift.items] > 0])
+            is_many = shown_in.n_unique() >= FEWEST_ITEMS
             return is_many and shift.effect >= log(settings.least_rise)
         # Users must really wait longer, and most of them, not a few for very long.
         usual, during = _typical_waits(items, series, shift)
@@ -94,7 +95,8 @@ def _shifts(
         else:
             # A conversation is several items where several actions are due in it.
             ids = items["conversation"].gather(shift.items)
-            usual = min(shift.expected / ids.n_unique(), 1)
+            share = shift.expected / weights[shift.items].sum()
+            usual = min(float(share) * len(ids) / ids.n_unique(), 1)
             during = ids.filter(values[shift.items] > 0).n_unique() / ids.n_unique()
             # The search allows for a first event, but a spotless past is shown as it was.
             usual = usual if values[:first].any() else 0

@@ -31,6 +31,12 @@ def _flagged(items: pl.DataFrame, column: str) -> pl.DataFrame:
     return items.drop_nulls(column).with_columns(value=pl.col(column).cast(pl.Float64), weight=1.0)
 
 
+def _action_flags(history: History, rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    """A conversation's actions go wrong together, so they share the weight of one item."""
+    items = _flagged(history.with_each(rows), column)
+    return items.with_columns(weight=1 / pl.len().over("conversation"))
+
+
 def _flag(column: str) -> Callable[[History], pl.DataFrame]:
     return lambda history: _flagged(history.conversations, column)
 
@@ -86,14 +92,14 @@ SIGNALS = (
         "actions",
         "skips an action that it usually calls",
         "went without it",
-        lambda history: _flagged(history.with_each(history.action_use), "is_missing"),
+        lambda history: _action_flags(history, history.action_use, "is_missing"),
         group=("topic", "action"),
     ),
     Signal(
         "actions",
         "gets more empty results from its actions",
         "had an empty result",
-        lambda history: _flagged(history.with_each(history.action_results), "is_empty"),
+        lambda history: _action_flags(history, history.action_results, "is_empty"),
     ),
     Signal("handoffs", "hands more people over", "went to a person", _flag("is_handed_off")),
     Signal(
