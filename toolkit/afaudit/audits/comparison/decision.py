@@ -121,7 +121,7 @@ def _weigh(question: Question, whole: Sides, rulings: list[blame.Ruling]) -> Out
         decision = "keep"
         reason = (
             f"{count(len(new), 'conversation')} rule out that {question.new} costs "
-            f"{question.margin * 100:g} points of success, triples a signal or is 50% slower."
+            f"{question.margin * 100:g} points of success, or is much worse in any signal."
         )
     else:
         more = _more_needed(question, contrasts, old, new)
