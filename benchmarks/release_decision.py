@@ -41,9 +41,9 @@ def harmless(seed, per_day, outage=None):
     return list(decisions(org, org.at.searchsorted(hours)))
 
 
-def is_caught(seed, per_day, column, size, within=1000, *, is_calm=False):
+def is_caught(seed, per_day, column, size, within=1000):
     """`size` is the points of success that are lost, or the factor by which a signal grows."""
-    org = healthy(seed, per_day, 90 if per_day < 100 else 42, is_calm=is_calm)
+    org = healthy(seed, per_day, 90 if per_day < 100 else 42)
     is_new, first = org.at >= RELEASED_AT, org.at.searchsorted(RELEASED_AT)
     if column == "log_wait":
         org.log_wait += is_new * log(size)
@@ -57,12 +57,10 @@ def power(seeds):
     faults = [("has_failed_turn", points, 1000) for points in (1, 2, 5, 10)]
     faults += [("has_failed_turn", 50, 50), ("log_wait", 2, 1000)]
     faults += [(column, 3, 1000) for column in SIGNALS]
-    for per_day, is_calm in ((30, False), (300, False), (3000, False), (3000, True)):
+    for per_day in (30, 300, 3000):
         for column, size, within in faults:
-            caught = sum(
-                is_caught(seed, per_day, column, size, within, is_calm=is_calm) for seed in seeds
-            )
-            print(f"{per_day} a day, calm {is_calm}, {column} {size}: {caught} of {len(seeds)}")
+            caught = sum(is_caught(seed, per_day, column, size, within) for seed in seeds)
+            print(f"{per_day} a day, {column} {size}: {caught} of {len(seeds)}")
 
 
 def false_roll_backs(seeds):

@@ -97,8 +97,7 @@ def history(frame):
     )
 
 
-def healthy(seed, per_day, days, *, is_calm=False):
-    """`is_calm` leaves out how days differ in anything but traffic."""
+def healthy(seed, per_day, days):
     random = np.random.default_rng([seed, per_day, days])
     day = np.arange(days)
     campaign = random.integers(7, days - 7)
@@ -114,17 +113,16 @@ def healthy(seed, per_day, days, *, is_calm=False):
         random.choice(5, size, p=CAMPAIGN_MIX),
         random.choice(5, size, p=USUAL_MIX),
     )
-    spread = 0 if is_calm else 1
     chances = {
         column: rate
         * np.exp(random.uniform(-0.5, 0.5, 5))[topic]
-        * random.lognormal(0, DAY_SPREAD * spread, days)[day]
+        * random.lognormal(0, DAY_SPREAD, days)[day]
         for column, rate in RATES.items()
     }
     turns = random.choice([1, 1, 2, 2, 3, 4], size)
     log_wait = (
         np.log(4 * random.uniform(0.8, 1.5, 5))[topic]
-        + random.normal(0, WAIT_DAY_SPREAD * spread, days)[day]
+        + random.normal(0, WAIT_DAY_SPREAD, days)[day]
         + 0.05 * HOURS[hour % 24]
         + random.normal(0, 0.15, size)
         + random.normal(0, 0.4, size) / np.sqrt(turns)
