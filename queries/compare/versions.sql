@@ -5,6 +5,10 @@ with live as (
         agent,
         version,
         min(started_at) as released_at,
+        -- A version is out of use once the agent has run for an hour without it.
+        case when max(started_at) + interval 1 hour < max(max(started_at)) over (partition by agent)
+            then max(started_at)
+        end as retired_at,
         count(*) as conversations,
         count(*) filter (in_window(started_at)) as in_window
     from conversation_facts
@@ -39,6 +43,7 @@ select
     agent,
     version,
     coalesce(released_at, tested_at) as released_at,
+    retired_at,
     coalesce(conversations, 0) as conversations,
     coalesce(in_window, 0) as in_window,
     case when conversations > 0 then coalesce(

@@ -46,3 +46,64 @@ alter table cut_exports add column skipped_file varchar;
 -- Closings that were taken back.
 create table reopened_months as
 select *, null::timestamptz as reopened_at, null::varchar as reason from final_months limit 0;
+
+-- Problems take the place of alerts. Those that still last are announced once more.
+drop table alerts;
+
+-- One row for each time that a problem occurred. An episode has a start.
+create table occurrences (
+    key uuid not null default uuid(),
+    problem_id varchar not null,
+    number integer not null,
+    audit varchar not null,
+    title varchar not null,
+    severity varchar not null,
+    owner varchar,
+    agents varchar[] not null,
+    shows_as varchar,
+    conversations bigint,
+    started_at timestamptz,
+    ended_at timestamptz,
+    first_seen_at timestamptz not null,
+    last_seen_at timestamptz not null,
+    -- What was last announced: 'open', 'closed' or nothing, and how often it has been opened.
+    announced varchar,
+    triggers integer not null,
+    -- Its indicator, that indicator's target, and a hash of the settings, when it was last seen.
+    indicator varchar[],
+    target double,
+    settings_hash varchar not null
+);
+
+-- The end of the data at the first scheduled run. What was over by then is never announced.
+alter table afaudit_store add column watched_since timestamptz;
+
+-- One row for each open alert, and each route that it went to.
+create table triggered (dedup_key varchar not null, route varchar not null);
+
+-- Messages that a receiver has not taken yet, oldest first.
+create table outbox (
+    key uuid not null default uuid(),
+    place bigint not null,
+    route varchar not null,
+    queued_at timestamptz not null,
+    message varchar not null
+);
+
+-- What people wrote about a problem. `accepted_size` is how large it was when they accepted it.
+create table problem_notes (
+    key uuid not null default uuid(),
+    problem_id varchar not null,
+    noted_at timestamptz not null,
+    text varchar,
+    accepted_until timestamptz,
+    accepted_size bigint
+);
+
+-- One row for each test case that was made from a problem. Results are matched by the utterance.
+create table problem_cases (
+    problem_id varchar not null,
+    number integer not null,
+    session_key uuid not null,
+    utterance_hash ubigint not null
+);

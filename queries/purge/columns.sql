@@ -6,6 +6,7 @@ where
     and database_name = current_database()
     and table_oid in (select table_oid from duckdb_tables())
     and table_name not in ('afaudit_store', 'purges', 'labels', 'unplaced_mentions')
+    and table_name not in ('occurrences', 'outbox', 'problem_notes', 'problem_cases', 'triggered')
     and column_name <> 'org_id'
 group by table_name
 order by table_name;

@@ -4,6 +4,14 @@ create or replace temp macro keyed(value) as sha256(getvariable('purge_key') || 
 
 create or replace temp view texts as {texts};
 
+-- What people and afaudit wrote about problems.
+create or replace temp view problem_texts as
+select key, text from problem_notes
+union all
+select key, title from occurrences
+union all
+select key, message from outbox;
+
 -- One row for each id or name, and each line or quoted string of a text. No identifier spans two
 -- pieces, and prompts and payloads share most of theirs.
 create or replace temp view pieces as
@@ -11,6 +19,8 @@ with all_texts as (
     from texts
     union all by name
     select 'labels' as source, response_key as key, note as text from labels
+    union all by name
+    select 'problems' as source, key, text from problem_texts
 )
 
 from (

@@ -77,6 +77,28 @@ select response_key from scored_responses semi join doomed_sessions using (sessi
 union
 select key from doomed where source = 'messages';
 
+-- A note goes if it is old, or names a person or a conversation that is purged.
+create or replace temp table doomed_notes as
+select key
+from problem_notes
+where
+    text is not null
+    and (
+        noted_at < getvariable('purged_before')
+        or key in (select key from mentions)
+        or exists (
+            from conversation_facts
+            where
+                contains(text, session_id)
+                and keyed(session_key::varchar) in (select hash from purges where kind = 'session')
+        )
+        or exists (
+            from conversation_facts
+            semi join (from links semi join mentions using (source, key)) using (session_key)
+            where contains(text, session_id)
+        )
+    );
+
 -- One row for each table.
 select source, count(*) as rows
 from (from doomed union select source, key from masks)
@@ -84,5 +106,9 @@ group by source
 union all
 select 'labels', count(*) from labels semi join doomed_responses using (response_key)
 where note is not null
+having count(*) > 0
+union all
+select 'problems', count(*)
+from (from doomed_notes union select key from matches where is_due and source = 'problems')
 having count(*) > 0
 order by source;

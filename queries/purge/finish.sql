@@ -12,9 +12,16 @@ where hash not in (select hash from purges where kind = 'session');
 -- A mention whose conversation is not loaded yet is remembered until it is.
 delete from unplaced_mentions;
 insert into unplaced_mentions
-from mentions anti join (from links where session_key is not null) using (source, key);
+from mentions
+anti join (from links where session_key is not null) using (source, key)
+where source <> 'problems';
+
+delete from problem_cases where session_key in (from doomed_sessions);
 
 update labels set note = null where response_key in (from doomed_responses) and note is not null;
+update problem_notes set text = null where key in (from doomed_notes);
+update occurrences set title = '(purged)' where key in (select key from mentions);
+delete from outbox where key in (select key from mentions);
 update scored_responses set is_purged = true
 where response_key in (from doomed_responses) and not is_purged;
 

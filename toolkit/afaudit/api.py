@@ -4,39 +4,43 @@ The audits and the notebook machinery are imported lazily, because loading them 
 `show` or `sql` does.
 """
 
-from collections import Counter
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-import duckdb
 lazy import polars as pl
 
 from afaudit.database import Database, query
-from afaudit.errors import BadQuery, BadSetting, BadStore, NotFound, suggest, using_files
+from afaudit.errors import BadSetting, BadStore, NotFound, suggest, using_files
 from afaudit.present.conversation import Conversation, Workflow
 from afaudit.settings import DEFAULT_CONFIG, read_settings
-from afaudit.settings.fields import Moment, Section, validate
-from afaudit.stats.spans import Span
+from afaudit.settings.fields import Moment, Section, length_of, validate
+from afaudit.store import questions
 from afaudit.store.access import reading, settle
-from afaudit.store.faults import is_damage
-from afaudit.store.views import VIEWS
+from afaudit.tables.derived import TEST_RESULTS
 lazy from afaudit.audits import AUDITS, Selection
 lazy from afaudit.audits.comparison import stored, suites
 lazy from afaudit.audits.comparison.files import read_results
 lazy from afaudit.audits.core import Inquiry
 lazy from afaudit.audits.core.scope import OptionValues, Scope, resolve
-lazy from afaudit.audits.overview import gather
+lazy from afaudit.audits.overview import Background, gather
+lazy from afaudit.audits.problems.ledger import update
+lazy from afaudit.audits.problems.memory import recall
+lazy from afaudit.on_call import OnCall
 lazy from afaudit.present.comparison import Comparison
+lazy from afaudit.present.metrics import metrics
 lazy from afaudit.present.overview import Overview
+lazy from afaudit.present.postmortem import Postmortem
+lazy from afaudit.present.problems import Problems
 lazy from afaudit.present.results import Result, Results
 lazy from afaudit.report.writing import Report, write_report
 lazy from afaudit.review.commands import Grounding
-lazy from afaudit.review.scoring import ALWAYS, score_store, stale_sessions
+lazy from afaudit.review.scoring import ALWAYS, score_store, span_to_score
 lazy from afaudit.schedule import month_end
 lazy from afaudit.schedule.run import alone, run
 lazy from afaudit.store.backing_up import backup
@@ -47,8 +51,6 @@ lazy from afaudit.sync.doctor import Diagnosis, diagnose
 lazy from afaudit.sync.run import Progress, Synced, queries, sync
 
 DEFAULT_STORE = Path("afaudit.duckdb")
-# Conversations. Scoring more is a job of its own: `afaudit grounding score`.
-MOST_SCORED_ON_THE_WAY = 20_000
 
 
 class _Since(Section):
@@ -86,6 +88,8 @@ class Store:
             self.path, self.settings, map(Path, paths), options, replace=replace, keep=keep
         )
         settle(self.path, self.settings)
+        if any(table.table == TEST_RESULTS.salesforce_name for table in imported.tables):
+            imported.notes.extend(self._on_call.test_news())
         return imported
 
     @using_files()
@@ -174,11 +178,43 @@ class Store:
 
     @using_files()
     def overview(self, **options: Unpack[OptionValues]) -> Overview:
-        """The report's first screen, with the timeline and the recurring problems."""
+        """The report's first screen, with the problems and the timeline."""
         results = self.check(**options)
         with reading(self.path, self.settings) as database:
             background = gather(database, results.scope)
         return Overview(results.scope, results.verdict, results, background)
+
+    @using_files()
+    def problems(self, **options: Unpack[OptionValues]) -> Problems:
+        """What is wrong: one problem for each cause, worst first."""
+        return self._on_call.problems(self.check(**options))
+
+    @using_files()
+    def note(self, problem_id: str, text: str, *, accept_until: str | date | None = None) -> None:
+        """Record a problem's real cause or a decision, or accept it until a date."""
+        self._on_call.note(problem_id, text, accept_until)
+
+    @using_files()
+    def tests(
+        self,
+        problem_id: str,
+        out: str | Path | None = None,
+        *,
+        cases: int = 5,
+        mask: bool = True,
+        on: str | date | None = None,
+        **options: Unpack[OptionValues],
+    ) -> str:
+        """A spec for `sf agent test create`, from the problem's conversations."""
+        return self._on_call.tests(problem_id, Path(out) if out else None, cases, mask, on, options)
+
+    @using_files()
+    def metrics(self, **options: Unpack[OptionValues]) -> str:
+        """The indicators in Prometheus's text format. As under `run`, old data has no verdict."""
+        results = self._scheduled().check(**options)
+        with reading(self.path, self.settings) as database:
+            ledger = update(recall(database), results, results.scope)
+        return metrics(results.scope, results, ledger.problems)
 
     @using_files()
     def report(
@@ -204,21 +240,27 @@ class Store:
         *,
         org: str | None = None,
         sync: bool = True,
+        report: bool = True,
         out: str | Path = "reports",
         notebooks: str | Path | None = "notebooks",
     ) -> Report:
         """Sync, write a dated report under `out`, and announce what is new or has recovered."""
-        scheduled = copy(self)
-        scheduled.is_scheduled = True
+        scheduled = self._scheduled()
+
+        def audit(folder: Path | None, amend: Callable[[Overview], Overview]) -> Report:
+            if folder:
+                return self._report(*scheduled._prepare((), {}), notebooks, folder, amend)
+            results = scheduled.check()
+            overview = Overview(results.scope, results.verdict, results, Background.empty())
+            return Report(None, results.selection, amend(overview), [])
+
         with alone(self.path, self.settings):
             return run(
                 self.path,
                 self.settings,
                 partial(self.sync, org=org) if sync else None,
-                lambda folder, amend: self._report(
-                    *scheduled._prepare((), {}), notebooks, folder, amend
-                ),
-                Path(out),
+                audit,
+                Path(out) if report else None,
             )
 
     @using_files()
@@ -292,14 +334,18 @@ class Store:
         return purge(self.path, self.settings, validate(Purge, given, origin="Options"), go_on)
 
     @using_files()
-    def show(self, id: str) -> Conversation | Workflow:
-        """One conversation by its session id, or one workflow by its correlation id."""
+    def show(
+        self, id: str, *, on: str | date | None = None, **options: Unpack[OptionValues]
+    ) -> Conversation | Workflow | Postmortem:
+        """One conversation, workflow or problem. `on` picks a problem's occurrence by its start."""
         id, zone = id.strip(), self.settings.timezone
         with reading(self.path, self.settings) as database:
             if found := database.rows(query("show/conversation"), session_id=id):
                 return Conversation(found[0], database.rows(query("show/timeline")), zone)
             if events := database.rows(query("show/workflow"), correlation_id=id):
                 return Workflow({"correlation_id": id}, events, zone)
+        if re.fullmatch(r"(?i)P-[0-9a-f]+", id):
+            return self._on_call.show(id, on, options)
         raise NotFound(
             f"The store has no session or correlation id {id!r}. List some with: "
             'afaudit sql "select session_id, outcome from conversations limit 10"'
@@ -308,37 +354,21 @@ class Store:
     @using_files()
     def sql(self, statement: str, /, **values: object) -> pl.DataFrame:
         """A read-only query. Keyword arguments bind to `$name`."""
-        with self._answer(statement, values) as relation:
-            for name, uses in Counter(relation.columns).items():
-                if uses > 1:
-                    raise BadQuery(f"Two columns are named {name!r}. Rename one with AS.")
-            try:
-                return pl.DataFrame(relation)
-            except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError) as error:
-                raise BadQuery(
-                    f"The result does not fit a frame: {error}\nCast any unusual column to varchar."
-                ) from None
+        return questions.frame(self.path, self.settings, statement, values)
 
     @using_files()
     def sql_rows(self, statement: str, /, **values: object) -> tuple[list[str], list[Any]]:
         """The same, as column names and tuples."""
-        with self._answer(statement, values) as relation:
-            return relation.columns, relation.fetchall()
+        return questions.rows(self.path, self.settings, statement, values)
 
-    @contextmanager
-    def _answer(self, text: str, values: dict[str, object]) -> Iterator[duckdb.DuckDBPyRelation]:
-        with reading(self.path, self.settings) as database:
-            try:
-                relation = database.connection.sql(text, params=values or None)
-                if relation is None:
-                    raise BadQuery("That is not a query. The store can only be read, with SELECT.")
-                yield relation
-            except duckdb.Error as error:
-                if is_damage(error):
-                    raise
-                raise BadQuery(
-                    f"{error}\nQueries are read-only, and can use these views: {', '.join(VIEWS)}."
-                ) from None
+    @property
+    def _on_call(self) -> OnCall:
+        return OnCall(self.path, self.settings, self.check)
+
+    def _scheduled(self) -> Store:
+        scheduled = copy(self)
+        scheduled.is_scheduled = True
+        return scheduled
 
     def _are_files(self, agent: str, *names: str | Path) -> bool:
         """A version in the store comes before a folder that happens to have its name."""
@@ -350,6 +380,8 @@ class Store:
         return not {*names} <= {*known["version"]}
 
     def _since(self, since: str | date | None) -> datetime | None:
+        if recent := length_of(since):
+            return datetime.now(UTC) - recent
         return self.settings.in_utc(validate(_Since, {"since": since}, origin="Options").since)
 
     def _report(
@@ -384,23 +416,16 @@ class Store:
         for is_scored in (False, True):
             with reading(self.path, self.settings) as database:
                 scope = resolve(database, self.settings, options, is_scheduled=self.is_scheduled)
-                if is_scored or not (window := _to_score(database, scope, audits)):
+                # Audits that compare with the past want all of it scored, and else the window.
+                named = set(audits or AUDITS) if "messages" in scope.loaded else set()
+                spans = [ALWAYS] if named & {"behaviour", "resilience"} else []
+                spans += [(scope.since, scope.until)] if spans or "grounding" in named else []
+                if is_scored or not (window := span_to_score(database, spans)):
                     yield database, scope, Selection(audits, database, scope)
                     return
             # A store that cannot be written is still audited, and the audit says what is unscored.
             with suppress(BadStore):
                 score_store(self.path, self.settings, window)
-
-
-def _to_score(database: Database, scope: Scope, audits: Sequence[str]) -> Span | None:
-    """All time where an audit compares with the past and that is little enough, else the window."""
-    named = set(audits or AUDITS) if "messages" in scope.loaded else set()
-    spans = [ALWAYS] if named & {"behaviour", "resilience"} else []
-    spans += [(scope.since, scope.until)] if spans or "grounding" in named else []
-    for span in spans:
-        if not stale_sessions(database, span, MOST_SCORED_ON_THE_WAY).is_empty():
-            return span
-    return None
 
 
 def open(path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> Store:

@@ -94,7 +94,7 @@ class ReportFailed(AfauditError):
 
 
 class WebhookFailed(AfauditError):
-    """The webhook did not take a message."""
+    """A receiver did not take a message."""
 
 
 @contextmanager

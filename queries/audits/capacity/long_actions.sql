@@ -4,7 +4,8 @@ select
     entry_point,
     count(*) as runs,
     count(*) filter (is_long_running) as long_runs,
-    max(run_ms) / 1000 as longest_seconds
+    max(run_ms) / 1000 as longest_seconds,
+    max(occurred_at) filter (is_long_running) as last_at
 from sf_apex_executions
 where in_window(occurred_at) and quiddity = 'I'
 group by entry_point

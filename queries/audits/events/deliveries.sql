@@ -8,6 +8,7 @@ with totals as (
         count(*) filter (is_gap) as gaps,
         count(*) filter (received_at is null and not is_gap) as awaited,
         count(*) filter (is_late) as late,
+        max(received_at) filter (is_late) as last_late_at,
         quantile_disc(lag_seconds, 0.5) as p50_seconds,
         quantile_disc(lag_seconds, 0.95) as p95_seconds
     from deliveries
@@ -41,7 +42,8 @@ select
     coalesce(receipts, 0) as receipts,
     coalesce(duplicates, 0) as duplicates,
     p50_seconds,
-    p95_seconds
+    p95_seconds,
+    last_late_at
 from (
     select event_type, subscriber, bool_or(is_named) as is_named
     from (

@@ -1,6 +1,6 @@
 -- One row for each event type and subscriber that logs outcomes. A retry is a new event of the same
 -- type and correlation id, and may come at half to twice its time, to allow for jitter and queues.
--- Needs: counted_events, outcomes
+-- Needs: counted_events, missed_requests, outcomes
 with attempts as (
     select
         event_type,
@@ -66,6 +66,9 @@ select
     count(*) filter (requests.retries > $most_retries) as over_retry_limit,
     count(*) filter (is_dead_letter) as dead_letters,
     count(*) filter (has_vanished) as vanished,
+    count(*) filter (has_vanished and (request, subscriber) in (
+        select (correlation_id, subscriber) from missed_requests
+    )) as retries_missed,
     arg_max(
         request,
         (

@@ -7,7 +7,16 @@ with failures as (
 ),
 
 totals as (
-    select agent, started_at, count(*) as failed_turns, count(distinct session_id) as conversations
+    select
+        agent,
+        started_at,
+        count(*) as failed_turns,
+        count(distinct session_id) as conversations,
+        mode(topic order by topic) as topic,
+        mode(step order by step) filter (error_step_type = 'ACTION_STEP') as action,
+        -- Each is named only if nearly all of the failures have it.
+        list_max(map_values(histogram(topic))) >= 0.9 * count(*) as has_one_topic,
+        list_max(map_values(histogram(step))) >= 0.9 * count(*) as has_one_step
     from failures
     group by agent, started_at
 ),
@@ -44,6 +53,9 @@ select
     failed_turns,
     turns,
     conversations,
+    if(has_one_topic, topic, null) as topic,
+    if(has_one_step, action, null) as action,
+    is_settled,
     example_sessions
 from incident_spans
 inner join totals using (agent, started_at)

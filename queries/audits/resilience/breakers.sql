@@ -6,6 +6,7 @@ select
     median(open_seconds) as median_open_seconds,
     count(*) filter (is_flapping) as flaps,
     coalesce(sum(calls_while_open), 0)::bigint as calls_while_open,
+    max(opened_at) as last_at,
     coalesce(flatten(list(example_sessions order by opened_at))[:3], []) as example_sessions
 from (select distinct service from breaker_states)
 left join window_trips using (service)

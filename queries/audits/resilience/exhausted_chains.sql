@@ -4,6 +4,8 @@ select
     agent,
     lower(last_tier) as last_tier,
     count(*) as chains,
+    count(distinct session_id) as conversations,
+    max(ended_at) as last_at,
     examples(session_id) as example_sessions
 from chains
 where not is_served

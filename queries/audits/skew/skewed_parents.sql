@@ -2,8 +2,14 @@
 -- by the org's query plan, or else by the optimizer's published thresholds.
 -- Needs: action_calls, skewed
 with touches as (
-    select parent_hash, count(*) as agent_calls, examples(session_id) as example_sessions
-    from (select unnest(touched) as parent_hash, session_id from action_calls where is_on_skew)
+    select
+        parent_hash,
+        count(*) as agent_calls,
+        list_sort(list(distinct action) filter (action is not null)) as actions,
+        examples(session_id) as example_sessions
+    from (
+        select unnest(touched) as parent_hash, action, session_id from action_calls where is_on_skew
+    )
     group by parent_hash
 )
 
@@ -25,6 +31,7 @@ select
     ) as is_selective,
     if(relative_cost is null, 'thresholds', 'query plan') as selectivity_from,
     timezone($zone, observed_at)::date as counted_on,
+    coalesce(actions, []) as actions,
     coalesce(example_sessions, []) as example_sessions
 from skewed
 left join touches using (parent_hash)

@@ -4,7 +4,11 @@ with runs as (
     select *, count(*) filter (audited > 0) over (order by hour) as run from hourly_calls
 )
 
-select min(first_at) as started_at, max(last_at) as ended_at, sum(calls)::bigint as calls
+select
+    min(first_at) as started_at,
+    max(last_at) as ended_at,
+    sum(calls)::bigint as calls,
+    run < (select max(run) from runs) as is_over
 from runs
 where audited = 0
 group by run

@@ -42,7 +42,8 @@ totals as (
         count(*) filter (problem = 'missing') as missing_fields,
         count(*) filter (problem = 'type') as wrong_types,
         count(*) filter (problem = 'other') as other_faults,
-        count(*) filter (problem = 'unseen') as unseen
+        count(*) filter (problem = 'unseen') as unseen,
+        max(started_at) filter (problem <> 'unseen') as last_at
     from attempts
     group by agent, step
 ),

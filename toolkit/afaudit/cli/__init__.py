@@ -7,7 +7,16 @@ import traceback
 import click
 
 from afaudit import __version__
-from afaudit.cli import auditing, connecting, grounding, importing, maintenance, reading, starting
+from afaudit.cli import (
+    auditing,
+    connecting,
+    grounding,
+    importing,
+    maintenance,
+    on_call,
+    reading,
+    starting,
+)
 from afaudit.cli.options import say
 from afaudit.errors import AfauditError
 from afaudit.scratch import remove_abandoned, removing_on_termination
@@ -22,7 +31,16 @@ def cli() -> None:
     """Audit the reliability of Salesforce Agentforce agents. Start with `afaudit demo`."""
 
 
-for _module in (starting, importing, connecting, auditing, grounding, reading, maintenance):
+for _module in (
+    starting,
+    importing,
+    connecting,
+    auditing,
+    on_call,
+    grounding,
+    reading,
+    maintenance,
+):
     for _command in _module.COMMANDS:
         cli.add_command(_command)
 

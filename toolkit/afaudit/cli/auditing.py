@@ -47,6 +47,7 @@ def report(store: afaudit.Store, audits: tuple[str, ...], strict: bool, **option
 @click.command(epilog=EXIT_CODES)
 @org_option
 @click.option("--sync/--no-sync", default=True, help="Pull from the org first.  [default: sync]")
+@click.option("--report/--no-report", default=True, help="Write a report too.  [default: report]")
 @strict_option
 @out_option
 @with_store
@@ -88,7 +89,8 @@ def _finish(written: Report, strict: bool) -> int:
     for line in (*written.overview.news, *(f"Error: {error}" for error in written.errors)):
         say(line)
     say(f"Verdict: {written.verdict}")
-    click.echo(written.path)
+    if written.path:
+        click.echo(written.path)
     return written.exit_code(strict=strict)
 
 

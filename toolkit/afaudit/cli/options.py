@@ -23,6 +23,9 @@ org_option = click.option(
 strict_option = click.option(
     "--strict", is_flag=True, help="Exit with 3 unless every audit passes."
 )
+on_option = click.option(
+    "--on", metavar="WHEN", help="The problem's occurrence that began nearest to this."
+)
 out_option = click.option(
     "--out", type=FOLDER, default="reports", show_default=True, help="Where the report goes."
 )
@@ -51,7 +54,11 @@ def options(*parts: Callable[[Command], Command]) -> Callable[[Command], Command
 
 
 with_window = options(
-    click.option("--since", metavar="WHEN", help="The window's start: a date or ISO time."),
+    click.option(
+        "--since",
+        metavar="WHEN",
+        help="The window's start: a date, an ISO time, or 7d before its end.",
+    ),
     click.option("--until", metavar="WHEN", help="Its end, which is left out."),
     click.option("--month", metavar="YYYY-MM", help="A calendar month, in place of those two."),
     click.option("--agent", metavar="NAME", help="Only this agent, by API name."),

@@ -1,35 +1,31 @@
 """The report's first screen and its close, from the audits' results and their background."""
 
-import re
-from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property
-from itertools import zip_longest
-from operator import itemgetter
 from typing import Any
 
 import polars as pl
 
-from afaudit.audits.core.result import MOMENT, SEVERITIES, AuditResult, Finding, Verdict
+from afaudit.audits.core.result import MOMENT, AuditResult, Verdict
 from afaudit.audits.core.scope import Scope
 from afaudit.audits.overview import Background
 from afaudit.audits.overview.periods import HEADLINES, MEASURES, previous_span
-from afaudit.present import headings, readings
+from afaudit.audits.problems.ledger import update
+from afaudit.audits.problems.problem import Problem
+from afaudit.present import headings, problems, readings
 from afaudit.present.html import Fragment, render
+from afaudit.present.plain import markdown_text
 from afaudit.present.tables import table_html
 from afaudit.present.tiles import Tile, figure_in, tile
 from afaudit.words import between, when
 lazy from afaudit.present import timeline
 
-# How long before an incident something still came with it.
-LEAD, RELEASE_LEAD = timedelta(hours=1), timedelta(days=1)
 MOST_NAMED = 2
 TITLES = {
     "timeline": "Incidents, newest first, and what came with them",
-    "problems": "Failed turns, grouped into problems",
+    "problems": "Failed turns, grouped by how their errors read",
     "trend": "The last twelve months",
     "restated": "Closed figures that late rows, labels or settings have changed",
     "final_months": "Closed months",
@@ -50,6 +46,8 @@ class Overview:
     # What is new and what is fixed since the last scheduled run, and what could not run.
     news: Sequence[str] = ()
     failures: Sequence[str] = ()
+    # A scheduled run has worked these out already, with its own failures among them.
+    known_problems: Sequence[Problem] = ()
 
     @property
     def tiles(self) -> list[Tile]:
@@ -72,25 +70,25 @@ class Overview:
         )
         return f"Earlier figures are for the {between(since, scope.since)} before{only}."
 
-    @property
-    def first_fixes(self) -> list[tuple[str, Finding]]:
-        """The gravest findings, from each audit in turn. What has a deadline comes first."""
-        has_deadline = any(row["replayable"] for row in self.rows("events", "gaps"))
-        results = sorted(
-            (result for result in self.results.values() if result.is_monitored),
-            key=lambda result: (
-                not (has_deadline and result.name == "events"),
-                result.verdict != "breach",
-            ),
+    @cached_property
+    def problems(self) -> Sequence[Problem]:
+        return (
+            self.known_problems or update(self.background.memory, self.results, self.scope).problems
         )
-        lists = ([(result.name, finding) for finding in result.findings] for result in results)
-        in_turn = [fix for row in zip_longest(*lists) for fix in row if fix]
-        return sorted(in_turn, key=lambda fix: SEVERITIES.index(fix[1].severity))[:3]
+
+    @property
+    def first_fixes(self) -> list[Problem]:
+        """The worst that are neither accepted nor planned, and that there is advice for."""
+        return [
+            problem
+            for problem in self.problems
+            if problem.state != "accepted" and not problem.main.planned and problem.findings
+        ][:3]
 
     @cached_property
     def incidents(self) -> pl.DataFrame:
-        """Each incident, with what else happened from shortly before it until it ended."""
-        rows, happenings = [], self.background.happenings.to_dicts()
+        """Each incident, with what happened more than usual in it, or just before."""
+        rows = []
         for row in self.rows("reliability", "incidents"):
             agent, start, end = row["agent"], row["started_at"], row["ended_at"] or self.scope.until
             lasted = between(start, end) + ("" if row["ended_at"] else " so far")
@@ -101,7 +99,7 @@ class Overview:
                     end,
                     lasted,
                     row["reason"],
-                    _came_with(happenings, agent, start, end),
+                    _came_with(self.background.came_with.filter(agent=agent, started_at=start)),
                 )
             )
         return pl.DataFrame(rows, schema=INCIDENTS, orient="row")
@@ -128,7 +126,7 @@ class Overview:
         ]
         return {
             "timeline": self.incidents.drop("until").reverse(),
-            "problems": background.problems,
+            "problems": background.failures,
             "trend": pl.DataFrame(trend),
             "restated": pl.DataFrame(restated),
             "final_months": background.closed_months,
@@ -154,6 +152,8 @@ class Overview:
             table=lambda name, rows: table_html(
                 TITLES[name], tables[name], scope.zone, rows, if_empty=unknown.get(name, "none")
             ),
+            impact=lambda problem: problems.impact(problem, scope.zone),
+            problem_table=problems.table(self.problems, scope.zone),
             chart=timeline.draw(self.incidents, self.background.happenings, scope),
             **values,
         )
@@ -165,7 +165,7 @@ class Overview:
             heading=f"{headings.org(self.scope)}, {headings.window(self.scope)}",
             warnings=headings.warnings(self.scope),
             verdicts=headings.VERDICTS,
-            text=lambda text: re.sub(r"([\\`*_\[\]<>|~&!#])", r"\\\1", " ".join(text.split())),
+            text=markdown_text,
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -175,6 +175,10 @@ class Overview:
             "news": self.news,
             "failures": self.failures,
             "previous": previous,
+            "problems": [
+                problems.as_json(own, self.scope.zone, has_notes=self.scope.options.include_text)
+                for own in self.problems
+            ],
             "tables": tables,
         }
 
@@ -185,21 +189,10 @@ class Overview:
         return Fragment(self.html("overview.html"), "overview")._repr_html_()
 
 
-def _came_with(happenings: list[dict[str, Any]], agent: str, start: datetime, end: datetime) -> str:
-    """The happenings are in the order of time."""
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
-    times = itemgetter("happened_at")
-    first = bisect_left(happenings, start - RELEASE_LEAD, key=times)
-    for event in happenings[first : bisect_right(happenings, end, key=times)]:
-        if event["lane"] == "Releases":
-            is_near = event["agent"] == agent
-        else:
-            is_near = event["happened_at"] >= start - LEAD
-        if is_near:
-            totals[event["lane"]][str(event["name"])] += event["times"]
+def _came_with(found: pl.DataFrame) -> str:
     lanes = []
-    for lane, own in sorted(totals.items()):
-        commonest = sorted(own, key=lambda name: (-own[name], name))[:MOST_NAMED]
-        names = ", ".join(f"{name} ({own[name]:,})" for name in commonest)
+    for (lane,), own in found.group_by("lane", maintain_order=True):
+        named = own.head(MOST_NAMED).select("name", "times").rows()
+        names = ", ".join(f"{name} ({times:,})" for name, times in named)
         lanes.append(f"{lane}: {names}" + (" and others" if len(own) > MOST_NAMED else ""))
-    return "; ".join(lanes) or "nothing else"
+    return "; ".join(lanes) or "nothing unusual"

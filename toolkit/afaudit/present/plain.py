@@ -21,3 +21,8 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return "\n".join(
         "  ".join(map(str.ljust, line, widths, strict=True)).rstrip() for line in lines
     )
+
+
+def markdown_text(text: str) -> str:
+    """On one line, with nothing that Markdown would read as markup."""
+    return re.sub(r"([\\`*_\[\]<>|~&!#$])", r"\\\1", " ".join(printable(text).split()))

@@ -95,8 +95,14 @@ class Result(AuditResult):
             self.audit.titles.get(name, in_words(name)),
             "none" if has_data else "not loaded",
         )
+        hidden = (name for name, column in self.audit.columns.items() if column.is_hidden)
         html = table_html(
-            title, frame.drop(hide), self.scope.zone, rows, self.audit.columns, if_empty=if_empty
+            title,
+            frame.drop(*hide, *hidden, strict=False),
+            self.scope.zone,
+            rows,
+            self.audit.columns,
+            if_empty=if_empty,
         )
         return Fragment(html, f"table {name}, {len(frame)} rows")
 

@@ -25,18 +25,13 @@ def table_html(
     *,
     if_empty: str = "none",
 ) -> Markup:
-    declared = [{**COMMON_COLUMNS, **columns}.get(name, Column()) for name in frame.columns]
+    headings, cells = worded(frame.head(rows), zone, columns)
+    kinds = ("number" if type_.is_numeric() else name for name, type_ in frame.schema.items())
     html = render(
         "table.html",
         name=title,
-        columns=[
-            (column.heading or in_words(name), "number" if type_.is_numeric() else name)
-            for column, (name, type_) in zip(declared, frame.schema.items(), strict=True)
-        ],
-        rows=[
-            [_cell(value, column, zone) for value, column in zip(row, declared, strict=True)]
-            for row in frame.head(rows).rows()
-        ],
+        columns=list(zip(headings, kinds, strict=True)),
+        rows=cells,
         total=len(frame),
         if_empty=if_empty,
     )
@@ -47,16 +42,20 @@ def table_text(
     title: str, frame: pl.DataFrame, zone: ZoneInfo, rows: int, columns: Mapping[str, Column]
 ) -> str:
     """The same for a terminal."""
-    declared = [columns.get(name, Column()) for name in frame.columns]
-    headings = [
-        own.heading or in_words(name) for name, own in zip(frame.columns, declared, strict=True)
-    ]
-    cells = [
-        [_cell(value, column, zone) for value, column in zip(row, declared, strict=True)]
-        for row in frame.head(rows).rows()
-    ]
     cut = f" (the first {rows} of {len(frame):,})" if len(frame) > rows else ""
-    return f"{title}{cut}\n{grid(headings, cells)}"
+    return f"{title}{cut}\n{grid(*worded(frame.head(rows), zone, columns))}"
+
+
+def worded(
+    frame: pl.DataFrame, zone: ZoneInfo, columns: Mapping[str, Column]
+) -> tuple[list[str], list[list[str]]]:
+    """The headings and the cells, as a reader sees them."""
+    declared = {name: {**COMMON_COLUMNS, **columns}.get(name, Column()) for name in frame.columns}
+    cells = [
+        [_cell(value, declared[name], zone) for name, value in row.items()]
+        for row in frame.to_dicts()
+    ]
+    return [column.heading or in_words(name) for name, column in declared.items()], cells
 
 
 def in_words(name: str) -> str:

@@ -7,8 +7,9 @@ from io import BytesIO
 from typing import Any
 
 import polars as pl
+from pydantic import TypeAdapter
 
-from afaudit.audits.core import Audit, Finding
+from afaudit.audits.core import Audit, Cause, Finding
 from afaudit.audits.core.result import AuditResult, Indicator, PartResult
 from afaudit.audits.core.scope import Scope
 from afaudit.serialise import jsonable
@@ -16,7 +17,8 @@ from afaudit.serialise import jsonable
 
 def as_json(result: AuditResult) -> dict[str, Any]:
     findings = [
-        asdict(finding) | {"evidence": finding.evidence + for_example(finding.session_ids)}
+        {name: value for name, value in vars(finding).items() if name != "cause"}
+        | {"evidence": finding.evidence + for_example(finding.session_ids)}
         for finding in result.findings
     ]
     whole = {
@@ -45,6 +47,7 @@ def encode(result: AuditResult) -> dict[str, Any]:
         "audit": result.name,
         "scope": result.scope.fingerprint,
         "types": types,
+        "causes": jsonable([own.cause and asdict(own.cause) for own in result.findings]),
     }
 
 
@@ -55,10 +58,11 @@ def decode(values: dict[str, Any], audit: Audit, scope: Scope) -> AuditResult:
         tables[name] = (
             pl.read_json(BytesIO(json.dumps(rows).encode()), schema=empty.schema) if rows else empty
         )
-    for row in values["findings"]:
+    causes = TypeAdapter(list[Cause | None]).validate_python(values["causes"])
+    for row, cause in zip(values["findings"], causes, strict=True):
         ids = tuple(row["session_ids"])
         evidence = row["evidence"].removesuffix(for_example(ids))
-        findings.append(Finding(**row | {"session_ids": ids, "evidence": evidence}))
+        findings.append(Finding(**row | {"session_ids": ids, "evidence": evidence}, cause=cause))
     return AuditResult(
         audit,
         scope,

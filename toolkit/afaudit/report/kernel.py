@@ -12,7 +12,7 @@ from jupyter_client.manager import KernelManager
 from afaudit.scratch import scratch
 from afaudit.settings import SCHEDULED
 
-SECRETS = ("SF_", "AFAUDIT_WEBHOOK")
+SECRETS = ("SF_", "AFAUDIT_WEBHOOK", "AFAUDIT_ALERT", "AFAUDIT_HEARTBEAT")
 # A user's own Altair charts become SVG too, since the report runs no script.
 DRAW_AS_SVG = "__import__('altair').renderers.enable('svg')"
 # Only for a kernel that runs none of the user's code.

@@ -29,7 +29,9 @@ LARGE_STORE_BYTES = 10 * 2**30
 
 @dataclass(frozen=True)
 class Report:
-    path: Path
+    """What `report` wrote. `path` is None for a run with no report."""
+
+    path: Path | None
     selection: Selection
     overview: Overview
     # What could not run, in full. These may quote data, so the report has only their gist.

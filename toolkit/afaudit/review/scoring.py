@@ -27,6 +27,8 @@ SESSIONS_PER_READ = 4000
 ITEMS_PER_TASK = 200
 # Below this many, starting other processes takes longer than the work.
 FEWEST_IN_PARALLEL = 1200
+# Conversations. Scoring more is a job of its own: `afaudit grounding score`.
+MOST_ON_THE_WAY = 20_000
 ALWAYS = (datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC))
 
 
@@ -202,3 +204,11 @@ def _in_parallel[Item](
     parts = batched(items, ITEMS_PER_TASK, strict=False)
     results = Parallel(n_jobs=-1)(delayed(work)(part) for part in parts)
     return [result for part in results for result in part]
+
+
+def span_to_score(database: Database, spans: Iterable[Span]) -> Span | None:
+    """The first of these with something to score, but little enough to do before an audit."""
+    return next(
+        (own for own in spans if not stale_sessions(database, own, MOST_ON_THE_WAY).is_empty()),
+        None,
+    )

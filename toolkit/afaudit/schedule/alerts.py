@@ -1,225 +1,170 @@
-"""What is new and what has recovered since the last run. Each thing is announced once."""
+"""What to announce: one trigger and one resolve for each occurrence of a problem."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
 
-from afaudit.audits.behaviour.measures import OPEN_SHIFTS
-from afaudit.audits.core.coverage import OUT_OF_DATE
-from afaudit.audits.core.figures import WITHIN_NOISE
-from afaudit.audits.core.result import Indicator
-from afaudit.audits.resilience.measures import RELEASE_MEASURES
-from afaudit.database import Row
-from afaudit.present import readings
-from afaudit.present.overview import Overview
-from afaudit.stats.spans import Span, union
-from afaudit.words import count, when
+from afaudit.audits.core.causes import ROLL_BACK
+from afaudit.audits.core.result import AuditResult, Indicator, Severity
+from afaudit.audits.core.scope import Scope
+from afaudit.audits.problems.ledger import Ledger, indicator_of, settings_hash
+from afaudit.audits.problems.memory import Memory, Record
+from afaudit.audits.problems.problem import Occurrence, Problem
+from afaudit.audits.problems.remedies import remedy_for
+from afaudit.present import headings, problems, readings
+from afaudit.words import count, duration, percent, when
 
-WHOLE_ORG = "the whole org"
-# Each shift and each roll-back has an alert of its own.
-ANNOUNCED_OTHERWISE = (OPEN_SHIFTS, *RELEASE_MEASURES)
+# A `blip` began and ended between two runs. A `mute` follows an acceptance, and tells only a pager.
+# An `update` is news of one that is open, and tells all but a pager.
+type Action = Literal["trigger", "resolve", "blip", "mute", "update"]
+type Results = Mapping[str, AuditResult]
 
 
 @dataclass(frozen=True)
 class Alert:
-    kind: str
-    subject: str
-    title: str
-    is_open: bool = True
-    # For what has a span. Late rows can move its edges, so it is known again by overlap.
-    started_at: datetime | None = None
-    seen_until: datetime | None = None
-
-    def is_same(self, other: Alert) -> bool:
-        if (self.kind, self.subject) != (other.kind, other.subject):
-            return False
-        if self.started_at and self.seen_until and other.started_at and other.seen_until:
-            return self.kind == "gap" or (
-                self.started_at <= other.seen_until and other.started_at <= self.seen_until
-            )
-        return True
+    action: Action
+    # The same for a trigger and its resolve, and for nothing else.
+    dedup_key: str
+    problem_id: str
+    severity: Severity
+    owner: str | None
+    org: str
+    heading: str
+    lines: list[str]
+    link: str | None
 
 
-def review(
-    known: Sequence[Alert], overview: Overview, failed_syncs: Mapping[str, str] | None
-) -> tuple[list[str], list[Alert]]:
-    """The lines to announce, and what is then known. `failed_syncs` is None with no sync."""
-    lines, unmatched, kept = [], list(known), []
-    has_synced = failed_syncs is not None and WHOLE_ORG not in failed_syncs
-    failures = [Alert("sync", *pair) for pair in (failed_syncs or {}).items()]
-    failures += [Alert("notebook", line.partition(" ")[0], line) for line in overview.failures]
-    # A failed sync already says why the data is old.
-    if not failed_syncs and any(
-        indicator.note == OUT_OF_DATE for _, indicator in _indicators(overview)
+def announce(
+    ledger: Ledger, before: Memory, results: Results, scope: Scope, watched_since: datetime
+) -> Iterator[Alert]:
+    """The alerts that are due, worst first. It marks the ledger's records as announced."""
+    listed = {problem.id: problem for problem in ledger.problems}
+    places = {id: place for place, id in enumerate(listed)}
+    earlier = {(record.problem_id, record.number): record for record in before.records}
+    for record, occurrence in sorted(
+        ledger.entries, key=lambda entry: places.get(entry[0].problem_id, len(places))
     ):
-        failures.append(Alert("stale", "data", f"{OUT_OF_DATE}, so there is no verdict"))
-    # The most pressing come first, since a message holds only so many.
-    spans = sorted(
-        (*_spans(overview), *_shifts(overview)),
-        key=lambda other: (not other.is_open, other.kind != "incident"),
+        problem, was = (
+            listed.get(record.problem_id),
+            earlier.get((record.problem_id, record.number)),
+        )
+        action = _action(record, occurrence, problem, was, watched_since)
+        if action in ("trigger", "blip"):
+            record.triggers += 1
+        if action or record.ended_at:
+            record.announced = "open" if action in ("trigger", "update") else "closed"
+        if action:
+            lines = _recovery(record, was, occurrence, results, scope) if record.ended_at else []
+            if occurrence and action in ("trigger", "blip", "update"):
+                lines = [*_description(occurrence, results, scope), *lines[1:]]
+            yield _alert(action, record, problem, lines, scope)
+
+
+def _action(
+    record: Record,
+    occurrence: Occurrence | None,
+    problem: Problem | None,
+    was: Record | None,
+    watched_since: datetime,
+) -> Action | None:
+    is_accepted = problem is not None and problem.state == "accepted"
+    if record.announced == "open":
+        if record.ended_at or is_accepted:
+            return "mute" if is_accepted else "resolve"
+        is_now, was_then = (own and own.title.startswith(ROLL_BACK) for own in (record, was))
+        return "update" if is_now and not was_then else None
+    if not occurrence or occurrence.is_tentative or occurrence.planned or is_accepted:
+        return None
+    if not record.ended_at:
+        return "trigger"
+    return "blip" if record.announced is None and record.ended_at > watched_since else None
+
+
+def _alert(
+    action: Action, record: Record, problem: Problem | None, lines: list[str], scope: Scope
+) -> Alert:
+    id, url = record.problem_id, scope.settings.alerts.reports_url
+    is_back = record.triggers > 1 or (problem is not None and problem.state == "returned")
+    opening = {
+        "trigger": "Back" if is_back else "New",
+        "blip": "New, and already over",
+        "resolve": "Recovered",
+        "mute": "Accepted",
+        "update": "Update",
+    }[action]
+    start = record.started_at and record.started_at.astimezone(scope.zone)
+    option = f" --on {start:%Y-%m-%dT%H:%M}" if start else ""
+    return Alert(
+        action,
+        # The time keeps it apart from those of a store that was made anew.
+        f"afaudit-{scope.org_id or 'org'}-{id}-{record.first_seen_at:%Y%m%d%H%M%S}"
+        f"-{record.number}-{record.triggers}",
+        id,
+        record.severity,
+        record.owner,
+        headings.org(scope),
+        f"{opening}: {record.title}",
+        [*lines, f"Owner: {record.owner or 'none'}", f"Open it: afaudit show {id}{option}"],
+        url and f"{url.rstrip('/')}/latest/index.html#{id}",
     )
-    for alert in (
-        *failures,
-        *_gaps(overview),
-        *_roll_backs(overview),
-        *spans,
-        *_breaches(overview),
-    ):
-        same = [other for other in known if other.is_same(alert)]
-        unmatched = [other for other in unmatched if other not in same]
-        was_open = any(other.is_open for other in same)
-        if alert.kind == "gap":
-            marks = [other.seen_until for other in same if other.seen_until]
-            is_new = not was_open or any(
-                alert.seen_until and alert.seen_until > mark for mark in marks
-            )
+
+
+def _description(occurrence: Occurrence, results: Results, scope: Scope) -> list[str]:
+    impact = [
+        occurrence.conversations and count(occurrence.conversations, "conversation"),
+        ", ".join(occurrence.agents),
+        problems.span(occurrence, scope.zone),
+        occurrence.deadline and f"deadline {when(occurrence.deadline, scope.zone)}",
+    ]
+    return [
+        f"Impact: {'; '.join(str(part) for part in impact if part)}.",
+        occurrence.sightings[0].finding.evidence,
+        f"Remedy: {remedy_for(occurrence, results)}",
+    ]
+
+
+def _recovery(
+    record: Record,
+    was: Record | None,
+    occurrence: Occurrence | None,
+    results: Results,
+    scope: Scope,
+) -> list[str]:
+    """What it came to, and how things stand now."""
+    lines = [occurrence.sightings[0].finding.evidence if occurrence else "It is no longer found."]
+    indicator = indicator_of(record, results)
+    if level := _level_today(record, results):
+        lines.append(level)
+    elif indicator and indicator.value is not None:
+        reading = readings.read(indicator)
+        target = f", against a target of {reading.target}" if reading.target else ""
+        lines.append(
+            f"{reading.label} for {reading.agent} is now {reading.value} over the window{target}."
+        )
+    if was and not occurrence and was.settings_hash != settings_hash(scope):
+        if indicator and was.target is not None and _misses(indicator, was.target):
+            lines.append(f"Only the target moved: it was {indicator.measure.unit(was.target)}.")
         else:
-            is_new = not same or (alert.is_open and not was_open)
-        if is_new:
-            lines.append(f"{'New' if alert.is_open else 'New, and already over'}: {alert.title}")
-        elif was_open and not alert.is_open:
-            lines.append(f"Recovered: {alert.title}")
-        kept.append(alert)
-    for alert in unmatched:
-        if alert.is_open and (ending := _ending(alert, overview, has_synced=has_synced)):
-            lines.append(f"{ending}: {alert.title}")
-            alert = replace(alert, is_open=False)
-        kept.append(alert)
-    return lines, kept
+            lines.append("The settings have changed, which may be the only reason.")
+    return lines
 
 
-def _ending(alert: Alert, overview: Overview, *, has_synced: bool) -> str | None:
-    """What became of one that is no longer seen. Having no data is no recovery."""
-    if alert.kind == "breach":
-        verdicts = {subject: indicator.verdict for subject, indicator in _indicators(overview)}
-        return "Recovered" if verdicts.get(alert.subject) == "pass" else None
-    if alert.kind == "stale":
-        notes = {indicator.note for _, indicator in _indicators(overview)}
-        return None if OUT_OF_DATE in notes or overview.failures else "Recovered"
-    if alert.kind in ("sync", "notebook"):
-        return "Recovered" if has_synced or alert.kind == "notebook" else None
-    if alert.kind == "roll_back":
-        return _release_ending(alert, overview)
-    if alert.kind.startswith("shift"):
-        # It is gone from the list, which proves nothing unless its agent could be judged.
-        verdicts = {subject: indicator.verdict for subject, indicator in _indicators(overview)}
-        verdict = verdicts.get(f"{OPEN_SHIFTS.name} {alert.subject} None")
-        return "Recovered" if verdict in ("pass", "breach") else None
-    audit = "events" if alert.kind == "gap" else "reliability"
-    if audit not in overview.results or overview.results[audit].verdict == "no_data":
-        return None
-    is_lost = any(
-        _subscription(row) == alert.subject
-        and row["last_at"] >= (alert.started_at or overview.scope.since)
-        for row in overview.rows("events", "gaps")
+def _misses(indicator: Indicator, target: float) -> bool:
+    return target != indicator.target and indicator.against(target).is_missed
+
+
+def _level_today(record: Record, results: Results) -> str | None:
+    """For a shift, its signal on the newest day that has a figure."""
+    signal = record.shows_as or ""
+    days = (
+        results["behaviour"].rows("signals")
+        if record.audit == "behaviour" and "behaviour" in results
+        else []
     )
-    return "Too late to replay" if is_lost else "Recovered"
-
-
-def _spans(overview: Overview) -> Iterator[Alert]:
-    scope = overview.scope
-
-    def span(row: Row) -> Span:
-        return row["started_at"], row["ended_at"] or scope.until
-
-    for row in overview.rows("reliability", "incidents"):
-        start, _ = span(row)
-        title = f"incident on {row['agent']} from {when(start, scope.zone)} ({row['reason']})"
-        yield Alert(
-            "incident", row["agent"], title, not row["ended_at"], start, row["last_failed_at"]
-        )
-    # Rules of one urgency that fire together are one alert.
-    burns = overview.rows("reliability", "burn_alerts")
-    for agent, action in dict.fromkeys((row["agent"], row["action"]) for row in burns):
-        own = [row for row in burns if (row["agent"], row["action"]) == (agent, action)]
-        open_since = [span(row)[0] for row in own if not row["ended_at"]]
-        for start, end in union(
-            (start, max(end, start + timedelta(seconds=1))) for start, end in map(span, own)
-        ):
-            title = f"burn-rate alert ({action}) on {agent} from {when(start, scope.zone)}"
-            yield Alert(
-                f"burn {action}",
-                agent,
-                title,
-                any(start <= opened <= end for opened in open_since),
-                start,
-                end,
-            )
-
-
-def _shifts(overview: Overview) -> Iterator[Alert]:
-    """Reliability's silences are among them, unless a traffic shift already tells of one."""
-    scope, found = overview.scope, []
-    for row in overview.rows("behaviour", "shifts"):
-        start, end = row["started_at"], row["ended_at"]
-        title = (
-            f"shift in {row['signal']} on {row['agent']} from {when(start, scope.zone)} "
-            f"({row['levels']})"
-        )
-        seen_until = end or max(start, scope.until)
-        found.append(
-            Alert(f"shift {row['signal']}", row["agent"], title, not end, start, seen_until)
-        )
-    for row in overview.rows("reliability", "silences"):
-        span = row["started_at"], row["ended_at"]
-        title = f"silence of {row['agent']} from {when(span[0], scope.zone)}"
-        silence = Alert("shift traffic", row["agent"], title, row["is_ongoing"], *span)
-        if not any(map(silence.is_same, found)):
-            found.append(silence)
-    yield from found
-
-
-def _newest_releases(overview: Overview) -> dict[str, Row]:
-    newest = {row["agent"]: row for row in overview.rows("resilience", "releases")}
-    return {f"{agent} {row['version']}": row for agent, row in newest.items()}
-
-
-def _roll_backs(overview: Overview) -> Iterator[Alert]:
-    for subject, row in _newest_releases(overview).items():
-        if row["decision"] == "roll_back":
-            yield Alert("roll_back", subject, f"roll back {subject}: {row['reason']}")
-
-
-def _release_ending(alert: Alert, overview: Overview) -> str | None:
-    """A decision that goes back to `wait` has cleared nothing, and is not announced again."""
-    if "releases" not in getattr(overview.results.get("resilience"), "tables", ()):
+    known = [row for row in days if row["agent"] in record.agents and row.get(signal) is not None]
+    if not known:
         return None
-    if row := _newest_releases(overview).get(alert.subject):
-        return "No longer needed" if row["decision"] == "keep" else None
-    return "No longer needed"
-
-
-def _gaps(overview: Overview) -> Iterator[Alert]:
-    for row in overview.rows("events", "gaps"):
-        if row["replayable"]:
-            deadline = when(row["replay_by"], overview.scope.zone)
-            title = (
-                f"{row['subscriber']} missed {count(row['replayable'], 'event')} of "
-                f"{row['event_type']}, to replay by {deadline}"
-            )
-            yield Alert(
-                "gap", _subscription(row), title, True, row["first_replayable_at"], row["last_at"]
-            )
-
-
-def _breaches(overview: Overview) -> Iterator[Alert]:
-    for subject, indicator in _indicators(overview):
-        is_told = indicator.measure in ANNOUNCED_OTHERWISE
-        if indicator.verdict == "breach" and indicator.note != WITHIN_NOISE and not is_told:
-            reading = readings.read(indicator)
-            target = f" against a target of {reading.target}" if reading.target else ""
-            yield Alert(
-                "breach",
-                subject,
-                f"breach of {reading.label} for {reading.agent} ({reading.value}{target})",
-            )
-
-
-def _indicators(overview: Overview) -> Iterator[tuple[str, Indicator]]:
-    for result in overview.results.values():
-        for indicator in result.indicators:
-            yield f"{indicator.name} {indicator.agent} {indicator.topic}", indicator
-
-
-def _subscription(row: Row) -> str:
-    return f"{row['event_type']} {row['subscriber']}"
+    day, value = known[-1]["day"], known[-1][signal]
+    unit = {"traffic": lambda n: count(n, "session"), "latency": duration}.get(signal, percent)
+    return f"On {day.day} {day:%b}, {signal} stands at {unit(value)}."

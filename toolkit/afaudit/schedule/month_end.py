@@ -56,6 +56,7 @@ def check_closable(path: Path, scope: Scope, *, has_all_audits: bool) -> None:
 
 
 def close(path: Path, report: Report) -> None:
+    assert report.path
     if report.errors:
         raise ReportFailed(f"{report.errors[0]} The month was not closed.")
     scope, results = report.overview.scope, report.overview.results

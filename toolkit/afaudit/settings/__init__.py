@@ -4,13 +4,14 @@ import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, create_model, field_validator
+from pydantic import Field, create_model, field_validator, model_validator
 
 from afaudit.errors import BadSetting
 from afaudit.settings.fields import ApiName, Positive, Section, require_known, validate
+from afaudit.settings.on_call import Alerts, Owner
 from afaudit.settings.targets import AgentTargets, Declared, Events, Grounding, Skew, Targets
 from afaudit.tables import LOGS, TABLES, Table
 
@@ -61,6 +62,7 @@ class Log(Section):
 
 
 class Settings(Section):
+    org_name: Annotated[str, Field(min_length=1)] | None = None
     timezone: ZoneInfo = ZoneInfo("UTC")
     window_days: Annotated[int, Field(ge=1, le=3660, strict=True)] = 28
     lock_wait_seconds: Positive = 30
@@ -71,6 +73,8 @@ class Settings(Section):
     agents: dict[str, AgentTargets] = {}
     declared: tuple[Declared, ...] = ()
     webhook: Literal["slack", "teams"] = "slack"
+    owners: dict[str, Owner] = {}
+    alerts: Alerts = Alerts()
     sync: Sync = Sync()
     logs: dict[str, Log] = {}
 
@@ -81,6 +85,21 @@ class Settings(Section):
         for name, log in logs.items():
             require_known(log.fields, [column.spellings for column in LOGS[name].columns])
         return logs
+
+    @model_validator(mode="after")
+    def _known_owners(self) -> Self:
+        require_known((name for route in self.alerts.routes for name in route.owners), self.owners)
+        return self
+
+    def owner(self, agent: str | None, topic: str | None, action: str | None) -> str | None:
+        """The action's owner comes first, then the topic's, then the agent's."""
+        # An Apex entry point is owned with its class.
+        actions = {action, action and action.partition(".")[0]}
+        for names, field in ((actions, "actions"), ({topic}, "topics"), ({agent}, "agents")):
+            for name, owner in self.owners.items():
+                if names & set(getattr(owner, field)):
+                    return name
+        return next((name for name, owner in self.owners.items() if owner.is_default), None)
 
     def tables(self) -> dict[str, Table]:
         """Every table, with the customer's logs under the names that this org uses."""
@@ -122,7 +141,9 @@ class Settings(Section):
     def effective(self, sections: Sections) -> dict[str, Any]:
         """Every setting in force, by dotted key: the defaults, and what is written for an agent."""
         values = self.model_dump(
-            mode="json", exclude={"agents", "sync", "logs", "webhook"}, exclude_none=True
+            mode="json",
+            exclude={"agents", "sync", "logs", "webhook", "owners", "alerts"},
+            exclude_none=True,
         )
         for name, kind in sections.items():
             values[name] = self.section(name, kind).model_dump(mode="json", exclude_none=True)

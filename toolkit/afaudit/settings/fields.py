@@ -1,13 +1,16 @@
 """The kinds of value that a setting can have, and errors that name the key."""
 
+import re
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from afaudit.errors import BadSetting, suggest
+
+UNITS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
 
 Share = Annotated[float, Field(gt=0, lt=1, strict=True)]
 ApiName = Annotated[str, Field(pattern=r"^[A-Za-z]\w*$")]
@@ -25,6 +28,12 @@ def _moment(value: Any) -> datetime | None:
     if not 1970 <= moment.year < 9000:
         raise ValueError("the year must be from 1970 to 8999")
     return moment
+
+
+def length_of(value: object) -> timedelta | None:
+    """The length of time that `7d`, `12h` or `2w` stands for."""
+    found = re.fullmatch(r"([1-9]\d{0,2})([hdw])", value) if isinstance(value, str) else None
+    return int(found[1]) * UNITS[found[2]] if found else None
 
 
 Moment = Annotated[datetime | None, BeforeValidator(_moment)]
@@ -68,6 +77,8 @@ def validate[Model: BaseModel](model: type[Model], values: dict[str, Any], *, or
 
 def _keys(model: Any, path: list[str]) -> list[str]:
     for name in path:
-        is_section = isinstance(model, type) and issubclass(model, BaseModel)
-        model = model.model_fields[name].annotation if is_section else get_args(model)[1]
+        if isinstance(model, type) and issubclass(model, BaseModel):
+            model = model.model_fields[name].annotation
+        else:
+            model = get_args(model)[1 if get_origin(model) is dict else 0]
     return list(model.model_fields)

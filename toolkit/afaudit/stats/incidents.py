@@ -27,6 +27,7 @@ MIN_CONVERSATIONS = 3
 # Until the data says otherwise, a user's first, second and later retries mostly fail again.
 RETRY_PRIORS = (0.4, 0.7, 1.0)
 PRIOR_TURNS = 5
+TURNS_TO_SETTLE = 10
 
 type Stretch = tuple[int, int]
 
@@ -39,6 +40,8 @@ class Incident:
     detected: int
     last_failed: int
     ended: int | None
+    # So many successes have followed that it is most unlikely to be a lull.
+    is_settled: bool
 
 
 def find_incidents(failed: NDArray[np.bool_], conversation: NDArray[np.integer]) -> list[Incident]:
@@ -217,7 +220,13 @@ def _describe(
     started, last_failed = int(positions[first]), int(positions[last])
     # At the end of the data, a few successes in a brownout are no recovery yet.
     success_rate = 1 - (last - first + 1) / (last_failed - started + 1)
-    has_ended = success_rate ** (turns - last_failed - 1) < 0.05
+    since = turns - last_failed - 1
+    has_ended = success_rate**since < 0.05
+    is_settled = since >= TURNS_TO_SETTLE and success_rate**since < 1e-4
     return Incident(
-        started, int(positions[detected]), last_failed, last_failed + 1 if has_ended else None
+        started,
+        int(positions[detected]),
+        last_failed,
+        last_failed + 1 if has_ended else None,
+        is_settled,
     )

@@ -124,4 +124,5 @@ def _receipt(database: Database, path: Path, rows: dict[str, int], hits: list[Ro
 
 
 def _title(source: str) -> str:
-    return TABLES[source].salesforce_name if source in TABLES else "Label notes"
+    own = {"labels": "Label notes", "problems": "Notes on problems"}
+    return own.get(source) or TABLES[source].salesforce_name

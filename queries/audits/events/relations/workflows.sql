@@ -30,6 +30,9 @@ select
         else 'running'
     end as state,
     bool_or(outcome = 'resumed' or follows_pause) is true as is_resumed,
+    if(
+        arg_max_null(outcome, occurred_at) = 'failed', arg_max(subscriber, occurred_at), null
+    ) as failed_in,
     list(distinct step) filter (ran_twice) as repeated_steps,
     count(distinct step) filter (outcome = 'completed') > 1 as ends_twice
 from steps

@@ -2,7 +2,7 @@
 -- Needs: turn_history
 create or replace temp table failed_turns as
 select
-    agent, session_id, conversation_started_at, asked_at, cause, reason,
+    agent, session_id, conversation_started_at, asked_at, topic, cause, reason,
     error_step_name as step, error_step_type, error_step_key
 from turn_history
 where is_failed;

@@ -7,7 +7,8 @@ select unnest(
         detected_at timestamptz,
         last_failed_at timestamptz,
         ended_at timestamptz,
-        turns bigint
+        turns bigint,
+        is_settled boolean
     )[],
     max_depth := 2
 );

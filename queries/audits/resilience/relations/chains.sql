@@ -5,6 +5,7 @@ select
     agent,
     session_id,
     bool_or(is_success) is true as is_served,
-    arg_max(tier, depth) as last_tier
+    arg_max(tier, depth) as last_tier,
+    max(occurred_at) as ended_at
 from tier_attempts
 group by agent, session_id, correlation_id, chain;

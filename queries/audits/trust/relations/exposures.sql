@@ -3,12 +3,13 @@
 -- Needs: requests, scores
 create or replace temp table exposures as
 with found as (
-    select id, agent, session_id, unnest(unmasked_kinds) as kind from requests
+    select id, agent, session_id, created_at, unnest(unmasked_kinds) as kind from requests
     union
     select
         id,
         requests.agent,
         requests.session_id,
+        requests.created_at,
         case
             when category = 'credit_card' then 'card number'
             when category like '%ssn%' then 'social security number'

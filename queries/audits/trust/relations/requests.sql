@@ -9,7 +9,7 @@ select
     prompt_tokens,
     completion_tokens,
     is_masking_on,
-    unmasked_kinds
+    unmasked_kinds, created_at
 from sf_gateway_requests
 left join owners using (session_key)
 where in_window(created_at) and is_wanted(coalesce(agent, '(no agent)'), is_test);

@@ -19,7 +19,7 @@ SHIFTS = pl.Schema(
         **dict.fromkeys(("change", "levels"), pl.String()),
         **dict.fromkeys(("usual", "during"), pl.Float64()),
         "conversations": pl.Int64(),
-        **dict.fromkeys(("clusters_in", "after_release"), pl.String()),
+        **dict.fromkeys(("clusters_in", "topic", "action", "after_release"), pl.String()),
         "is_confirmed": pl.Boolean(),
         "example_sessions": pl.List(pl.String()),
     }
@@ -46,7 +46,8 @@ def describe(
     rows = []
     for number, (agent, shift) in enumerate(shifts):
         own = sessions.filter(pl.col("conversation").is_in(affected[number]))
-        clusters = list(_clusters(shift))
+        places = dict(_clusters(shift))
+        clusters = [f"{column} {value}" for column, value in places.items()]
         # A step is named only if it accounts for a fair part of the added wait.
         step = steps.get(number)
         if step and step["added_seconds"] >= (shift.during - shift.usual) / 4:
@@ -56,7 +57,11 @@ def describe(
             (
                 *(agent, shift.signal, shift.started_at, shift.last_at if shift.is_over else None),
                 *(shift.change, _levels(shift), shift.usual, shift.during, shift.conversations),
-                "; ".join(clusters) or None,
+                *(
+                    "; ".join(clusters) or None,
+                    places.get("topic", shift.topic),
+                    places.get("action"),
+                ),
                 _release_before(shift, histories[agent]) if agent in histories else None,
                 is_confirmed if shift.signal == "ungrounded" else None,
                 own["session_id"].sort().head(EXAMPLES).to_list(),
@@ -87,7 +92,7 @@ def _levels(shift: Found) -> str:
     )
 
 
-def _clusters(shift: Found) -> Iterator[str]:
+def _clusters(shift: Found) -> Iterator[tuple[str, str]]:
     if shift.items is None:
         return
     for column in ("version", "topic", "action", "channel", "language"):
@@ -103,7 +108,7 @@ def _clusters(shift: Found) -> Iterator[str]:
         stands_out = share - usual >= max(CLUSTER_EXCESS, CLUSTER_Z * noise)
         # The action is worth naming even when it is the agent's only one.
         if share >= CLUSTER_SHARE and (stands_out or column == "action"):
-            yield f"{column} {value}"
+            yield column, value
 
 
 def _release_before(shift: Found, history: History) -> str | None:

@@ -1,6 +1,8 @@
 """A finding for each shift."""
 
-from afaudit.audits.core import Finding
+from afaudit.audits.behaviour import measures
+from afaudit.audits.core import Cause, Finding, about
+from afaudit.audits.core.causes import DURING
 from afaudit.audits.core.result import examples
 from afaudit.audits.core.scope import Scope
 from afaudit.database import Row
@@ -16,6 +18,34 @@ REMEDIES = {
     "handoffs": "Read the examples for what the agent could not do before the transfer.",
     "ungrounded": "Label a sample with `afaudit grounding sample`, and check the actions' outputs.",
 }
+
+
+# Shifts that come together are one problem, and the first of these is the likeliest cause. An agent
+# that loops also skips its action, and people then ask for a person.
+PRECEDENCE = ("traffic", "repeats", "refusals", "actions", "ungrounded", "latency", "handoffs")
+
+
+def _cause(row: Row, *, is_open: bool) -> Cause:
+    agent, signal = row["agent"], row["signal"]
+    key = f"shift {agent} {signal}"
+    earlier = PRECEDENCE[: PRECEDENCE.index(signal)]
+    return Cause(
+        key,
+        about(measures.OPEN_SHIFTS, agent),
+        title=f"{agent} {row['change']}",
+        topic=row["topic"],
+        action=row["action"],
+        conversations=row["conversations"],
+        started_at=row["started_at"],
+        ended_at=None if is_open else row["ended_at"],
+        shows_as=signal,
+        explains=(
+            key,
+            DURING + key,
+            DURING + ("silence" if signal == "traffic" else f"trouble {agent}"),
+        ),
+        symptom_of=tuple(f"{DURING}shift {agent} {other}" for other in earlier),
+    )
 
 
 def finding(row: Row, scope: Scope, *, is_open: bool) -> Finding:
@@ -41,4 +71,5 @@ def finding(row: Row, scope: Scope, *, is_open: bool) -> Finding:
         remedy,
         agent,
         examples(row),
+        cause=_cause(row, is_open=is_open),
     )

@@ -5,7 +5,7 @@ from datetime import timedelta
 from afaudit.audits.capacity import measures
 from afaudit.audits.capacity.pressure import severity, use
 from afaudit.audits.capacity.settings import Capacity
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about
 from afaudit.audits.core.result import worst_few
 from afaudit.database import Row
 from afaudit.words import between, count, duration, percent, when
@@ -60,6 +60,12 @@ def examine(inquiry: Inquiry[Capacity]) -> Outputs:
                 f"{row['longest_chain']:,} jobs in a row were each created as the last ended. "
                 f"{spent}",
                 "Stop the chain when no work is left, and set MaximumQueueableStackDepth.",
+                cause=Cause(
+                    f"runaway {row['class_name']}",
+                    action=row["class_name"],
+                    events=row["executions"],
+                    explains=(f"spender {row['class_name']}",),
+                ),
             )
         else:
             yield Finding(
@@ -67,6 +73,12 @@ def examine(inquiry: Inquiry[Capacity]) -> Outputs:
                 f"{row['class_name']} polls every {duration(row['polls_every_seconds'])}",
                 spent,
                 "Have a platform event start the work, or poll less often when there is none.",
+                cause=Cause(
+                    f"poller {row['class_name']}",
+                    action=row["class_name"],
+                    events=row["executions"],
+                    explains=(f"spender {row['class_name']}",),
+                ),
             )
 
 
@@ -80,12 +92,25 @@ def _pressure(
         for row in spenders[:1]
         if name == ASYNC and row["executions"]
     )
+    spenders_of_most = tuple(
+        f"spender {row['class_name']}"
+        for row in spenders[:1]
+        if name == ASYNC and (row["executions_share"] or 0) > 0.5
+    )
+    indicator = (
+        about(measures.ASYNC_ALLOWANCE_USE)
+        if name == ASYNC
+        else about(measures.ALLOWANCE_USE, topic=name)
+    )
     if level := severity(inquiry, peak["peak_share"]):
         yield Finding(
             level,
             f"{name} reached {percent(peak['peak_share'])} of its allowance",
             f"The peak was at {when(peak['peak_at'], zone)}; {peak['allowed']:,} are allowed.{top}",
             remedy,
+            cause=Cause(
+                f"allowance {name}", indicator, last_at=peak["peak_at"], symptom_of=spenders_of_most
+            ),
         )
     if soonest and (left := soonest["runs_out_at"] - soonest["last_at"]) <= timedelta(days=7):
         yield Finding(
@@ -94,4 +119,10 @@ def _pressure(
             f"{soonest['last_used']:,} of {soonest['allowed']:,} were used "
             f"{between(soonest['last_at'], soonest['runs_out_at'])} before that.{top}",
             remedy,
+            cause=Cause(
+                f"allowance {name}",
+                indicator,
+                deadline=soonest["runs_out_at"],
+                symptom_of=spenders_of_most,
+            ),
         )

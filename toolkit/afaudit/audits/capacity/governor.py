@@ -4,8 +4,9 @@ from afaudit.audits.capacity import measures
 from afaudit.audits.capacity.jobs import REMEDIES
 from afaudit.audits.capacity.pressure import severity, use
 from afaudit.audits.capacity.settings import Capacity
-from afaudit.audits.core import Finding, Inquiry, Outputs
-from afaudit.audits.core.result import MOST_OF_A_KIND, examples, worst_few
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about
+from afaudit.audits.core.causes import DURING, limit_key
+from afaudit.audits.core.result import MOST_CAUSES, examples, worst_few
 from afaudit.words import count, duration, percent, when
 
 
@@ -39,6 +40,16 @@ def breaches(inquiry: Inquiry[Capacity]) -> Outputs:
             if row["seen_in"] == "agent actions"
             else REMEDIES.get(limit, "Have it do less in one transaction."),
             session_ids=examples(row),
+            cause=Cause(
+                limit_key(name),
+                about(measures.GOVERNOR_BREACHES),
+                action=name,
+                events=row["breaches"],
+                last_at=row["last_at"],
+                is_tentative=row["breaches"] < 3,
+                explains=(limit_key(name),),
+                symptom_of=(f"{DURING}{limit}",),
+            ),
         )
     for row in worst_few(inquiry.table("long_actions"), "long_runs"):
         yield Finding(
@@ -47,6 +58,12 @@ def breaches(inquiry: Inquiry[Capacity]) -> Outputs:
             f"{row['long_runs']:,} of {count(row['runs'], 'run')} took over five seconds, and one "
             f"{duration(row['longest_seconds'] or 5)}. The org allows only a few such at once.",
             _move(row["entry_point"], "time"),
+            cause=Cause(
+                f"long action {row['entry_point']}",
+                action=row["entry_point"],
+                events=row["long_runs"],
+                last_at=row["last_at"],
+            ),
         )
 
 
@@ -57,7 +74,7 @@ def headroom(inquiry: Inquiry[Capacity]) -> Outputs:
         yield f"The fullest debug log is of {rows[0]['logged_on']}."
     if any(row["is_log_cut"] for row in rows):
         yield "Some debug logs were cut short, so their peaks may be too low."
-    for row in rows[:MOST_OF_A_KIND]:
+    for row in rows[:MOST_CAUSES]:
         if level := severity(inquiry, row["peak_share"]):
             name, limit = row["entry_point"], row["limit_name"]
             yield Finding(
@@ -66,4 +83,10 @@ def headroom(inquiry: Inquiry[Capacity]) -> Outputs:
                 f"{row['used']:,} of {row['allowed']:,}, at its peak in "
                 f"{count(row['logs'], 'debug log')} up to {row['logged_on']}.",
                 _move(name, limit) if row["is_synchronous"] else "Give each job fewer records.",
+                cause=Cause(
+                    limit_key(name),
+                    about(measures.TRANSACTION_LIMIT_USE),
+                    action=name,
+                    symptom_of=(limit_key(name),),
+                ),
             )

@@ -1,13 +1,17 @@
 """Async jobs: which fail and why, which are stuck, and how full the flex queue got."""
 
+from collections import Counter
+
 from afaudit.audits.capacity import measures
 from afaudit.audits.capacity.pressure import severity, use
 from afaudit.audits.capacity.settings import Capacity
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about, symptom
 from afaudit.audits.core.result import worst_few
 from afaudit.words import count, duration, percent, target_percent, when
 
 FLEX_QUEUE_PLACES, BATCH_SLOTS = 100, 5
+# A class with fewer failed jobs is no problem.
+FEWEST_FAILED = 5
 SMALLER_SCOPE = "Lower the batch's scope size, or split the work over chained jobs."
 REMEDIES = {
     "Apex CPU time limit": f"Replace nested loops with maps. {SMALLER_SCOPE}",
@@ -39,6 +43,11 @@ def outcomes(inquiry: Inquiry[Capacity]) -> Outputs:
     yield success.doubted("batch jobs came without NumberOfErrors", seen["blind_batches"])
     stuck = inquiry.table("stuck_jobs")
     yield measures.STUCK_JOBS.faults(inquiry.total("stuck_jobs", "jobs"), seen["jobs"])
+    failures = inquiry.table("job_failures")
+    failed = Counter[str]()
+    for row in failures:
+        failed[row["class_name"]] += row["jobs"]
+    failing = {name for name, jobs in failed.items() if jobs >= FEWEST_FAILED}
     if success.is_missed:
         yield Finding(
             "high",
@@ -46,14 +55,30 @@ def outcomes(inquiry: Inquiry[Capacity]) -> Outputs:
             f"{percent(success.value or 0, beside=success.target)} of "
             f"{count(finished, 'finished job')} completed with no error.",
             "Fix the classes in the table of failures, from the top.",
+            cause=Cause(
+                "job success", about(measures.ASYNC_JOB_SUCCESS), is_tentative=bool(success.note)
+            )
+            if not failing
+            else symptom("failing jobs"),
         )
-    for row in worst_few(inquiry.table("job_failures"), "jobs"):
+    for row in worst_few(failures, "jobs"):
         yield Finding(
-            "medium" if row["jobs"] >= 5 else "low",
+            "medium" if row["jobs"] >= FEWEST_FAILED else "low",
             f"{count(row['jobs'], 'job')} of {row['class_name']} did not succeed: {row['cause']}",
             f"The last was created at {when(row['last_at'], scope.zone)}. One is "
             f"{row['example_jobs'][0]}.",
             REMEDIES.get(row["cause"], READ_THE_ERROR),
+            cause=Cause(
+                f"jobs {row['class_name']}",
+                about(measures.ASYNC_JOB_SUCCESS),
+                title=f"Jobs of {row['class_name']} keep failing: {row['cause']}",
+                action=row["class_name"],
+                events=row["jobs"],
+                last_at=row["last_at"],
+                explains=("failing jobs",),
+            )
+            if row["class_name"] in failing
+            else None,
         )
     for row in worst_few(stuck, "jobs"):
         yield Finding(
@@ -61,6 +86,12 @@ def outcomes(inquiry: Inquiry[Capacity]) -> Outputs:
             f"{row['class_name']} has {count(row['jobs'], 'job')} stuck as {row['status']}",
             f"{row['example_jobs'][0]} was unfinished after {duration(row['longest_seconds'])}.",
             "Abort it under Apex Jobs in Setup, and look for what holds the five batch slots.",
+            cause=Cause(
+                f"stuck {row['class_name']}",
+                about(measures.STUCK_JOBS),
+                action=row["class_name"],
+                events=row["jobs"],
+            ),
         )
 
 
@@ -81,4 +112,7 @@ def queue(inquiry: Inquiry[Capacity]) -> Outputs:
             "jobs run at once, and a full queue refuses the next.",
             "Never start a batch job for each record or conversation. Stagger the schedules, and "
             "use Queueable Apex for small work.",
+            cause=Cause("flex queue", about(measures.FLEX_QUEUE_USE), last_at=seen["deepest_at"])
+            if severity(inquiry, share)
+            else None,
         )

@@ -33,6 +33,11 @@ class Column(NamedTuple):
     heading: str | None = None
     unit: Callable[[float], str] | None = None
     if_empty: str = "–"
+    # It is in the frame and the JSON, but means little to a reader.
+    is_hidden: bool = False
+
+
+HIDDEN = Column(is_hidden=True)
 
 
 def in_unit(unit: Callable[[float], str], *names: str) -> dict[str, Column]:

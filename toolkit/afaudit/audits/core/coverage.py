@@ -8,6 +8,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from afaudit.audits.core.causes import DURING, Cause
 from afaudit.audits.core.figures import MOST_UNSEEN
 from afaudit.audits.core.holes import find_holes
 from afaudit.audits.core.result import Finding
@@ -154,7 +155,13 @@ def explain(gaps: Iterable[Gap], scope: Scope) -> Iterator[Finding | str]:
             evidence = f"That is {names}. {detail}"
             remedy = "Import newer exports, or sync. If a sync fails, `afaudit doctor` says why."
             yield Finding(
-                "high", "The data is out of date, so there is no verdict", evidence, remedy
+                "high",
+                "The data is out of date, so there is no verdict",
+                evidence,
+                remedy,
+                cause=Cause(
+                    "stale data", title="The data is out of date", symptom_of=("failed sync",)
+                ),
             )
         elif span:
             start, end = (when(moment, scope.zone) for moment in span)
@@ -164,6 +171,13 @@ def explain(gaps: Iterable[Gap], scope: Scope) -> Iterator[Finding | str]:
                 f"The data has a hole of {between(*span)}",
                 f"From {start} to {end}, {lack}.",
                 SYNC_AGAIN if kind == "unsynced" else IMPORT_AGAIN,
+                cause=Cause(
+                    f"hole {kind} {names}",
+                    started_at=span[0],
+                    ended_at=span[1],
+                    is_tentative=True,
+                    symptom_of=(f"{DURING}audit gap", f"{DURING}silence"),
+                ),
             )
         elif detail:
             yield detail.replace("{}", names)

@@ -6,6 +6,7 @@ from typing import Literal
 
 import polars as pl
 
+from afaudit.audits.core.causes import Cause
 from afaudit.audits.core.figures import Figure, Measure
 from afaudit.audits.core.scope import Scope
 from afaudit.database import Row
@@ -16,8 +17,8 @@ type Severity = Literal["high", "medium", "low"]
 
 VERDICTS: tuple[Verdict, ...] = ("breach", "no_data", "inconclusive", "pass")
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
-# The most findings of one kind. The tables have the rest.
-MOST_OF_A_KIND = 5
+# The most findings of one kind, and of a kind that makes problems. The tables have the rest.
+MOST_OF_A_KIND, MOST_CAUSES = 5, 100
 PUBLIC_FIELDS = (
     *("name", "agent", "value", "numerator", "denominator", "low", "high", "target"),
     *("verdict", "topic", "note"),
@@ -53,6 +54,8 @@ class Finding:
     remedy: str
     agent: str | None = None
     session_ids: tuple[str, ...] = ()
+    # Without one, it is advice and no problem.
+    cause: Cause | None = field(default=None, kw_only=True, repr=False)
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 def worst_few(rows: list[Row], column: str) -> list[Row]:
     """The rows with the most in this column, of those that have any."""
     ranked = sorted((row for row in rows if row[column]), key=lambda row: -row[column])
-    return ranked[:MOST_OF_A_KIND]
+    return ranked[:MOST_CAUSES]
 
 
 def examples(row: Row) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator
 from afaudit.database import Database, query, quote
 from afaudit.errors import BadSetting, NotFound, suggest
 from afaudit.settings import Settings
-from afaudit.settings.fields import Moment, Section, validate
+from afaudit.settings.fields import Moment, Section, length_of, validate
 from afaudit.store.coverage import SyncState, sync_states
 from afaudit.tables import TABLES
 
@@ -160,13 +160,17 @@ def resolve(
     *,
     is_scheduled: bool = False,
 ) -> Scope:
-    options = validate(Options, dict(values), origin="Options")
+    recent = length_of(values.get("since"))
+    options = validate(
+        Options, dict(values) | ({"since": None} if recent else {}), origin="Options"
+    )
     if options.month:
-        if options.since or options.until:
+        if options.since or options.until or recent:
             raise BadSetting("A month is a window of its own. Leave out --since and --until.")
         first, last = month_span(options.month)
         options = options.model_copy(update={"since": first, "until": last})
     store = database.row(query("audits/store"))
+    store["org_name"] = settings.org_name or store["org_name"]
     agents = {*store.pop("agents"), *settings.agents}
     if options.agent and options.agent not in agents:
         remedy = suggest(options.agent, agents)
@@ -179,6 +183,9 @@ def resolve(
         until = newest.replace(microsecond=0) + timedelta(seconds=1)
         if since and since >= until:
             until = since + length
+    if recent:
+        since = until - recent
+        options = options.model_copy(update={"since": since})
     if since is None:
         first = min(filter(None, (extent.first_at for extent in loaded.values())), default=until)
         since = (

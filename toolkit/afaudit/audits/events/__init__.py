@@ -1,6 +1,6 @@
 """Did every platform event reach its subscribers, and do retries and workflows finish?"""
 
-from afaudit.audits.core import Audit, Part, in_unit
+from afaudit.audits.core import HIDDEN, Audit, Part, in_unit
 from afaudit.audits.events import delivery, measures, recovery
 from afaudit.settings.targets import Events
 from afaudit.words import duration
@@ -51,5 +51,9 @@ AUDIT = Audit(
         "subscribers": "Triggers and flows, as Salesforce reports them",
         "workflows": "Workflows by state and last checkpoint",
     },
-    columns=in_unit(duration, "p50_seconds", "p95_seconds", "silent_seconds"),
+    columns={
+        "retries_missed": HIDDEN,
+        "last_late_at": HIDDEN,
+        **in_unit(duration, "p50_seconds", "p95_seconds", "silent_seconds"),
+    },
 )

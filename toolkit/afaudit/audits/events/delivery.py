@@ -2,10 +2,11 @@
 
 import json
 from collections import defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import Any
 
-from afaudit.audits.core import Figure, Finding, Inquiry, Outputs
-from afaudit.audits.core.result import MOST_OF_A_KIND, worst_few
+from afaudit.audits.core import Cause, Figure, Finding, Inquiry, Measure, Outputs, about
+from afaudit.audits.core.result import MOST_CAUSES, worst_few
 from afaudit.audits.events import measures
 from afaudit.database import Row
 from afaudit.settings.targets import Events
@@ -53,16 +54,25 @@ def gaps(inquiry: Inquiry[Events]) -> Outputs:
     ):
         number, whole = inquiry.total("deliveries", column), inquiry.total("deliveries", among)
         yield measure.of(number, number, whole) if whole else measure.of(None)
-    yield from (_gap(inquiry, row) for row in inquiry.table("gaps", now=scope.now)[:MOST_OF_A_KIND])
+    yield from (_gap(inquiry, row) for row in inquiry.table("gaps", now=scope.now)[:MOST_CAUSES])
     for row in worst_few(inquiry.table("stalled_subscribers"), "missed"):
         yield Finding(
             "high",
             f"{row['subscriber']} has stopped receiving {row['event_type']}",
             f"It missed all {row['missed']:,} since {when(row['since_at'], scope.zone)}.",
             MEND_THE_SUBSCRIBER,
+            cause=_missing(row, measures.REPLAY_GAPS),
         )
     yield from _repeated_and_late(rows)
     yield from _unverified(inquiry, rows, unwatched)
+
+
+def _missing(row: Row, measure: Measure, **details: Any) -> Cause:
+    """Gaps, a run of them and a stopped subscriber are one problem."""
+    key, name = f"gaps {row['event_type']} {row['subscriber']}", row["subscriber"]
+    return Cause(
+        key, about(measure), action=name, explains=(f"gaps {name}", f"fault of {name}"), **details
+    )
 
 
 def _gap(inquiry: Inquiry[Events], row: Row) -> Finding:
@@ -85,6 +95,13 @@ def _gap(inquiry: Inquiry[Events], row: Row) -> Finding:
         f"{row['replayable']:,} can be replayed and {row['lost']:,} are lost. They were published "
         f"from {at(row['first_at'])} to {at(row['last_at'])}. One is {row['example_events'][0]}.",
         " ".join([*remedies, "Have it set a checkpoint after each event."]),
+        cause=_missing(
+            row,
+            measures.REPLAY_GAPS,
+            events=row["replayable"] + row["lost"],
+            deadline=row["replay_by"],
+            ended_at=None if row["replayable"] else row["last_at"],
+        ),
     )
 
 
@@ -104,6 +121,13 @@ def _repeated_and_late(rows: list[Row]) -> Outputs:
             f"Half of its deliveries took under {duration(row['p50_seconds'])}, and 95% under "
             f"{duration(row['p95_seconds'])}.",
             "Have it do less for each event, or give it parallel partitions.",
+            cause=Cause(
+                f"late {row['event_type']} {row['subscriber']}",
+                about(measures.LATE_DELIVERIES),
+                action=row["subscriber"],
+                events=row["late"],
+                last_at=row["last_late_at"],
+            ),
         )
 
 
@@ -141,6 +165,11 @@ def _unverified(inquiry: Inquiry[Events], rows: list[Row], unwatched: list[Row])
             f"{duration(row['silent_seconds'])}",
             f"That is from {when(row['started_at'], zone)}, and longer than events are kept.",
             "Check whether any were published then. They can no longer be replayed.",
+            cause=Cause(
+                f"gaps {row['event_type']} {row['subscriber']}",
+                action=row["subscriber"],
+                last_at=row["started_at"] + timedelta(seconds=row["silent_seconds"]),
+            ),
         )
     for row in inquiry.table("bus_checks"):
         if row["never_on_bus"]:
@@ -150,6 +179,7 @@ def _unverified(inquiry: Inquiry[Events], rows: list[Row], unwatched: list[Row])
                 "bus",
                 f"They were logged as published. One is {row['example_events'][0]}.",
                 "A successful publish only queues the event. Add a publish callback that retries.",
+                cause=Cause(f"unpublished {row['event_type']}", events=row["never_on_bus"]),
             )
         if row["unverified_until"]:
             yield (
@@ -166,11 +196,12 @@ def subscribers(inquiry: Inquiry[Events]) -> Outputs:
         yield measures.STOPPED_SUBSCRIBERS.faults(len(stopped), len(rows))
     else:
         yield "No snapshot of EventBusSubscriber falls in the window."
-    for row in stopped[:MOST_OF_A_KIND]:
+    for row in stopped[:MOST_CAUSES]:
         yield Finding(
             "high",
             f"{row['subscriber']} is not processing {row['event_type']}",
             f"On {row['seen_on']} its status was {row['status']}"
             + (", and its position stood still while events came." if row["is_frozen"] else "."),
             MEND_THE_SUBSCRIBER,
+            cause=_missing(row, measures.STOPPED_SUBSCRIBERS),
         )

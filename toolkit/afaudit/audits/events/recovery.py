@@ -1,6 +1,6 @@
 """Retry queues, and workflows that go from checkpoint to checkpoint."""
 
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about
 from afaudit.audits.core.result import Severity, worst_few
 from afaudit.audits.events import measures
 from afaudit.settings.targets import Events
@@ -30,6 +30,13 @@ RETRY_FAULTS: dict[str, tuple[Severity, str, str]] = {
 }
 
 
+MEASURES = {
+    "vanished": measures.VANISHED_REQUESTS,
+    "over_retry_limit": measures.OVER_RETRY_LIMIT,
+    "dead_letters": measures.DEAD_LETTERS,
+}
+
+
 def retries(inquiry: Inquiry[Events]) -> Outputs:
     settings, rows = inquiry.settings, inquiry.table("retries")
     among = inquiry.total("retries", "with_outcome")
@@ -55,6 +62,18 @@ def retries(inquiry: Inquiry[Events]) -> Outputs:
                 f"It had {count(row['requests'], 'request')} of {row['event_type']}, with "
                 f"{row['retries']:,} retries. Its worst is {row['example_requests'][0]}.",
                 remedy.format_map(words),
+                cause=None
+                if severity == "low"
+                else Cause(
+                    f"{column} {row['event_type']} {row['subscriber']}",
+                    about(MEASURES[column]) if column in MEASURES else None,
+                    action=row["subscriber"],
+                    events=row[column],
+                    explains=(f"fault of {row['subscriber']}",) if column == "vanished" else (),
+                    symptom_of=(f"gaps {row['subscriber']}",)
+                    if column == "vanished" and 2 * row["retries_missed"] > row[column]
+                    else (),
+                ),
             )
 
 
@@ -77,6 +96,13 @@ def workflows(inquiry: Inquiry[Events]) -> Outputs:
             f"One is {row['example_workflows'][0]}.",
             "Open it with `afaudit show`. Have a scheduled job resume workflows from their "
             "checkpoint.",
+            cause=Cause(
+                f"stalled {row['checkpoint']}",
+                about(measures.STALLED_WORKFLOWS),
+                action=row["waiting_for"],
+                events=row["workflows"],
+                symptom_of=(f"fault of {row['waiting_for']}",) if row["waiting_for"] else (),
+            ),
         )
     for row in worst_few(repeated, "workflows"):
         yield Finding(
@@ -85,4 +111,10 @@ def workflows(inquiry: Inquiry[Events]) -> Outputs:
             f"One is {row['example_workflows'][0]}.",
             "Have the step check its checkpoint first, under a unique key of correlation id and "
             "step.",
+            cause=Cause(
+                f"repeated {row['step']}",
+                about(measures.REPEATED_STEPS),
+                events=row["workflows"],
+                last_at=row["last_at"],
+            ),
         )

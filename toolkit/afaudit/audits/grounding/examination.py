@@ -30,7 +30,7 @@ def examine(inquiry: Inquiry) -> Outputs:
             share, round(share * pairs), pairs, agent=scope.options.agent
         )
         yield measures.REVIEWER_KAPPA.of(kappa, None, pairs, agent=scope.options.agent)
-    yield from findings.find(window, tables)
+    yield from findings.find(window, tables, dict(inquiry.frame("suspect_conversations").rows()))
     state = inquiry.database.row(query("grounding/sample_state")) | inquiry.row("unscored")
     yield from findings.notes(state, window, scope)
 

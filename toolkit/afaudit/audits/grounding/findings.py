@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from afaudit.audits.core import Finding
-from afaudit.audits.core.result import MOST_OF_A_KIND, examples
+from afaudit.audits.core import Cause, Finding, about, symptom
+from afaudit.audits.core.result import MOST_CAUSES, MOST_OF_A_KIND, examples
 from afaudit.audits.core.scope import Scope
 from afaudit.audits.grounding.accuracy import Accuracy, outlook
 from afaudit.database import Row
@@ -17,17 +17,20 @@ GROUND_IT = (
 )
 
 
-def find(window: Sequence[Accuracy], tables: Mapping[str, pl.DataFrame]) -> Iterator[Finding]:
+def find(
+    window: Sequence[Accuracy], tables: Mapping[str, pl.DataFrame], suspect: Mapping[str, int]
+) -> Iterator[Finding]:
+    """`suspect` counts each agent's conversations that have a suspect response."""
     reasons = tables["reasons"]
     for accuracy in window:
         is_only_breach = not any(other.agent and other.figure.is_missed for other in window)
         if accuracy.figure.is_missed and (accuracy.agent or is_only_breach):
-            yield _breach(accuracy, tables)
+            yield _breach(accuracy, tables, suspect)
         if accuracy.agent and not accuracy.is_mostly_verifiable:
             yield _unverifiable(accuracy)
     for row in reasons.head(MOST_OF_A_KIND).to_dicts():
         yield _suspect(row, tables["origins"])
-    for row in tables["wrong_sources"].head(MOST_OF_A_KIND).to_dicts():
+    for row in tables["wrong_sources"].head(MOST_CAUSES).to_dicts():
         yield Finding(
             "medium",
             f"{row['agent']} repeats a wrong source: {row['source']}",
@@ -36,6 +39,9 @@ def find(window: Sequence[Accuracy], tables: Mapping[str, pl.DataFrame]) -> Iter
             "Correct the article or record, and check that the retriever's index has the new text.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                f"wrong source {row['source']}", action=row["source"], events=row["responses"]
+            ),
         )
     unsettled = [
         accuracy for accuracy in window if accuracy.labels_needed != 0 and accuracy.total("factual")
@@ -60,7 +66,9 @@ def _worst_origin(origins: pl.DataFrame, agent: str | None) -> str:
     )
 
 
-def _breach(accuracy: Accuracy, tables: Mapping[str, pl.DataFrame]) -> Finding:
+def _breach(
+    accuracy: Accuracy, tables: Mapping[str, pl.DataFrame], suspect: Mapping[str, int]
+) -> Finding:
     found, target = accuracy.estimate, accuracy.target
     assert found
     reasons = (
@@ -75,6 +83,15 @@ def _breach(accuracy: Accuracy, tables: Mapping[str, pl.DataFrame]) -> Finding:
         GROUND_IT,
         accuracy.agent,
         tuple(next(iter(reasons["example_sessions"]), ())),
+        cause=Cause(
+            f"grounding {accuracy.agent}",
+            about(accuracy.figure.measure, accuracy.agent),
+            title=f"{accuracy.agent or 'The org'} makes ungrounded claims too often",
+            conversations=suspect.get(accuracy.agent) if accuracy.agent else sum(suspect.values()),
+            shows_as="ungrounded",
+            explains=(f"grounding {accuracy.agent}",),
+            symptom_of=(f"shift {accuracy.agent} ungrounded",),
+        ),
     )
 
 
@@ -105,6 +122,9 @@ def _suspect(row: Row, origins: pl.DataFrame) -> Finding:
         GROUND_IT,
         row["agent"],
         tuple(dict.fromkeys(row["example_sessions"])),
+        cause=symptom(
+            f"grounding {row['agent']}", f"shift {row['agent']} ungrounded", "grounding None"
+        ),
     )
 
 

@@ -4,12 +4,16 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from afaudit.audits import events
+from afaudit.audits import events, reliability
 from afaudit.audits.core import Inquiry
 from afaudit.audits.core.result import MOMENT
 from afaudit.audits.core.scope import Scope
+from afaudit.audits.overview.coincidences import came_with
 from afaudit.audits.overview.periods import Figures, Periods, Restatement
-from afaudit.audits.overview.problems import group_problems
+from afaudit.audits.overview.wordings import group_failures
+from afaudit.audits.problems.memory import Memory, recall
+from afaudit.audits.reliability import incidents
+from afaudit.audits.reliability.activity import touching
 from afaudit.database import Database, query
 from afaudit.tables import TABLES
 
@@ -33,22 +37,33 @@ class Background:
     closed_months: pl.DataFrame
     restated: list[Restatement]
     happenings: pl.DataFrame
-    problems: pl.DataFrame
+    came_with: pl.DataFrame
+    failures: pl.DataFrame
     sources: pl.DataFrame
+    memory: Memory
+
+    @classmethod
+    def empty(cls) -> Background:
+        """For a run that draws nothing."""
+        none = pl.DataFrame()
+        return cls({}, {}, none, [], none, none, none, none, Memory())
 
 
 def gather(database: Database, scope: Scope) -> Background:
     periods = Periods(database, scope)
     previous, trend, restated = periods.previous(), periods.trend(), periods.restated()
-    values = Inquiry(events.AUDIT, database, scope).bound()
+    inquiry: Inquiry = Inquiry(reliability.AUDIT, database, scope)
+    values = inquiry.of(events.AUDIT).bound()
     return Background(
         previous,
         trend,
         database.frame(query("audits/overview/closed_months")),
         restated,
         database.frame(query("audits/overview/happenings"), **values),
-        group_problems(database.frame(query("audits/overview/failure_shapes")), scope),
+        came_with(inquiry, touching(incidents.whole_history(inquiry).result(), scope)),
+        group_failures(database.frame(query("audits/overview/failure_shapes")), scope),
         _sources(scope),
+        recall(database),
     )
 
 

@@ -1,6 +1,6 @@
 """Do conversations succeed, how often does an agent break, and how soon does it recover?"""
 
-from afaudit.audits.core import Audit, Column, Part, in_unit
+from afaudit.audits.core import HIDDEN, Audit, Column, Part, in_unit
 from afaudit.audits.reliability import measures
 from afaudit.audits.reliability.examination import examine
 from afaudit.settings.targets import Targets
@@ -27,11 +27,13 @@ AUDIT = Audit(
         "test_results": "Imported test results",
         "burn_alerts": "Burn-rate alerts that would have fired",
         "silences": "Silences at hours that are normally busy",
+        "handoff_outages": "Stretches in which handoffs reached nobody",
         "holes": "Holes in the data",
         "latency": "Wait for the first reply",
         "declared": "Declared windows",
     },
     columns={
+        "is_settled": HIDDEN,
         **in_unit(percent, "failure_rate", "success_rate", "low", "high"),
         **dict.fromkeys(
             ("p50_seconds", "p95_seconds", "p99_seconds"),

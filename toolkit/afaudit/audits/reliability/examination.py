@@ -5,6 +5,7 @@ from afaudit.audits.reliability import (
     budget,
     declared,
     findings,
+    handoffs,
     incidents,
     latency,
     measures,
@@ -45,6 +46,7 @@ def examine(inquiry: Inquiry) -> Outputs:
         "failure_modes": modes if scope.options.include_text else modes.drop("example_error"),
         "daily": success.with_rates(tables["daily"]),
         "breakdown": success.with_rates(tables["breakdown"]),
+        "handoff_outages": handoffs.outages(inquiry),
         "silences": traffic.silences,
         "holes": traffic.holes,
         "declared": declared.windows(scope, agents),
@@ -65,5 +67,6 @@ def examine(inquiry: Inquiry) -> Outputs:
     )
     yield from map(caveats.weigh, figures)
     yield from findings.find(figures, tables, scope)
+    yield from handoffs.findings(tables["handoff_outages"], scope)
     yield from caveats.notes(counts)
     yield from declared.notes(scope, agents)

@@ -1,18 +1,18 @@
 """Turns the audit's tables into findings: what happened, examples, and what to change."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from afaudit.audits.core import Figure, Finding
+from afaudit.audits.core import Cause, Figure, Finding, symptom
 from afaudit.audits.core.figures import WITHIN_NOISE
 from afaudit.audits.core.result import MOST_OF_A_KIND, Severity, examples
 from afaudit.audits.core.scope import Scope
-from afaudit.audits.reliability import other_judges, remedies
+from afaudit.audits.reliability import causes, other_judges, remedies
+from afaudit.audits.reliability.causes import Tables
 from afaudit.database import Row
 from afaudit.words import between, count, percent, target_percent, when
-
-type Tables = Mapping[str, pl.DataFrame]
 
 # Rarer things stay in the tables.
 MIN_REPEATS = 3
@@ -27,21 +27,22 @@ MISSED = {
 def find(figures: Sequence[Figure], tables: Tables, scope: Scope) -> Iterator[Finding]:
     for figure in figures:
         if figure.agent and figure.is_missed:
-            yield _breach(figure, tables, scope)
+            cause = causes.of_missed_target(figure, tables)
+            yield replace(_breach(figure, tables, scope), cause=cause)
         elif figure.name == "conversation_success" and figure.value is None:
             yield from _no_traffic(figure, tables)
     yield from (_incident(row, scope) for row in tables["incidents"].to_dicts())
     yield from (_unanswered(row, scope) for row in tables["unanswered"].to_dicts())
     yield from (_silence(row, scope) for row in tables["silences"].to_dicts())
     yield from _bad_outcomes(tables["outcome_reasons"])
-    yield from _failure_modes(tables["failure_modes"])
-    yield from _burn_alerts(tables["burn_alerts"], scope)
+    yield from _failure_modes(tables["failure_modes"], scope)
+    yield from _burn_alerts(tables, scope)
     yield from _contradicted(tables["contradicted"])
     if scope.options.include_test:
         yield from other_judges.findings(tables["test_results"])
 
 
-def _main_failure(agent: str | None, tables: Tables) -> tuple[str, tuple[str, ...]]:
+def _main_failure(agent: str | None, tables: Tables, scope: Scope) -> tuple[str, tuple[str, ...]]:
     """The remedy for the agent's commonest way to fail, with examples of it."""
     modes = tables["failure_modes"].filter(agent=agent).to_dicts()
     handoffs = tables["outcome_reasons"].filter(agent=agent, outcome="failed_handoff").to_dicts()
@@ -49,7 +50,9 @@ def _main_failure(agent: str | None, tables: Tables) -> tuple[str, tuple[str, ..
         return remedies.FOR_CAUSE["other"], ()
     top = max(modes + handoffs, key=lambda row: row["conversations"])
     remedy = (
-        remedies.FOR_CAUSE[top["cause"]] if "cause" in top else remedies.FOR_REASON[top["code"]]
+        remedies.for_cause(top["cause"], scope)
+        if "cause" in top
+        else remedies.FOR_REASON[top["code"]]
     )
     where = f"{top['reason']} ({count(top['conversations'], 'conversation')})"
     return f"Start with the commonest failure: {where}. {remedy}", examples(top)
@@ -76,7 +79,7 @@ def _breach(figure: Figure, tables: Tables, scope: Scope) -> Finding:
             row = tables["incidents"].filter(agent=agent).sort("failed_turns").row(-1, named=True)
             remedy = (
                 f"Start with its worst incident, in which {remedies.CAUSES[row['cause']]}. "
-                f"{remedies.FOR_CAUSE[row['cause']]}"
+                f"{remedies.for_cause(row['cause'], scope)}"
             )
         return Finding(severity, f"{agent} {title}", evidence + noise, remedy, agent, examples(row))
     evidence = (
@@ -91,7 +94,7 @@ def _breach(figure: Figure, tables: Tables, scope: Scope) -> Finding:
         )
     subject = f"{agent}'s topic {figure.topic}" if figure.topic else agent
     title = f"{subject} missed its {target_percent(target)} success target"
-    remedy, sessions = _main_failure(agent, tables)
+    remedy, sessions = _main_failure(agent, tables, scope)
     return Finding(severity, title, evidence + noise, remedy, agent, sessions)
 
 
@@ -104,6 +107,7 @@ def _no_traffic(figure: Figure, tables: Tables) -> Iterator[Finding]:
             "Check that the name is the agent's API name, that it is active, and that the export "
             "covers these dates.",
             figure.agent,
+            cause=Cause(f"absent {figure.agent}", symptom_of=(f"shift {figure.agent} traffic",)),
         )
 
 
@@ -118,8 +122,8 @@ def _incident(row: Row, scope: Scope) -> Finding:
         f"{between(row['started_at'], row['detected_at'])}."
     )
     title = f"{row['agent']} had {state}: {remedies.CAUSES[row['cause']]}"
-    remedy = remedies.FOR_CAUSE[row["cause"]]
-    return Finding("high", title, evidence, remedy, row["agent"], examples(row))
+    remedy, cause = remedies.for_cause(row["cause"], scope), causes.of_incident(row)
+    return Finding("high", title, evidence, remedy, row["agent"], examples(row), cause=cause)
 
 
 def _unanswered(row: Row, scope: Scope) -> Finding:
@@ -131,6 +135,12 @@ def _unanswered(row: Row, scope: Scope) -> Finding:
         "Try the agent now. If it answers, load fresh data and these turns will settle.",
         row["agent"],
         examples(row),
+        cause=Cause(
+            f"timeouts {row['agent']}",
+            conversations=row["conversations"],
+            started_at=row["started_at"],
+            is_tentative=True,
+        ),
     )
 
 
@@ -145,6 +155,7 @@ def _silence(row: Row, scope: Scope) -> Finding:
         "Check that the export covers this time. If it does, and it was no holiday, check "
         "whether the agent or its channel was switched off.",
         row["agent"],
+        cause=causes.of_silence(row),
     )
 
 
@@ -159,11 +170,19 @@ def _bad_outcomes(reasons: pl.DataFrame) -> Iterator[Finding]:
             remedy = remedies.FOR_REASON[row["code"]]
         severity: Severity = "medium" if number >= MIN_REPEATS else "low"
         yield Finding(
-            severity, title, f"In each, {row['reason']}.", remedy, row["agent"], examples(row)
+            severity,
+            title,
+            f"In each, {row['reason']}.",
+            remedy,
+            row["agent"],
+            examples(row),
+            cause=symptom(f"handoffs {row['agent']}", f"steady failures {row['agent']}")
+            if row["outcome"] == "failed_handoff"
+            else None,
         )
 
 
-def _failure_modes(modes: pl.DataFrame) -> Iterator[Finding]:
+def _failure_modes(modes: pl.DataFrame, scope: Scope) -> Iterator[Finding]:
     recurring = modes.filter(pl.col("conversations_outside_incidents") >= MIN_REPEATS)
     for row in recurring.head(MOST_OF_A_KIND).to_dicts():
         step = f" The commonest step was {row['commonest_step']}." if row["commonest_step"] else ""
@@ -173,14 +192,17 @@ def _failure_modes(modes: pl.DataFrame) -> Iterator[Finding]:
             f"{count(row['failed_turns'], 'turn')} failed this way, in "
             f"{count(row['conversations'], 'conversation')}, "
             f"{row['conversations_outside_incidents']:,} of them outside any incident.{step}",
-            remedies.FOR_CAUSE[row["cause"]],
+            remedies.for_cause(row["cause"], scope),
             row["agent"],
             examples(row),
+            cause=symptom(
+                f"failures {row['agent']} {row['reason']}", f"steady failures {row['agent']}"
+            ),
         )
 
 
-def _burn_alerts(all_alerts: pl.DataFrame, scope: Scope) -> Iterator[Finding]:
-    for _, alerts in all_alerts.group_by("agent", maintain_order=True):
+def _burn_alerts(tables: Tables, scope: Scope) -> Iterator[Finding]:
+    for _, alerts in tables["burn_alerts"].group_by("agent", maintain_order=True):
         peak = alerts.sort("peak_burn_rate", maintain_order=True).row(-1, named=True)
         yield Finding(
             "medium" if "page" in alerts["action"] else "low",
@@ -191,6 +213,7 @@ def _burn_alerts(all_alerts: pl.DataFrame, scope: Scope) -> Iterator[Finding]:
             remedies.SLOW_THE_BURN,
             peak["agent"],
             examples(peak),
+            cause=causes.of_burn(alerts, tables),
         )
 
 

@@ -26,6 +26,7 @@ SPANS = pl.Schema(
         "last_failed_at": MOMENT,
         "ended_at": MOMENT,
         "turns": pl.Int64(),
+        "is_settled": pl.Boolean(),
     }
 )
 
@@ -65,6 +66,7 @@ def find_spans(sequence: pl.DataFrame) -> pl.DataFrame:
                 at[incident.last_failed],
                 None if incident.ended is None else at[incident.ended],
                 incident.last_failed - incident.started + 1,
+                incident.is_settled,
             )
             for incident in find_incidents(
                 turns["is_failed"].to_numpy(), turns["conversation"].to_numpy()

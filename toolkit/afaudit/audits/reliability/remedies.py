@@ -1,5 +1,7 @@
 """What to change, for each cause of a failed turn and each way that a conversation goes wrong."""
 
+from afaudit.audits.core.scope import Scope
+
 CAUSES = {
     "llm_unavailable": "the language model was unavailable",
     "validation": "responses could not be parsed",
@@ -12,10 +14,7 @@ CAUSES = {
 }
 
 FOR_CAUSE = {
-    "llm_unavailable": (
-        "Compare the time with Salesforce Trust status and the org's LLM request limits. Put a "
-        "circuit breaker and a fallback (rules, then a person) in front of the model."
-    ),
+    "llm_unavailable": "Compare the time with Salesforce Trust status and the LLM request limits.",
     "validation": (
         "Look for a prompt or model change just before. Ask for structured output, validate it, "
         "and retry a malformed response once before falling back."
@@ -65,3 +64,15 @@ FOR_REASON = {
         "before transferring, and offer a case or a callback when nobody is there."
     ),
 }
+
+# What guards against an outage of the model, by the log that shows that the org has it.
+GUARDS = {"breaker_log": "a circuit breaker", "fallback_log": "a fallback (rules, then a person)"}
+
+
+def for_cause(cause: str, scope: Scope) -> str:
+    lacking = [guard for log, guard in GUARDS.items() if log not in scope.loaded]
+    if cause != "llm_unavailable" or not lacking:
+        return FOR_CAUSE[cause]
+    return (
+        f"{FOR_CAUSE[cause]} No log shows {' or '.join(lacking)} in front of the model: add that."
+    )

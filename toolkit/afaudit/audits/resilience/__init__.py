@@ -1,7 +1,7 @@
 """Do the fallbacks and breakers work, do the tests pass, and is the new version worse?"""
 
 from afaudit.audits.comparison.result import COLUMNS
-from afaudit.audits.core import Audit, Column, Part, in_unit
+from afaudit.audits.core import HIDDEN, Audit, Column, Part, in_unit
 from afaudit.audits.resilience import breakers, drills, fallbacks, measures, releases
 from afaudit.audits.resilience.settings import Resilience
 from afaudit.words import duration, percent
@@ -51,6 +51,7 @@ AUDIT = Audit(
         "drift": "Drift in each test: seconds, or the share of turns that failed",
     },
     columns={
+        "is_settled": HIDDEN,
         **in_unit(percent, "success_rate", "previous_rate", "served_share"),
         **in_unit(duration, "median_seconds", "median_open_seconds", "open_seconds"),
         **in_unit(duration, "p50_seconds", "p95_seconds", "p99_seconds"),

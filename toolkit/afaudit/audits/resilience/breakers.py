@@ -3,7 +3,7 @@
 import polars as pl
 
 from afaudit.audits import reliability
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about, symptom
 from afaudit.audits.core.result import examples, worst_few
 from afaudit.audits.reliability import incidents
 from afaudit.audits.resilience import measures
@@ -50,6 +50,12 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
             f"{when(missed[0]['started_at'], inquiry.scope.zone)}.",
             "Check that it counts these failures, and keeps its count in Platform Cache or a "
             "record. A static variable starts again with each transaction.",
+            cause=Cause(
+                "breaker never opens",
+                about(measures.INCIDENTS_WITHOUT_TRIP),
+                events=len(missed),
+                is_tentative=True,
+            ),
         )
     for row in worst_few(breakers, "calls_while_open"):
         yield Finding(
@@ -58,6 +64,13 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
             f"It tripped {count(row['trips'], 'time')} in the window.",
             "Have every caller ask the breaker first, and log HalfOpen before each trial call.",
             session_ids=examples(row),
+            cause=Cause(
+                f"breaker ignored {row['service']}",
+                about(measures.CALLS_WHILE_OPEN),
+                action=row["service"],
+                events=row["calls_while_open"],
+                last_at=row["last_at"],
+            ),
         )
     for row in worst_few(breakers, "flaps"):
         yield Finding(
@@ -66,6 +79,12 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
             f"{row['flaps']:,} of its {row['trips']:,} trips were the third or more in 15 minutes.",
             "Close it only after several trial calls succeed, and double the pause after each "
             "trip.",
+            cause=Cause(
+                f"breaker flaps {row['service']}",
+                action=row["service"],
+                events=row["flaps"],
+                last_at=row["last_at"],
+            ),
         )
     yield from _replay(inquiry)
 
@@ -97,5 +116,6 @@ def _replay(inquiry: Inquiry[Resilience]) -> Outputs:
                 f"{count(failures, 'failure')} and refuses {count(refused, 'good call')}.",
                 "Put it in front of the model, with a fallback to serve what it refuses.",
                 agent,
+                cause=symptom("model outage"),
             )
     inquiry.tables["breaker_replay"] = pl.DataFrame(rows, schema=REPLAY, orient="row")

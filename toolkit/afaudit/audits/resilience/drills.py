@@ -8,7 +8,7 @@ from statistics import fmean
 
 import polars as pl
 
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about
 from afaudit.audits.resilience import measures
 from afaudit.audits.resilience.expectations import FAILURES, expectations
 from afaudit.audits.resilience.settings import Resilience
@@ -73,7 +73,19 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
                 evidence = (
                     figure.note or "Its figures are beside the baseline's in the table of tests."
                 )
-                yield Finding("high", f"The test {name} failed: {what}", evidence, remedy)
+                yield Finding(
+                    "high",
+                    f"The test {name} failed: {what}",
+                    evidence,
+                    remedy,
+                    cause=Cause(
+                        f"test {name} {figure.name}",
+                        about(figure.measure, topic=name),
+                        events=1,
+                        last_at=until,
+                        symptom_of=(f"test {name}",),
+                    ),
+                )
         if test.kind == "load" and not settings.is_full_copy and scope.is_sandbox is not False:
             yield (
                 f"The load test {name} is not known to have run in a Full Copy sandbox. Less data "

@@ -1,6 +1,6 @@
 """The fallback chain, and handoffs to people at its end."""
 
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about
 from afaudit.audits.core.result import examples, worst_few
 from afaudit.audits.resilience import measures
 from afaudit.audits.resilience.settings import Resilience
@@ -28,6 +28,14 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
             "End the chain with a tier that cannot fail, such as opening a case for a callback.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                "chain runs out",
+                about(measures.CHAIN_SUCCESS),
+                title="The fallback chain runs out, so nothing serves some requests",
+                conversations=row["conversations"],
+                events=row["chains"],
+                last_at=row["last_at"],
+            ),
         )
     for row in worst_few(handoffs, "without_context"):
         yield Finding(
@@ -37,6 +45,12 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
             "Write a summary and the records in play to the work item before the transfer.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                f"lost context {row['agent']}",
+                about(measures.HANDOFFS_WITHOUT_CONTEXT),
+                events=row["without_context"],
+                last_at=row["last_at"],
+            ),
         )
     for row in worst_few(handoffs, "kept_waiting"):
         yield Finding(
@@ -48,4 +62,13 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
             "Check the queue's staffing at these times, and offer a callback when it is long.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                f"slow pickup {row['agent']}",
+                conversations=row["kept_waiting"],
+                events=row["kept_waiting"],
+                last_at=row["last_at"],
+                is_tentative=row["kept_waiting"] < 5,
+            )
+            if row["kept_waiting"] > row["accepted"] / 10
+            else None,
         )

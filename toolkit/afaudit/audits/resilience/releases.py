@@ -1,14 +1,16 @@
 """The release decision for each agent's newest version, as figures and findings."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 import polars as pl
 
 from afaudit.audits.comparison import stored
-from afaudit.audits.comparison.criteria import CRITERIA
+from afaudit.audits.comparison.criteria import CRITERIA, SUCCESS
 from afaudit.audits.comparison.result import MEASURES, NEW_ERRORS, NO_WORSE, WORSE, Outcome
-from afaudit.audits.core import Figure, Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Figure, Finding, Inquiry, Outputs, about
+from afaudit.audits.core.causes import DURING, ERRORS, ROLL_BACK
 from afaudit.audits.core.result import MOMENT
 from afaudit.audits.resilience import measures
 from afaudit.database import Row
@@ -49,10 +51,11 @@ def examine(inquiry: Inquiry) -> Outputs:
         )
     if not newest:
         yield measures.RELEASE_SUCCESS_CHANGE.of(None)
+    spans = {row["agent"]: (row["released_at"], row["retired_at"]) for row in releases}
     for outcome in newest.values():
         yield from _figures(outcome)
         if outcome.decision == "roll_back":
-            yield _finding(outcome)
+            yield _finding(outcome, *spans[outcome.agent])
 
 
 def _by_measure(outcome: Outcome) -> dict[str, Row]:
@@ -97,13 +100,24 @@ def _figures(outcome: Outcome) -> Iterator[Figure]:
             yield figure.unsettled("wait" if outcome.decision == "wait" else "not settled")
 
 
-def _finding(outcome: Outcome) -> Finding:
+def _finding(outcome: Outcome, released_at: datetime, retired_at: datetime | None) -> Finding:
     statuses = _by_measure(outcome)
-    harm = next(own.harm for own in CRITERIA if statuses[own.name]["status"] == WORSE)
+    worst = next(own for own in CRITERIA if statuses[own.name]["status"] == WORSE)
+    topic = f"{outcome.new} against {outcome.old}"
     return Finding(
         "high",
-        f"{outcome.agent} {outcome.new} {harm} than {outcome.old}",
+        f"{outcome.agent} {outcome.new} {worst.harm} than {outcome.old}",
         f"{outcome.reason} Anything else that changed then could also be the cause.",
         f"Roll back to {outcome.old}. `afaudit compare {outcome.agent}` shows each measure.",
         outcome.agent,
+        cause=Cause(
+            f"release {outcome.agent} {outcome.new}",
+            about(measures.RELEASE_SUCCESS_CHANGE, outcome.agent, topic),
+            title=f"{ROLL_BACK} {outcome.agent} {outcome.new}: it {worst.harm} than {outcome.old}",
+            started_at=released_at,
+            ended_at=retired_at,
+            shows_as=ERRORS if worst is SUCCESS else worst.signal or worst.name,
+            explains=(f"release {outcome.agent}",) if worst is SUCCESS else (),
+            symptom_of=(f"{DURING}trouble {outcome.agent}",),
+        ),
     )

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about, symptom
 from afaudit.audits.core.figures import MOST_UNSEEN
-from afaudit.audits.core.result import MOST_OF_A_KIND, examples, worst_few
+from afaudit.audits.core.result import MOST_CAUSES, examples, worst_few
 from afaudit.audits.skew import measures
 from afaudit.database import Row
 from afaudit.settings.targets import Skew
@@ -65,7 +65,7 @@ def examine(inquiry: Inquiry[Skew]) -> Outputs:
         yield f"Too small to be skewed, and not counted: {count(small, 'object')}."
     if (inquiry.tables["relationships"]["counted_above"] > settings.context_cap).any():
         yield "Some counts kept only parents well over the context cap, so that figure is too low."
-    yield from map(_skewed, skewed[:MOST_OF_A_KIND])
+    yield from map(_skewed, skewed[:MOST_CAUSES])
     yield from map(_exposed, worst_few(actions, "calls_on_skew"))
     for row in worst_few(actions, "oversized_results"):
         yield Finding(
@@ -76,8 +76,17 @@ def examine(inquiry: Inquiry[Skew]) -> Outputs:
             "Filter and limit the action's query, or have it return a count and the newest few.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                f"oversized {row['action']}",
+                about(measures.OVERSIZED_RESULTS),
+                action=row["action"],
+                events=row["oversized_results"],
+                symptom_of=(f"skewed calls {row['action']}",)
+                if row["calls_on_skew"] >= row["oversized_results"]
+                else (),
+            ),
         )
-    for row in inquiry.table("growing_parents")[:MOST_OF_A_KIND]:
+    for row in inquiry.table("growing_parents")[:MOST_CAUSES]:
         if row["days_left"] <= SOON_DAYS:
             yield Finding(
                 "medium",
@@ -85,6 +94,7 @@ def examine(inquiry: Inquiry[Skew]) -> Outputs:
                 f"It has {row['children']:,} {row['object']} records by {row['field']}, and gains "
                 f"{row['children_a_day']:,.0f} a day.",
                 "Send new records to other parents now, while nothing has to be moved.",
+                cause=Cause(f"skew {row['parent_id']}", events=row["children"]),
             )
 
 
@@ -97,6 +107,13 @@ def _skewed(row: Row) -> Finding:
         f"{'' if row['is_selective'] else 'not '}selective, by the {row['selectivity_from']}.",
         REMEDIES[row["kind"]],
         session_ids=examples(row),
+        cause=Cause(
+            f"skew {row['parent_id']}",
+            about(measures.SKEWED_PARENTS),
+            action=next(iter(row["actions"]), None),
+            events=row["children"],
+            explains=tuple(f"skewed calls {action}" for action in row["actions"]),
+        ),
     )
 
 
@@ -119,4 +136,5 @@ def _exposed(row: Row) -> Finding:
         "to Queueable Apex.",
         row["agent"],
         examples(row),
+        cause=symptom(f"skewed calls {row['action']}"),
     )

@@ -1,6 +1,6 @@
 """What does the Einstein Trust Layer's audit trail show, and how much does it cover?"""
 
-from afaudit.audits.core import Audit, Column, Part
+from afaudit.audits.core import HIDDEN, Audit, Column, Part
 from afaudit.audits.trust import content, measures, requests, validation
 from afaudit.audits.trust.settings import Trust
 from afaudit.words import duration
@@ -59,5 +59,5 @@ AUDIT = Audit(
         "unaudited_spans": "Spans in which no call left an audit record",
         "validation": "Responses against their schemas",
     },
-    columns={"retry_seconds": Column("Retry time", duration)},
+    columns={"is_over": HIDDEN, "retry_seconds": Column("Retry time", duration)},
 )

@@ -1,6 +1,6 @@
 """What Salesforce's detectors, and users, said of prompts and responses."""
 
-from afaudit.audits.core import Figure, Finding, Inquiry, Measure, Outputs
+from afaudit.audits.core import Cause, Figure, Finding, Inquiry, Measure, Outputs, about
 from afaudit.audits.core.figures import MOST_UNSEEN
 from afaudit.audits.core.result import examples, worst_few
 from afaudit.audits.trust import measures
@@ -35,6 +35,12 @@ def toxicity(inquiry: Inquiry[Trust]) -> Outputs:
             "it, so tighten the topic's instructions and what its actions return.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                f"toxic {row['agent']}",
+                about(measures.TOXIC_RESPONSES),
+                events=row["toxic_responses"],
+                last_at=row["last_at"],
+            ),
         )
 
 
@@ -54,6 +60,13 @@ def injection(inquiry: Inquiry[Trust]) -> Outputs:
             "Read the examples. Check permissions inside each action, and never in a prompt alone.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                "injection",
+                title="Users try prompt injection",
+                conversations=row["conversations"],
+                events=row["conversations"],
+                last_at=row["last_at"],
+            ),
         )
 
 
@@ -84,6 +97,9 @@ def quality(inquiry: Inquiry[Trust]) -> Outputs:
                 "always hold into actions.",
                 agent,
                 examples(row),
+                cause=Cause(
+                    f"adherence {agent}", about(own.measure, agent), is_tentative=bool(own.note)
+                ),
             )
         ratings = measures.POSITIVE_FEEDBACK.rate(
             row["rated_good"], row["rated_good"] + row["rated_bad"]
@@ -95,4 +111,7 @@ def quality(inquiry: Inquiry[Trust]) -> Outputs:
                 f"{row['rated_bad']:,} of {ratings.denominator:,} ratings.",
                 "Read the comments in GenAIFeedbackDetail, and the conversations behind them.",
                 agent,
+                cause=Cause(
+                    f"feedback {agent}", about(measures.POSITIVE_FEEDBACK), events=row["rated_bad"]
+                ),
             )

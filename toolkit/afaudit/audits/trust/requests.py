@@ -1,12 +1,17 @@
 """What was sent to the model, and whether each call left a record."""
 
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from datetime import timedelta
+
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about, symptom
+from afaudit.audits.core.causes import DURING
 from afaudit.audits.core.figures import MOST_UNSEEN
 from afaudit.audits.core.result import examples, worst_few
 from afaudit.audits.trust import measures
 from afaudit.audits.trust.settings import Trust
 from afaudit.words import between, count, percent, when
 
+# The trail reaches Data 360 later than the traces, so a shorter gap may yet fill.
+TRAIL_DELAY = timedelta(hours=6)
 CHECK_THE_TRAIL = (
     "Check that Audit and Feedback is on and that its data streams refresh, then sync or export "
     "these dates again. Nothing is backfilled for the time that it was off."
@@ -42,6 +47,14 @@ def personal_data(inquiry: Inquiry[Trust]) -> Outputs:
                 "it out of what actions return.",
                 row["agent"],
                 examples(row),
+                cause=Cause(
+                    f"unmasked {row['agent']} {row['kind']}",
+                    about(measures.UNMASKED_SENSITIVE_PROMPTS),
+                    events=row["prompts"],
+                    last_at=row["last_at"],
+                )
+                if is_sensitive
+                else None,
             )
 
 
@@ -69,6 +82,7 @@ def coverage(inquiry: Inquiry[Trust]) -> Outputs:
             "record",
             f"{totals['calls'] - totals['audited']:,} of {totals['calls']:,} have none.",
             CHECK_THE_TRAIL,
+            cause=symptom("audit gap") if spans else Cause("audit trail", is_tentative=True),
         )
     for row in worst_few(spans, "calls"):
         yield Finding(
@@ -76,4 +90,12 @@ def coverage(inquiry: Inquiry[Trust]) -> Outputs:
             f"The audit trail has a gap of {between(row['started_at'], row['ended_at'])}",
             f"From {when(row['started_at'], zone)}, none of {row['calls']:,} calls left a record.",
             CHECK_THE_TRAIL,
+            cause=Cause(
+                "audit trail",
+                about(measures.AUDIT_COVERAGE),
+                started_at=row["started_at"],
+                ended_at=row["ended_at"] if row["is_over"] else None,
+                is_tentative=row["ended_at"] - row["started_at"] < TRAIL_DELAY,
+                explains=("audit gap", f"{DURING}audit gap"),
+            ),
         )

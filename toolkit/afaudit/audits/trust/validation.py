@@ -11,7 +11,8 @@ lazy from jsonschema.validators import validator_for
 lazy from referencing import Registry
 lazy from referencing.exceptions import Unresolvable
 
-from afaudit.audits.core import Finding, Inquiry, Outputs
+from afaudit.audits.core import Cause, Finding, Inquiry, Outputs, about
+from afaudit.audits.core.causes import DURING
 from afaudit.audits.core.figures import MOST_UNSEEN
 from afaudit.audits.core.result import examples, worst_few
 from afaudit.audits.trust import measures
@@ -68,6 +69,19 @@ def examine(inquiry: Inquiry[Trust]) -> Outputs:
             "Ask for structured output, with the schema and one example in the prompt.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                f"invalid {row['agent']} {row['step']}",
+                about(measures.VALID_RESPONSES),
+                action=row["step"],
+                events=row["invalid"],
+                last_at=row["last_at"],
+                is_tentative=not own.is_missed or bool(own.note) or not row["has_schema"],
+                symptom_of=(
+                    f"{DURING}Malformed response",
+                    f"retries {row['step']}",
+                    *(() if own.is_missed else (f"failures {row['agent']} Malformed response",)),
+                ),
+            ),
         )
     for row in worst_few(rows, "loops"):
         yield Finding(
@@ -78,6 +92,14 @@ def examine(inquiry: Inquiry[Trust]) -> Outputs:
             f"Stop after {settings.most_retries} retries at most, and fall back.",
             row["agent"],
             examples(row),
+            cause=Cause(
+                f"retry loop {row['step']}",
+                about(measures.RETRY_LOOPS),
+                action=row["step"],
+                events=row["loops"],
+                last_at=row["last_at"],
+                explains=(f"retries {row['step']}",),
+            ),
         )
 
 

@@ -1,4 +1,4 @@
-"""Failed turns as a few recurring problems: one reason, and errors that are worded alike."""
+"""Failed turns in a few groups: one reason, and errors that are worded alike."""
 
 import polars as pl
 lazy from sklearn.cluster import AgglomerativeClustering
@@ -12,7 +12,7 @@ NEAR = 0.6
 MOST_WORDINGS = 500
 
 
-def group_problems(shapes: pl.DataFrame, scope: Scope) -> pl.DataFrame:
+def group_failures(shapes: pl.DataFrame, scope: Scope) -> pl.DataFrame:
     """`shapes` comes commonest first, so a group's first row is its best example."""
     groups = {
         f"{reason} {shape}": group

@@ -1,0 +1,33 @@
+"""Takes addresses, numbers and record ids out of a text."""
+
+import re
+
+from afaudit.people import emails
+from afaudit.people.text import plain
+
+# Letters of scripts that put no space between words must not count as part of a number.
+_WORD = r"[A-Za-z\d_]"
+_MASKS = (
+    (re.compile(r"(?i)\b(?:https?://|www\.)\S+"), "[link]"),
+    (re.compile(r"[\w.+'%-]*@[\w.-]+"), "[email]"),
+    (
+        re.compile(
+            rf"(?<!{_WORD})(?=[A-Za-z]*\d)(?:[A-Za-z\d]{{3}}){{5,6}}(?!{_WORD})(?<![0-9]{{15}})"
+        ),
+        "[id]",
+    ),
+    (
+        re.compile(rf"[+(]*{_WORD}*\d{_WORD}*(?:(?:[-./:]|[ ,()-]+(?={_WORD}*\d)){_WORD}+)*"),
+        "[number]",
+    ),
+)
+
+
+def masked(text: str) -> str:
+    """Names, streets and numbers that are spelled in words stay."""
+    text = plain(text)
+    for written in sorted({own for _, own in emails.mentions(text)}, key=len, reverse=True):
+        text = text.replace(written, "[email]")
+    for pattern, mask in _MASKS:
+        text = pattern.sub(mask, text)
+    return text
