@@ -15,13 +15,13 @@ $(BIN)/python -m pip install --quiet --only-binary :all: --constraint constraint
           'this Python or platform. Delete .venv and use CPython 3.15 on a 64-bit system.' >&2; exit 1; }
 endef
 
-.PHONY: demo test quick lint browser python
+.PHONY: demo test quick lint browser promtool python
 
 demo: .venv/installed
 	$(BIN)/afaudit demo
 
 # The tests start many processes, each of which would otherwise compile the package.
-test: .venv/installed-dev browser
+test: .venv/installed-dev browser promtool
 	$(BIN)/python -m compileall -q toolkit
 	$(PYTEST)
 
@@ -40,6 +40,15 @@ browser: .venv/installed-dev
 	|| { [ "$$(id -u)" = 0 ] && [ -f /etc/debian_version ] && ! grep -qi ubuntu /etc/os-release \
 	     && apt-get update -qq && apt-get install -y -qq chromium >/dev/null; } \
 	|| $(BIN)/playwright install chromium
+
+# The tests check `afaudit metrics` with Prometheus's own tool. Debian's package is only unpacked,
+# because installing it would start a server.
+promtool: .venv/installed-dev
+	@PATH="$(BIN):$$PATH" command -v promtool >/dev/null \
+	|| { [ -f /etc/debian_version ] && { [ "$$(id -u)" != 0 ] || apt-get update -qq; } \
+	     && cd "$$(mktemp -d)" && { apt-get download -qq promtool || apt-get download -qq prometheus; } 2>/dev/null \
+	     && dpkg -x ./*.deb . && cp usr/bin/promtool "$(CURDIR)/$(BIN)"; } \
+	|| { echo 'The tests need promtool. Install Prometheus, which has it.' >&2; exit 1; }
 
 python:
 	@if [ -d .venv ]; then \

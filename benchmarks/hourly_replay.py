@@ -61,7 +61,7 @@ def replay(scenario, folder, config, hours, first_hour=24):
                 for name, frame in tables.items():
                     if len(rows := frame.filter(is_new).drop("arrives_at")):
                         rows.write_parquet(Path(export, f"{name}.parquet"))
-                if os.listdir(export):
+                if any(Path(export).iterdir()):
                     store.import_files(export)
             with writing(store.path, store.settings) as database:
                 database.run("update afaudit_store set stopped_at = $now", now=now)

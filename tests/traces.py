@@ -88,6 +88,21 @@ class Traces:
         self.session(3 * DAY, channel="Builder")
         return self
 
+    def until(self, seconds):
+        """Only the rows that were there by then."""
+        times = ("ssot__StartTimestamp__c", "ssot__MessageSentTimestamp__c")
+        late = {
+            row["ssot__Id__c"] for row in self.tables["sessions"] if row[times[0]] > stamp(seconds)
+        }
+        for name, rows in self.tables.items():
+            self.tables[name] = [
+                row
+                for row in rows
+                if row.get("ssot__AiAgentSessionId__c") not in late
+                and all(row.get(time, "") <= stamp(seconds) for time in times)
+            ]
+        return self
+
     def frames(self):
         return {
             name: pl.DataFrame(rows, infer_schema_length=None).cast(pl.String)

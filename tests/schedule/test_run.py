@@ -1,152 +1,247 @@
-import json
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
+"""Scheduled runs: their alerts, reports and metrics."""
+
+import shutil
+import subprocess
+import sys
+from collections import defaultdict
+from datetime import timedelta
+from itertools import count
 from pathlib import Path
-from threading import Thread
 
 import pytest
+from jsonschema import validate
 
-from afaudit.schedule import alerts, webhook
+import afaudit
+from afaudit.errors import BadSetting
+from afaudit.simulator import Agent, Fault, Scenario
+from benchmarks.hourly_replay import replay
 from tests.agents import chat, refuse
 from tests.audits.test_events import NAMED, NOW, deliver, log
+from tests.receiver import receiver
 from tests.traces import DAY, HOUR
 
 AGENT = "<!channel>"
+LENIENT = "[sync]\nstale_after_hours = 1e6\n"
+# What PagerDuty's Events API v2 requires of an event.
+EVENT = {
+    "required": ["routing_key", "event_action", "dedup_key"],
+    "properties": {
+        "event_action": {"enum": ["trigger", "acknowledge", "resolve"]},
+        "dedup_key": {"type": "string", "maxLength": 255},
+        "payload": {
+            "required": ["summary", "source", "severity"],
+            "properties": {
+                "summary": {"type": "string", "maxLength": 1024},
+                "severity": {"enum": ["critical", "error", "warning", "info"]},
+            },
+        },
+    },
+    "if": {"properties": {"event_action": {"const": "trigger"}}},
+    "then": {"required": ["payload"]},
+}
 
 
 @pytest.fixture
 def hook(monkeypatch):
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-            self.send_response(server.status)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.messages, server.status = [], 200
+    with receiver() as server:
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv(webhook.VARIABLE, f"http://127.0.0.1:{server.server_port}/hush")
-        Thread(target=server.serve_forever, args=[0.02]).start()
+        monkeypatch.setenv("AFAUDIT_WEBHOOK_URL", f"{server.url}/hush")
+        monkeypatch.setenv("AFAUDIT_ALERT_PAGERDUTY", "key")
+        monkeypatch.setenv("AFAUDIT_ALERT_PAGERDUTY_URL", f"{server.url}/pager")
         yield server
-        server.shutdown()
 
 
-def test_a_run_writes_a_dated_folder_and_announces_until_it_is_heard(traces, load, run, hook):
-    store = load(
-        traces.many(100, agent=AGENT).many(20, at=2 * HOUR, agent=AGENT, fails=True),
-        "[sync]\nstale_after_hours = 1e6",
-    )
-    hook.status = 500
+@pytest.fixture
+def news(hook):
+    """Imports the traces as they now stand, runs, and returns the new messages' first lines."""
+    numbers = count()
+
+    def news(traces, config=""):
+        Path("afaudit.toml").write_text(f"{config}\n{LENIENT}")
+        store, before = afaudit.open(), len(hook.at("/hush"))
+        store.import_files(traces.export(Path(f"export-{next(numbers)}")))
+        store.run(sync=False, report=False)
+        return [message["text"].partition(" [")[0] for message in hook.at("/hush")[before:]]
+
+    return news
+
+
+def paged(hook):
+    events = defaultdict(list)
+    for event in hook.at("/pager"):
+        validate(event, EVENT)
+        events[event["dedup_key"]].append(event["event_action"])
+    return list(events.values())
+
+
+def test_a_run_writes_a_dated_folder_and_announces_until_it_is_heard(
+    traces, load, run, hook, monkeypatch
+):
+    traces.many(100, agent=AGENT).many(20, at=2 * HOUR, agent=AGENT, fails=True, text="zanzibar")
+    store = load(traces, f"org_name = 'Acme'\n{LENIENT}[alerts]\nkeep_reports_days = 7")
+    monkeypatch.setenv("AFAUDIT_HEARTBEAT_URL", f"{hook.url}/alive")
+    for name in ("2020-01-01-000000", "2020-01-02-000000", "mine"):
+        Path("reports", name).mkdir(parents=True)
+        Path("reports", name, "results.json").touch()
+    Path("reports/2020-01-02-000000/my-notes.txt").touch()
+    hook.status = lambda path: 500 if path == "/hush" else 202
     refused = run("run", "--store", store.path)
     assert refused.code == 1
+    assert all(words in refused.err for words in ("sync of the whole org failed", "answered 500"))
+    assert ("hush" in refused.err, hook.at("/alive")) == (False, [])
+    assert "The sync failed" in Path("reports/latest/index.html").read_text()
+    assert Path("reports/latest/index.html").samefile(refused.out.strip())
+    assert {"results.json", "summary.md"} <= {
+        file.name for file in Path("reports/latest").iterdir()
+    }
+
+    hook.status = lambda path: 200
+    assert run("run", "--no-sync", "--no-report", "--store", store.path).out == ""
+    assert not store.run(sync=False, report=False).overview.news
+    outage, sync = (message["text"] for message in hook.at("/hush"))
+    assert outage.startswith("New: The language model is unavailable: HTTP 503 [high]\nOrg Acme")
     assert all(
-        words in refused.err for words in ("The sync of the whole org failed", "answered 500")
+        words in outage
+        for words in ("20 conversations; &lt;!channel&gt;", "Remedy: ", "afaudit show P-")
     )
-    assert "hush" not in refused.err
-    hook.status = 200
-    assert store.run(sync=False).overview.news
-    assert not store.run(sync=False).overview.news
-    first, second = (message["text"] for message in hook.messages)
-    assert "New: failed sync" in first
-    assert "New: incident on &lt;!channel&gt;" in second
-    folders = sorted(Path("reports").iterdir())
-    assert Path(refused.out.strip()).parent == folders[0]
-    assert [
-        {"index.html", "results.json", "summary.md"} <= {file.name for file in folder.iterdir()}
-        for folder in folders
-    ] == [True] * 3
-    assert "The sync failed" in (folders[0] / "index.html").read_text()
+    assert sync.startswith("New: The sync fails")
+    assert (paged(hook), len(hook.at("/alive"))) == ([["trigger"]] * 2, 2)
+    assert "zanzibar" not in str(hook.taken)
+    assert [folder.name for folder in sorted(Path("reports").iterdir())][::3] == [
+        "2020-01-02-000000",
+        "mine",
+    ]
 
 
 def test_a_run_on_old_imports_has_no_verdict_and_says_so_once(traces, load, run):
     store = load(traces.many(100))
     assert run("check", "reliability", "--store", store.path).code == 0
-    first, second = (run("run", "--no-sync", "--store", store.path) for _ in range(2))
-    assert (first.code, "New: the data is out of date" in first.err) == (3, True)
+    first, second = (
+        run("run", "--no-sync", "--no-report", "--store", store.path) for _ in range(2)
+    )
+    assert (first.code, "New: The data is out of date" in first.err) == (3, True)
     assert (second.code, "New:" in second.err) == (3, False)
 
 
-def test_teams_gets_text_that_is_not_markdown(hook):
-    webhook.post(webhook.address(), "teams", "Heading", ["[a](b)"])
-    assert hook.messages[0]["attachments"][0]["content"]["body"][1]["inlines"] == [
-        {"type": "TextRun", "text": "[a](b)"}
+def test_each_occurrence_is_one_trigger_and_one_resolve(traces, news, hook):
+    outage = "The language model is unavailable: HTTP 503"
+    traces.many(100, at=-8 * HOUR).many(20, at=-6 * HOUR, fails=True).many(100, at=-5 * HOUR)
+    assert news(traces.many(100)) == []
+    assert news(traces.many(30, at=2 * HOUR, fails=True)) == [f"Back: {outage}"]
+    assert news(traces.many(3, at=2 * HOUR - 200, fails=True).many(3, at=2.5 * HOUR)) == []
+    assert news(traces.many(5, at=2.6 * HOUR, fails=True)) == []
+    assert news(traces.many(30, at=3 * HOUR)) == []
+    assert news(traces.many(70, at=3.5 * HOUR)) == [f"Recovered: {outage}"]
+    assert "Conversation success for Agent is now 87.4%" in hook.at("/hush")[-1]["text"]
+    traces.many(20, at=7 * HOUR, fails=True).many(100, at=8 * HOUR)
+    assert news(traces) == [f"New, and already over: {outage}"]
+    assert paged(hook) == [["trigger", "resolve"]] * 2
+
+
+def test_a_long_breach_hides_no_outage_and_a_moved_target_is_no_recovery(traces, news, hook):
+    traces.many(400).many(50, every=480, fails=True)
+    assert news(traces) == ["New: Agent missed its 95% success target"]
+    assert news(traces.many(20, at=8 * HOUR, wait=90))[0].startswith(
+        "New: Agent's replies time out"
+    )
+    assert news(traces, "[reliability]\nsuccess_target = 0.5") == [
+        "Recovered: Agent missed its 95% success target"
     ]
+    assert "Only the target moved: it was 95.0%" in hook.at("/hush")[-1]["text"]
 
 
-@pytest.fixture
-def news(traces, load):
-    """What each further run would announce, without the times and figures."""
-    known = []
-
-    def news(config="", failed_syncs=None, **changes):
-        overview = replace(load(traces, config).overview(), **changes)
-        lines, known[:] = alerts.review(known, overview, failed_syncs)
-        return [
-            line.partition(" from ")[0].partition(" (9")[0].partition(", to ")[0]
-            for line in lines
-            if "burn" not in line and "breach" not in line
-        ]
-
-    news.known = known
-    return news
+def test_an_accepted_problem_is_not_announced_until_it_doubles(traces, news, hook):
+    assert len(news(traces.many(100).many(20, at=2 * HOUR, fails=True))) == 1
+    store = afaudit.open()
+    store.note(store.problems()[0].id, "Salesforce knows", accept_until="2999-01-01")
+    assert news(traces.many(10, at=2.4 * HOUR, fails=True)) == []
+    assert news(traces.many(10, at=2.6 * HOUR, fails=True))[0].startswith("Back: ")
+    assert paged(hook) == [["trigger", "resolve"], ["trigger"]]
 
 
-def test_a_long_breach_does_not_hide_the_next_outage_and_each_recovers_once(traces, news):
-    traces.many(100).many(30, at=2 * HOUR, fails=True)
-    assert news() == ["New: incident on Agent"]
-    assert {"breach", "burn ticket"} <= {alert.kind for alert in news.known}
-    traces.many(3, at=2 * HOUR - 200, fails=True)
-    assert news() == []
-    traces.many(3, at=2.5 * HOUR)
-    assert news() == ["Recovered: incident on Agent"]
-    traces.many(20, at=2.6 * HOUR, fails=True)
-    assert news() == ["New: incident on Agent"]
-    traces.many(100, at=3 * HOUR)
-    assert news() == ["Recovered: incident on Agent"]
-    traces.many(20, at=DAY, fails=True)
-    assert news() == ["New: incident on Agent"]
-    assert news(results={}) == []
-    assert [alert.is_open for alert in news.known if alert.kind == "breach"] == [True] * 2
-
-
-def test_gaps_and_failed_syncs_are_announced_once_and_when_they_end(traces, news):
+def test_gaps_are_announced_with_their_deadline_and_when_they_are_replayed(traces, news, hook):
     log(traces, NOW - 9 * HOUR, "Published", "first")
     deliver(traces, NOW - HOUR, "other")
-    assert news(NAMED, {"Steps": "failed sync"}) == [
-        "New: failed sync",
-        "New: Ship missed 1 event of Order__e",
-    ]
-    log(traces, NOW - 5 * HOUR, "Published", "second")
-    assert news(NAMED, {"Steps": "failed sync"}) == ["New: Ship missed 2 events of Order__e"]
-    log(traces, NOW - HOUR, "Received", "second", "Ship")
-    assert news(NAMED) == []
+    assert news(traces, NAMED) == ["New: Ship missed 1 event of Order__e"]
+    assert "deadline" in hook.at("/hush")[0]["text"]
     log(traces, NOW - HOUR, "Received", "first", "Ship")
-    assert news(NAMED, {}) == [
-        "Recovered: Ship missed 1 event of Order__e",
-        "Recovered: failed sync",
-    ]
+    assert news(traces, NAMED) == ["Recovered: Ship missed 1 event of Order__e"]
 
 
-def test_a_shift_a_silence_and_a_roll_back_are_each_announced_once(load):
-    def overview(days):
-        traces = chat(days, fault=refuse(), when=(7, 9), rate=0.3, version=version)
-        chat(days, traces=traces, when=(8, 9.5), agent="Quiet")
-        return load(traces).overview()
+def test_a_shift_a_silence_and_a_roll_back_are_each_announced_once(news, hook):
+    def org(days):
+        traces = chat(12, fault=refuse(), when=(7, 9), rate=0.3, version=version)
+        chat(12, traces=traces, when=(8, 9.5), agent="Quiet")
+        return traces.until(days * DAY)
 
     def version(day):
-        return "v2" if 7 <= day < 9 else "v1" if day < 7 else "v3"
+        return "v2" if 7 <= day < 9 else "v1"
 
-    during = overview(9)
-    lines, known = alerts.review([], during, None)
-    assert sorted(line.partition(" from ")[0].partition(": v2")[0] for line in lines) == [
-        "New: roll back Agent v2",
-        "New: shift in refusals on Agent",
-        "New: shift in traffic on Quiet",
+    roll_back = "Roll back Agent v2: it refuses more than v1"
+    assert sorted(news(org(9))) == ["New: Quiet gets no sessions", f"New: {roll_back}"]
+    assert sorted(news(org(12))) == ["Recovered: Quiet gets no sessions", f"Recovered: {roll_back}"]
+    assert paged(hook) == [["trigger", "resolve"]] * 2
+
+
+def test_alerts_are_routed_by_owner_and_severity_through_apprise_and_teams(
+    traces, news, hook, monkeypatch
+):
+    config = """
+        webhook = "teams"
+        owners = { Sales = { agents = ["Sales"] }, Desk = { is_default = true } }
+        [alerts]
+        reports_url = "https://reports.example/"
+        routes = [
+            { to = "apprise", variable = "AFAUDIT_ALERT_SALES", owners = ["Sales"] },
+            { to = "pagerduty", variable = "AFAUDIT_ALERT_PAGERDUTY", owners = ["Desk"] },
+        ]
+    """
+    for agent in ("Sales", "[a](b)"):
+        traces.many(100, agent=agent).many(20, at=2 * HOUR, agent=agent, wait=90)
+    Path("afaudit.toml").write_text(config + LENIENT)
+    store = afaudit.open()
+    store.import_files(traces.export(Path("export")))
+    with pytest.raises(BadSetting, match="needs AFAUDIT_ALERT_SALES"):
+        store.run(sync=False, report=False)
+    monkeypatch.setenv("AFAUDIT_ALERT_SALES", f"{hook.url.replace('http', 'json')}/sales")
+    assert not store.run(sync=False, report=False).errors
+    (sales,), (page,) = hook.at("/sales"), hook.at("/pager")
+    assert (sales["title"][:12], "Owner: Sales" in sales["message"]) == ("New: Sales's", True)
+    assert page["payload"]["custom_details"]["owner"] == "Desk"
+    assert page["links"][0]["href"].startswith("https://reports.example/latest/index.html#P-")
+    cards = [
+        message["attachments"][0]["content"]["body"][0]["inlines"] for message in hook.at("/hush")
     ]
-    assert alerts.review(known, during, None)[0] == []
-    lines, known = alerts.review(known, after := overview(12), None)
-    assert sorted(line.split(":")[0] for line in lines) == ["No longer needed", *["Recovered"] * 2]
-    assert alerts.review(known, after, None)[0] == []
+    assert sorted((run["type"], run["text"][:11]) for (run,) in cards) == [
+        ("TextRun", "New: Sales'"),
+        ("TextRun", "New: [a](b)"),
+    ]
+
+
+def test_hour_by_hour_with_late_rows_and_a_failing_pager_a_brownout_does_not_flap(monkeypatch):
+    for name in ("AFAUDIT_ALERT_PAGERDUTY", "AFAUDIT_ALERT_PAGERDUTY_URL", "no_proxy"):
+        monkeypatch.setenv(name, "")
+    fault = Fault(
+        "llm_outage", "Agent", Scenario.started_at + timedelta(hours=9), timedelta(hours=6), 0.4
+    )
+    scenario = Scenario(
+        days=1, agents=(Agent("Agent", 250),), faults=(fault,), has_every_source=False
+    )
+    events = [event for _, own in replay(scenario, Path(), None, 1, first_hour=9) for event in own]
+    assert [event["event_action"] for event in events] == ["trigger", "resolve"]
+    assert events[0]["dedup_key"] == events[1]["dedup_key"]
+
+
+def test_metrics_pass_promtool_and_old_data_has_no_verdict(traces, load, run):
+    name = 'A"b\\c'
+    store = load(
+        traces.many(97, agent=name, text="zanzibar").many(3, every=HOUR, agent=name, fails=True)
+    )
+    assert run("metrics", "--out", "afaudit.prom", "--store", store.path).code == 0
+    text = Path("afaudit.prom").read_text()
+    promtool = shutil.which("promtool") or Path(sys.executable).with_name("promtool")
+    subprocess.run([promtool, "check", "metrics"], input=text, text=True, check=True)
+    labels = r'agent="A\"b\\c",audit="reliability",indicator="conversation_success",org="",topic=""'
+    assert f"afaudit_indicator_value{{{labels}}} 0.97\n" in text
+    assert f'afaudit_indicator_verdict{{{labels},verdict="no_data"}} 1.0\n' in text
+    assert "zanzibar" not in text

@@ -16,7 +16,8 @@ totals as (
         mode(step order by step) filter (error_step_type = 'ACTION_STEP') as action,
         -- Each is named only if nearly all of the failures have it.
         list_max(map_values(histogram(topic))) >= 0.9 * count(*) as has_one_topic,
-        list_max(map_values(histogram(step))) >= 0.9 * count(*) as has_one_step
+        list_max(map_values(histogram(step) filter (error_step_type = 'ACTION_STEP')))
+        >= 0.9 * count(*) as has_one_action
     from failures
     group by agent, started_at
 ),
@@ -54,7 +55,7 @@ select
     turns,
     conversations,
     if(has_one_topic, topic, null) as topic,
-    if(has_one_step, action, null) as action,
+    if(has_one_action, action, null) as action,
     is_settled,
     example_sessions
 from incident_spans

@@ -37,8 +37,12 @@ def person(text: str) -> Person | None:
     )
 
 
+def unbracketed(text: str) -> str:
+    return _BRACKETED.sub(lambda found: "@" if found[1].lower() == "at" else ".", text)
+
+
 def mentions(text: str) -> Iterator[Mention]:
-    text = _BRACKETED.sub(lambda found: "@" if found[1].lower() == "at" else ".", text)
+    text = unbracketed(text)
     yield from _addresses(text, may_be_sure=True)
     spoken, count = _SPOKEN.subn("@", text)
     if count or "。" in text:

@@ -7,6 +7,7 @@ from afaudit.people.text import plain
 
 # Letters of scripts that put no space between words must not count as part of a number.
 _WORD = r"[A-Za-z\d_]"
+_SPOKEN = re.compile(r"(?i)[\w.+'-]+(?: dot \w+)* (?:at|@) [\w-]+(?:(?:\.| dot )[a-z][\w-]+)+")
 _MASKS = (
     (re.compile(r"(?i)\b(?:https?://|www\.)\S+"), "[link]"),
     (re.compile(r"[\w.+'%-]*@[\w.-]+"), "[email]"),
@@ -25,9 +26,7 @@ _MASKS = (
 
 def masked(text: str) -> str:
     """Names, streets and numbers that are spelled in words stay."""
-    text = plain(text)
-    for written in sorted({own for _, own in emails.mentions(text)}, key=len, reverse=True):
-        text = text.replace(written, "[email]")
+    text = _SPOKEN.sub("[email]", emails.unbracketed(plain(text)))
     for pattern, mask in _MASKS:
         text = pattern.sub(mask, text)
     return text

@@ -10,7 +10,7 @@ from afaudit.audits.core.result import AuditResult, Indicator, Severity
 from afaudit.audits.core.scope import Scope
 from afaudit.audits.problems.ledger import Ledger, indicator_of, settings_hash
 from afaudit.audits.problems.memory import Memory, Record
-from afaudit.audits.problems.problem import Occurrence, Problem
+from afaudit.audits.problems.problem import NEAR, Occurrence, Problem
 from afaudit.audits.problems.remedies import remedy_for
 from afaudit.present import headings, problems, readings
 from afaudit.words import count, duration, percent, when
@@ -45,6 +45,9 @@ def announce(
     for record, occurrence in sorted(
         ledger.entries, key=lambda entry: places.get(entry[0].problem_id, len(places))
     ):
+        # An episode that resumes this soon is the same occurrence, so its end is not yet news.
+        if record.started_at and occurrence and _has_just_ended(record, scope):
+            continue
         problem, was = (
             listed.get(record.problem_id),
             earlier.get((record.problem_id, record.number)),
@@ -59,6 +62,10 @@ def announce(
             if occurrence and action in ("trigger", "blip", "update"):
                 lines = [*_description(occurrence, results, scope), *lines[1:]]
             yield _alert(action, record, problem, lines, scope)
+
+
+def _has_just_ended(record: Record, scope: Scope) -> bool:
+    return record.ended_at is not None and scope.until - record.ended_at <= NEAR
 
 
 def _action(

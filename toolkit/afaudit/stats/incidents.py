@@ -27,7 +27,7 @@ MIN_CONVERSATIONS = 3
 # Until the data says otherwise, a user's first, second and later retries mostly fail again.
 RETRY_PRIORS = (0.4, 0.7, 1.0)
 PRIOR_TURNS = 5
-TURNS_TO_SETTLE = 10
+TURNS_TO_SETTLE, LONGEST_LULL = 10, 500
 
 type Stretch = tuple[int, int]
 
@@ -50,7 +50,7 @@ def find_incidents(failed: NDArray[np.bool_], conversation: NDArray[np.integer])
     if len(positions) < MIN_CONVERSATIONS:
         return []
     earlier = _earlier_failures(failed, conversation)
-    owners = conversation[positions].tolist()
+    owners, is_fresh = conversation[positions].tolist(), earlier == 0
 
     def search(rates: NDArray[np.float64]) -> tuple[list[Stretch], list[bool]]:
         found, alarms = _likeliest_stretches(positions, earlier[positions], rates)
@@ -76,7 +76,7 @@ def find_incidents(failed: NDArray[np.bool_], conversation: NDArray[np.integer])
         stretches, alarms = search(np.array([HIGHEST_FIRST_GUESS, *rates[1:]]))
         stretches = [(stretches[0][0], stretches[-1][1])] if stretches else []
     return [
-        _describe(positions, alarms, first, last, reached, len(failed))
+        _describe(positions, alarms, (first, last), reached, failed, is_fresh)
         for first, last in stretches
         if (reached := _enough_reached(owners, first, last)) is not None
     ]
@@ -214,19 +214,39 @@ def _enough_reached(owners: list[int], first: int, last: int) -> int | None:
 
 
 def _describe(
-    positions: NDArray[np.intp], alarms: list[bool], first: int, last: int, reached: int, turns: int
+    positions: NDArray[np.intp],
+    alarms: list[bool],
+    stretch: Stretch,
+    reached: int,
+    failed: NDArray[np.bool_],
+    is_fresh: NDArray[np.bool_],
 ) -> Incident:
+    first, last = stretch
     detected = next((index for index in range(reached, last + 1) if alarms[index]), last)
     started, last_failed = int(positions[first]), int(positions[last])
     # At the end of the data, a few successes in a brownout are no recovery yet.
     success_rate = 1 - (last - first + 1) / (last_failed - started + 1)
-    since = turns - last_failed - 1
+    since = len(failed) - last_failed - 1
     has_ended = success_rate**since < 0.05
-    is_settled = since >= TURNS_TO_SETTLE and success_rate**since < 1e-4
     return Incident(
         started,
         int(positions[detected]),
         last_failed,
         last_failed + 1 if has_ended else None,
-        is_settled,
+        _is_settled(failed, is_fresh, started, last_failed + 1),
     )
+
+
+def _is_settled(
+    failed: NDArray[np.bool_], is_fresh: NDArray[np.bool_], start: int, stop: int
+) -> bool:
+    """Whether the turns since show a recovery as surely as others must show an incident."""
+    during, after = (
+        failed[span][is_fresh[span]]
+        for span in (slice(start, stop), slice(stop, stop + LONGEST_LULL))
+    )
+    usual = LOWEST_USUAL_RATE
+    rate = max(during.sum() / (len(during) + PRIOR_TURNS), usual)
+    evidence = np.where(after, log(usual / rate), log((1 - usual) / (1 - rate))).cumsum()
+    is_shown = (evidence[TURNS_TO_SETTLE - 1 :] >= EVIDENCE_TO_OPEN).any()
+    return bool(is_shown) or len(failed) >= stop + LONGEST_LULL

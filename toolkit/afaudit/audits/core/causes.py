@@ -60,3 +60,7 @@ def problem_id(key: str) -> str:
 def limit_key(name: str) -> str:
     """An action and its Apex entry point differ in case, underscores and the method's name."""
     return "limit " + "".join(filter(str.isalnum, name.partition(".")[0].lower()))
+
+
+def burn_key(agent: str | None) -> str:
+    return f"burn {agent}"

@@ -12,6 +12,7 @@ from afaudit.database import Row
 from afaudit.settings.targets import Events
 from afaudit.words import count, duration, when
 
+MANY_LATE = 10
 MEND_THE_SUBSCRIBER = (
     "Fix what stopped it, and resume it from its last checkpoint. Saving a trigger that is in "
     "Error resumes at the tip, and skips what was published meanwhile."
@@ -127,6 +128,8 @@ def _repeated_and_late(rows: list[Row]) -> Outputs:
                 action=row["subscriber"],
                 events=row["late"],
                 last_at=row["last_late_at"],
+                # Events that are replayed after a gap all come late.
+                is_tentative=row["late"] < max(MANY_LATE, row["due"] / 20),
             ),
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from afaudit.audits.core import Cause
-from afaudit.audits.core.causes import DURING, ERRORS, problem_id
+from afaudit.audits.core.causes import DURING, ERRORS, burn_key, problem_id
 from afaudit.audits.problems.memory import Memory, Record
 from afaudit.audits.problems.problem import NEAR, Sighting
 
@@ -93,13 +93,15 @@ def _id_of(sighting: Sighting, memory: Memory) -> str | None:
         or f"{DURING}trouble {agent}" not in cause.explains
     ):
         return id
+    # A burn alert can come first, and knows its start only roughly.
+    burn = problem_id(burn_key(agent))
     known = [
         record.problem_id
         for record in memory.records
         if record.shows_as == ERRORS
         and agent in record.agents
         and record.started_at
-        and abs(record.started_at - cause.started_at) <= NEAR
+        and (abs(record.started_at - cause.started_at) <= NEAR or record.problem_id == burn)
         and record.overlaps(cause.started_at, cause.ended_at)
     ]
     return id if id in known or not known else known[0]

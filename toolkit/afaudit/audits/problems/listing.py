@@ -12,8 +12,10 @@ from afaudit.audits.problems.memory import Memory, Record
 from afaudit.audits.problems.occurrences import Plan, occurrences, plan_of, plans
 from afaudit.audits.problems.problem import Occurrence, Problem, Sighting, State
 from afaudit.audits.problems.remedies import remedy_for
+from afaudit.audits.reliability.success import UNKNOWN_AGENT
 
 NEW_FOR = timedelta(days=1)
+MOST_STRAYS = 0.05
 
 
 def find_problems(
@@ -38,7 +40,7 @@ def find_problems(
         for audit, finding in findings
         if finding.cause
     ]
-    groups = group(sightings, memory, scope.until)
+    groups = group(_doubting_strays(sightings, results), memory, scope.until)
     return [_problem(id, found, known, results, scope) for id, found in groups.items()]
 
 
@@ -46,6 +48,22 @@ def with_states(problems: Sequence[Problem], memory: Memory, scope: Scope) -> li
     """`memory` must be up to date. It adds the problems that the findings no longer show."""
     listed = [*problems, *_remembered({problem.id for problem in problems}, memory, scope)]
     return sorted((_with_state(own, memory, scope) for own in listed), key=lambda own: own.rank)
+
+
+def _doubting_strays(
+    sightings: list[Sighting], results: Mapping[str, AuditResult]
+) -> list[Sighting]:
+    """A few conversations with no agent are only waiting for the rows that name it."""
+    days = results["reliability"].rows("daily") if "reliability" in results else []
+    strays = sum(row["judged"] for row in days if row["agent"] == UNKNOWN_AGENT)
+    if strays >= MOST_STRAYS * sum(row["judged"] for row in days):
+        return sightings
+    return [
+        own._replace(cause=replace(own.cause, is_tentative=True))
+        if own.finding.agent == UNKNOWN_AGENT
+        else own
+        for own in sightings
+    ]
 
 
 def _with_its_test(sighting: Sighting, known: Sequence[Plan], scope: Scope) -> Sighting:
@@ -127,12 +145,14 @@ def _state(problem: Problem, records: Sequence[Record], scope: Scope) -> State:
     since = min([*seen, *filter(None, (own.started_at for own in lasting))], default=scope.until)
     # One with no start of its own may have been there all along, so only memory shows a return.
     earlier = [own.ended_at for own in problem.occurrences if not own.planned]
+    planned = [own for own in problem.occurrences if own.planned]
     ends = [
         *(earlier if all(own.started_at for own in lasting) else ()),
         *(
             record.ended_at
             for record in records
-            if record.started_at is None or problem.main.started_at
+            if (record.started_at is None or problem.main.started_at)
+            and not any(map(record.is_of, planned))
         ),
     ]
     if any(end and end <= since for end in ends):

@@ -1,17 +1,20 @@
 """The causes behind the reliability audit's findings."""
 
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import polars as pl
 
 from afaudit.audits.core import Cause, Figure, about, symptom
-from afaudit.audits.core.causes import DURING, ERRORS, limit_key
+from afaudit.audits.core.causes import DURING, ERRORS, burn_key, limit_key
 from afaudit.audits.core.figures import WITHIN_NOISE
 from afaudit.audits.reliability import measures
 from afaudit.database import Row
 
 type Tables = Mapping[str, pl.DataFrame]
+
+# A miss that rests on failures this new may be the start of an incident, which would explain it.
+FRESH_FOR = timedelta(hours=3)
 
 
 def of_incident(row: Row) -> Cause:
@@ -56,7 +59,7 @@ def of_incident(row: Row) -> Cause:
     )
 
 
-def of_missed_target(figure: Figure, tables: Tables) -> Cause:
+def of_missed_target(figure: Figure, tables: Tables, until: datetime) -> Cause:
     """A target that would be met without the agent's outages is their symptom."""
     agent, key = figure.agent, f"{figure.name} {figure.agent} {figure.topic}"
     if figure.measure in (measures.MTBF_HOURS, measures.MTTR_MINUTES):
@@ -72,13 +75,15 @@ def of_missed_target(figure: Figure, tables: Tables) -> Cause:
     lost = int(_outages(tables).filter(agent=agent)["conversations"].sum())
     if lost and successes >= (figure.target or 0) * (judged - lost):
         return symptom(f"success {agent}")
+    fresh = len(tables["failed"].filter(pl.col("started_at") > until - FRESH_FOR, agent=agent))
+    is_fresh = successes >= (figure.target or 0) * (judged - fresh)
     return Cause(
         key,
         about(figure.measure, agent, figure.topic),
         topic=figure.topic,
         conversations=judged - successes - lost,
         shows_as=ERRORS,
-        is_tentative=figure.note == WITHIN_NOISE,
+        is_tentative=is_fresh or figure.note == WITHIN_NOISE,
         explains=(f"steady failures {agent}",),
         symptom_of=(f"release {agent}",),
     )
@@ -94,7 +99,7 @@ def of_burn(alerts: pl.DataFrame, tables: Tables) -> Cause:
         until = alert["ended_at"]
         if outages.filter(is_near, pl.col("started_at") <= until if until else True).is_empty():
             return Cause(
-                f"burn {agent}",
+                burn_key(agent),
                 about(measures.CONVERSATION_SUCCESS, agent),
                 conversations=alert["failed"],
                 started_at=since,

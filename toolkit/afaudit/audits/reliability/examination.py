@@ -66,7 +66,7 @@ def examine(inquiry: Inquiry) -> Outputs:
         scope, state, traffic, inquiry.frame("unknown_names"), inquiry.frame("clock_offset")
     )
     yield from map(caveats.weigh, figures)
-    yield from findings.find(figures, tables, scope)
+    yield from findings.find(figures, tables | {"failed": failed}, scope)
     yield from handoffs.findings(tables["handoff_outages"], scope)
     yield from caveats.notes(counts)
     yield from declared.notes(scope, agents)

@@ -27,7 +27,7 @@ MISSED = {
 def find(figures: Sequence[Figure], tables: Tables, scope: Scope) -> Iterator[Finding]:
     for figure in figures:
         if figure.agent and figure.is_missed:
-            cause = causes.of_missed_target(figure, tables)
+            cause = causes.of_missed_target(figure, tables, scope.until)
             yield replace(_breach(figure, tables, scope), cause=cause)
         elif figure.name == "conversation_success" and figure.value is None:
             yield from _no_traffic(figure, tables)

@@ -53,6 +53,9 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
             yield f"The test {name} is outside the window."
             continue
         fault_at = scope.settings.in_utc(test.fault_started_at) or since
+        if fault_at > scope.now:
+            yield f"The test {name} has not run yet."
+            continue
         before = (since - (until - since), since)
         if test.baseline_since:
             before = scope.settings.span(
@@ -83,6 +86,7 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
                         about(figure.measure, topic=name),
                         events=1,
                         last_at=until,
+                        is_tentative=until > scope.now,
                         symptom_of=(f"test {name}",),
                     ),
                 )
