@@ -6,4 +6,4 @@ select
     $problem_id,
     generate_subscripts($utterances::varchar[], 1),
     unnest($sessions::varchar[])::uuid,
-    md5_number_lower(trim(unnest($utterances::varchar[])));
+    md5_number_lower(unnest($utterances::varchar[]));

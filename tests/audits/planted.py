@@ -50,7 +50,7 @@ ORGS = (
         "late_events": "late",
         "stalled_workflows": "stalled after the checkpoint reserve",
         "repeated_step": "charge ran twice",
-        "endless_retries": "requests were retried over 5 times",
+        "endless_retries": "had over 5 retries",
         "dead_letters": "dead letters",
         "exhausted_chain": "fallback chain ran out",
         "slow_pickup": "for a person",

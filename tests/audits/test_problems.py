@@ -238,11 +238,15 @@ def test_a_problem_becomes_tests_whose_results_say_if_it_is_mended(load, run):
         ("agent", "Order [number] costs $[number]."),
     ]
 
-    for hour, failing, words in ((0, 1, "3 pass and 1 fail"), (1, 0, "passes all of its 4")):
+    for hour, failing, words in (
+        (-48, 0, ""),
+        (0, 1, "3 pass and 1 fail"),
+        (1, 0, "passes all of its 4"),
+    ):
         results = [
             {
                 "status": "COMPLETED",
-                "inputs": {"utterance": case["utterance"]},
+                "inputs": {"utterance": case["utterance"].replace("[number]", "T-77")},
                 "generatedData": {"topic": "Orders", "outcome": "Done"},
                 "testResults": [
                     {"name": "topic", "result": "FAILURE" if place < failing else "PASS"}
@@ -253,7 +257,7 @@ def test_a_problem_becomes_tests_whose_results_say_if_it_is_mended(load, run):
         saved = {"status": "COMPLETED", "subjectName": "Agent", "testCases": results}
         Path("run.json").write_text(json.dumps(saved | {"startTime": stamp(3 * DAY + hour * HOUR)}))
         assert words in run("import", "run.json", "--store", store.path).err
-    assert "passes all" in repr(store.show(id))
+        assert (words or "No result") in repr(store.show(id))
 
     Path("mine.yaml").write_text("name: mine")
     with pytest.raises(BadFile, match="did not write it"):

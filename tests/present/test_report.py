@@ -81,7 +81,8 @@ def test_the_html_the_json_and_the_exit_code_agree_and_repeat(marked):
     verdicts = [written["verdict"], *(audit["verdict"] for audit in written["audits"].values())]
     assert re.findall(r'data-verdict="(\w+)"', report.path.read_text()) == verdicts
     assert (written["verdict"], report.exit_code()) == ("breach", 1)
-    assert "Async failures" in overview["tables"]["timeline"][0]["came_with"]
+    # The nightly job fails in the outage too, as it does every night.
+    assert overview["tables"]["timeline"][0]["came_with"] == "nothing unusual"
     assert "<img" not in report.path.with_name("summary.md").read_text().replace("\\<", "")
 
 

@@ -133,7 +133,7 @@ class OnCall:
                 query("problems/save_cases"),
                 problem_id=problem.id,
                 sessions=[case.session_key for case in chosen],
-                utterances=[case.utterance for case in chosen],
+                utterances=[postmortem.wording(case.utterance) for case in chosen],
             )
             if out:
                 database.run(query("store/record_copy"), path=str(out.absolute()))

@@ -11,20 +11,20 @@ BACK_OFF = "Schedule each retry for {schedule} after the last failure, with some
 RETRY_FAULTS: dict[str, tuple[Severity, str, str]] = {
     "vanished": (
         "high",
-        "requests vanished, with neither success nor dead letter",
+        "{requests} vanished, with neither success nor dead letter",
         "Enqueue the retry in the transaction that logs the failure, and sweep for those left "
         "behind.",
     ),
     "over_retry_limit": (
         "high",
-        "requests were retried over {most} times",
+        "{requests} had over {most} retries",
         "After {most} retries, move the request to the dead-letter queue.",
     ),
-    "too_early": ("medium", "retries came before their time", BACK_OFF),
-    "too_late": ("low", "retries came long after their time", BACK_OFF),
+    "too_early": ("medium", "{retries} came before their time", BACK_OFF),
+    "too_late": ("low", "{retries} came long after their time", BACK_OFF),
     "dead_letters": (
         "medium",
-        "requests ended as dead letters",
+        "{requests} ended in the dead-letter queue",
         "Fix the cause, submit them again, and alert someone on each new one.",
     ),
 }
@@ -56,9 +56,11 @@ def retries(inquiry: Inquiry[Events]) -> Outputs:
     }
     for column, (severity, what, remedy) in RETRY_FAULTS.items():
         for row in worst_few(rows, column):
+            words["requests"] = count(row[column], "request")
+            words["retries"] = "1 retry" if row[column] == 1 else f"{row[column]:,} retries"
             yield Finding(
                 severity,
-                f"{row['subscriber']}: {row[column]:,} {what.format_map(words)}",
+                f"{row['subscriber']}: {what.format_map(words)}",
                 f"It had {count(row['requests'], 'request')} of {row['event_type']}, with "
                 f"{row['retries']:,} retries. Its worst is {row['example_requests'][0]}.",
                 remedy.format_map(words),

@@ -1,5 +1,6 @@
 """The facts of one occurrence of a problem, for its postmortem."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +18,7 @@ from afaudit.audits.problems.remedies import remedy_for
 from afaudit.audits.problems.turns import mark_turns
 from afaudit.audits.reliability import incidents
 from afaudit.database import Database, Row, query
+from afaudit.people.masking import masked
 from afaudit.words import count, duration, percent
 
 TIMELINE = pl.Schema({"time": MOMENT, "event": pl.String()})
@@ -82,7 +84,18 @@ def gather(
 
 
 def case_results(database: Database) -> list[Row]:
-    return database.rows(query("problems/case_results"))
+    asked = database.rows(query("problems/test_utterances"))
+    return database.rows(
+        query("problems/case_results"),
+        sessions=[row["session_id"] for row in asked],
+        utterances=[wording(row["utterance"]) for row in asked],
+        loads=[row["load_id"] for row in asked],
+    )
+
+
+def wording(utterance: str) -> str:
+    """What stays of a case's utterance when people put their own test data in it."""
+    return re.sub(r"[A-Za-z#$-]{0,20}\[(email|link|number|id)]", "[]", masked(utterance)).strip()
 
 
 def _rows(results: Results, audit: str, table: str, occurrence: Occurrence) -> list[Row]:
