@@ -14,7 +14,7 @@ with chosen as (
 select
     turn_facts.session_key::varchar as session_key,
     turn_facts.topic,
-    list_sort(coalesce(turn_facts.succeeded_actions, [])) as actions,
+    list_sort(coalesce(if(is_affected, turn_facts.actions, succeeded_actions), [])) as actions,
     string_agg(content, ' ' order by sent_at, key) filter (type = 'INPUT') as question,
     string_agg(content, ' ' order by sent_at, key) filter (type = 'OUTPUT') as reply,
     coalesce(is_affected, false) as is_affected,
@@ -27,6 +27,6 @@ inner join sf_messages using (interaction_key)
 where not is_delegated
 group by
     turn_facts.session_key, interaction_key, turn_facts.asked_at, turn_facts.topic,
-    succeeded_actions, is_affected, is_sound, turn_facts.is_turned_away
+    turn_facts.actions, succeeded_actions, is_affected, is_sound, turn_facts.is_turned_away
 having question is not null
 order by turn_facts.session_key, turn_facts.asked_at, interaction_key;

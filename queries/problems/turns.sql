@@ -1,6 +1,6 @@
 -- One row for each user turn of these agents in an occurrence, or in the day before it, with whether
 -- it shows the problem. With no signal to go by, the findings' example conversations do.
--- Needs: conduct, history, turn_history
+-- Needs: conduct, culprit, history, turn_history
 create or replace temp table problem_turns as
 with turns as (
     select
@@ -28,7 +28,10 @@ select
     wait_seconds, is_during, is_success, is_turned_away,
     not is_failed and is_success and not is_turned_away and is_repeating is not true as is_sound,
     (is_during and case $shows_as
-        when 'errors' then is_failed
+        when 'errors' then is_failed and (
+            len($culprits::varchar[]) = 0
+            or list_contains($culprits::varchar[], culprit(error_step_type, error_step_name, cause))
+        )
         when 'failed handoffs' then reason_code in ('no_transfer', 'unaccepted')
         when 'refusals' then
             if(is_refused, is_turned_away, actions is null and bare_reply_print is not null)

@@ -89,13 +89,13 @@ where
         or exists (
             from conversation_facts
             where
-                contains(text, session_id)
+                contains(lower(text), lower(session_id))
                 and keyed(session_key::varchar) in (select hash from purges where kind = 'session')
         )
         or exists (
             from conversation_facts
             semi join (from links semi join mentions using (source, key)) using (session_key)
-            where contains(text, session_id)
+            where contains(lower(text), lower(session_id))
         )
     );
 

@@ -76,7 +76,7 @@ def test_a_postmortem_agrees_with_the_audits_and_knows_what_the_org_has(demo):
 
 
 def test_a_limit_in_one_action_is_one_problem_with_one_id_and_an_owner(load, run):
-    traces = outages(6, (3, 3.6), fault=breaks("refund", only="Returns"))
+    traces = outages(7, (3, 3.6), fault=breaks("refund", only="Returns"))
     owners = "[owners.Service]\nagents = ['Agent']\n[owners.Payments]\nactions = ['refund']"
     store = load(traces, owners)
     (listed,) = run("problems", "--json", "--store", store.path).json()
@@ -87,10 +87,10 @@ def test_a_limit_in_one_action_is_one_problem_with_one_id_and_an_owner(load, run
         18,
     ]
     assert {own["audit"] for own in listed["findings"]} == {"reliability"}
-    assert store.problems(since="3d")[0].id == store.problems(agent="Agent")[0].id == listed["id"]
+    assert store.problems(since="4d")[0].id == store.problems(agent="Agent")[0].id == listed["id"]
     shown = store.show(listed["id"].upper())
     assert shown.traits["trait", "value"].rows() == [("action", "refund"), ("topic", "Returns")]
-    assert "18 conversations of Agent failed, which spent 100.0% of" in shown.impact[-1]
+    assert "18 conversations of Agent failed, which spent 85.7% of" in shown.impact[-1]
     for option in ([], ["--json"], ["--markdown"]):
         ran = run("show", listed["id"], *option, "--store", store.path)
         assert ("refund" in ran.out, "ann@" in ran.out) == (True, False)
@@ -198,7 +198,7 @@ def test_a_purge_reaches_notes(load):
     store = load(outages(2, (1, 1.3)))
     id = store.problems()[0].id
     session = store.conversations(failed=True)["session_id"][-1]
-    for text in ("Told by zed@example.com", f"As in {session}.", "A bad certificate"):
+    for text in ("Told by zed@example.com", f"As in {session.upper()}.", "A bad certificate"):
         store.note(id, text)
     assert store.purge(people=["zed@example.com"]).rows == {"Notes on problems": 1}
     store.purge(sessions=[session])
@@ -232,7 +232,7 @@ def test_a_problem_becomes_tests_whose_results_say_if_it_is_mended(load, run):
         "no",
         "退款 [number]",
     }
-    assert all(case["expectedActions"] == ["find_order"] for case in cases)
+    assert all(case["expectedActions"] == ["refund"] for case in cases)
     assert [(own["role"], own["message"]) for own in cases[0]["conversationHistory"]] == [
         ("user", "What does order [number] cost?"),
         ("agent", "Order [number] costs $[number]."),
@@ -293,6 +293,9 @@ def test_a_misrouted_request_expects_the_topic_of_those_like_it(load):
         ("ann [at] example.com please", "[email] please"),
         ("It is ann dot lee at example dot com", "It is [email]"),
         ("Meet at noon. Bye", "Meet at noon. Bye"),
+        ("I am at home.Please call", "I am at home.Please call"),
+        ("jane.roe @example.com or jane@ example.com", "[email] or [email]"),
+        ("Open example.com/reset?token=abcDEF", "Open [link]"),
         ("Card 4111 1111 1111 1111, thanks", "Card [number], thanks"),
         ("Ring (415) 555-0132 now", "Ring [number] now"),
         ("Case 500Kb00000AbCdEIAV is open", "Case [id] is open"),
@@ -304,3 +307,25 @@ def test_a_misrouted_request_expects_the_topic_of_those_like_it(load):
 )
 def test_masking(text, expected):
     assert masked(text).rstrip(".") == expected
+
+
+def test_two_actions_that_break_at_once_for_two_reasons_are_two_problems(load):
+    def fault(session, number, topic):
+        breaks(*(("refund", CPU) if number % 2 else ("cancel", "NullPointerException")))(
+            session, number, topic
+        )
+
+    assert sorted(own.title for own in load(outages(3, (2, 2.5), fault=fault)).problems()) == [
+        "Apex CPU time limit in refund",
+        "Null pointer in cancel",
+    ]
+
+
+def test_a_day_opens_its_own_occurrence_or_none(load):
+    store = load(outages(5, (1.8, 1.99), (2.6, 2.9)))
+    id = store.problems()[0].id
+    assert store.show(id, on=moment(2 * DAY).date()).occurrence.started_at >= moment(2.6 * DAY)
+    with pytest.raises(NotFound, match="did not occur then"):
+        store.show(id, on=moment(4 * DAY).date())
+    with pytest.raises(BadSetting, match="not UTF-8"):
+        store.note(id, "caf\udce9")

@@ -17,8 +17,9 @@ from afaudit.simulator import Agent, Fault, Scenario
 from benchmarks.hourly_replay import replay
 from tests.agents import chat, refuse
 from tests.audits.test_events import NAMED, NOW, deliver, log
+from tests.audits.test_problems import CPU
 from tests.receiver import receiver
-from tests.traces import DAY, HOUR
+from tests.traces import DAY, HOUR, LLM_503, Traces, action, step
 
 AGENT = "<!channel>"
 LENIENT = "[sync]\nstale_after_hours = 1e6\n"
@@ -83,7 +84,7 @@ def test_a_run_writes_a_dated_folder_and_announces_until_it_is_heard(
     for name in ("2020-01-01-000000", "2020-01-02-000000", "mine"):
         Path("reports", name).mkdir(parents=True)
         Path("reports", name, "results.json").touch()
-    Path("reports/2020-01-02-000000/my-notes.txt").touch()
+    Path("reports/2020-01-02-000000/my-notes.ipynb").touch()
     hook.status = lambda path: 500 if path == "/hush" else 202
     refused = run("run", "--store", store.path)
     assert refused.code == 1
@@ -245,3 +246,51 @@ def test_metrics_pass_promtool_and_old_data_has_no_verdict(traces, load, run):
     assert f"afaudit_indicator_value{{{labels}}} 0.97\n" in text
     assert f'afaudit_indicator_verdict{{{labels},verdict="no_data"}} 1.0\n' in text
     assert "zanzibar" not in text
+
+
+def shop(hours, fault, share=lambda hour: 3):
+    """A turn every three minutes, of which one in `share` asks for a refund."""
+    traces = Traces()
+    for number in range(int(hours * 20)):
+        hour = number / 20
+        name = "refund" if number % share(hour) == 1 else "find_order"
+        error = fault(hour, name)
+        steps = [step(error=error)] if error == LLM_503 else [action(name, fails=error)]
+        traces.session(hour * HOUR).turn(*steps, after=0, text=f"Q{number}", reply=f"A{number}")
+    return traces
+
+
+def test_an_accepted_broken_action_hides_no_outage_of_the_model(news):
+    def fault(hour, name):
+        return LLM_503 if 16 <= hour < 18 else CPU if name == "refund" and hour >= 10 else None
+
+    assert news(shop(15, fault)) == ["New: Apex CPU time limit in refund"]
+    store = afaudit.open()
+    store.note(store.problems()[0].id, "Known", accept_until="2999-01-01")
+    assert news(shop(16.5, fault)) == ["New: The language model is unavailable: HTTP 503"]
+    model, refund = store.problems()
+    assert (model.conversations, refund.conversations, refund.state) == (10, 40, "accepted")
+    assert "10 conversations of Agent failed" in store.show(model.id).impact[-1]
+
+
+@pytest.mark.parametrize("share", [lambda hour: 14, lambda hour: 3 if hour < 14 else 1])
+def test_a_broken_action_has_not_recovered_until_its_own_calls_succeed(news, share):
+    def fault(hour, name):
+        return CPU if name == "refund" and hour >= 10 else None
+
+    assert news(shop(14, fault, share)) == ["New: Apex CPU time limit in refund"]
+    assert news(shop(26, fault, share)) == []
+
+
+def test_an_outage_that_spreads_reaches_the_second_owner(traces, news, hook):
+    config = """
+        owners = { Sales = { agents = ["Sales"] } }
+        [alerts]
+        routes = [{ to = "pagerduty", variable = "AFAUDIT_ALERT_PAGERDUTY", owners = ["Sales"] }]
+    """
+    traces.many(100).many(100, agent="Sales").many(30, at=2 * HOUR, fails=True)
+    assert (len(news(traces, config)), paged(hook)) == (1, [])
+    traces.many(20, at=2.4 * HOUR, agent="Sales", fails=True)
+    afaudit.open().import_files(traces.export(Path("early")))
+    assert len(afaudit.open().problems()) == 1
+    assert (news(traces, config)[0][:7], paged(hook)) == ("Update:", [["trigger"]])

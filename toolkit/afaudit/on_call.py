@@ -56,9 +56,12 @@ class OnCall:
                 suppress(BadStore, StoreBusy),
                 writing(self.path, self.settings, create=False) as database,
             ):
-                ledger = update(recall(database), results, scope)
+                ledger = update(memory := recall(database), results, scope)
                 with database.transaction():
-                    remember(database, ledger.records)
+                    # The next `run` must still see what has changed since its alert.
+                    kept = [own for own in memory.records if own.announced == "open"]
+                    rest = [own for own in ledger.records if own.announced != "open"]
+                    remember(database, kept + rest)
         if ledger is None:
             with reading(self.path, self.settings) as database:
                 ledger = update(recall(database), results, scope)
@@ -82,6 +85,8 @@ class OnCall:
         until, text = self.settings.in_utc(given.accept_until), text.strip()
         if not 0 < len(text) <= LONGEST_NOTE:
             raise BadSetting(f"A note takes 1 to {LONGEST_NOTE:,} characters. Nothing was saved.")
+        if text != text.encode(errors="replace").decode():
+            raise BadSetting("The note is not UTF-8. Set your terminal to that. Nothing was saved.")
         results, problem, _ = self._open(id, None, {})
         if until and until <= results.scope.now:
             raise BadSetting(
@@ -163,10 +168,12 @@ class OnCall:
         wanted: datetime | None = moment or max(ends, default=None)
         if wanted and wanted < scope.since and not (scope.options.since or scope.options.until):
             later = min((end for end in ends if end >= wanted), default=wanted + 7 * AFTERMATH)
-            results = self.check(**{**options, "until": later + AFTERMATH})
+            if later + AFTERMATH < scope.until:
+                results = self.check(**{**options, "until": later + AFTERMATH})
         for problem in update(memory, results, results.scope).problems:
             if problem.id == id:
-                return results, problem, choose(problem, "now" if on == "now" else moment)
+                chosen = choose(problem, "now" if on == "now" else moment, scope.zone)
+                return results, problem, chosen
         raise NotFound(
             f"There is no problem {id} in this window. `afaudit problems` lists them, and --since "
             "and --until choose another window."

@@ -7,10 +7,13 @@ from afaudit.people.text import plain
 
 # Letters of scripts that put no space between words must not count as part of a number.
 _WORD = r"[A-Za-z\d_]"
-_SPOKEN = re.compile(r"(?i)[\w.+'-]+(?: dot \w+)* (?:at|@) [\w-]+(?:(?:\.| dot )[a-z][\w-]+)+")
+_SPOKEN = re.compile(r"[\w.+'-]+(?: dot \w+)* (?i:at) [\w-]+(?:\.[a-z][\w-]+| (?i:dot) [\w-]+)+")
 _MASKS = (
-    (re.compile(r"(?i)\b(?:https?://|www\.)\S+"), "[link]"),
-    (re.compile(r"[\w.+'%-]*@[\w.-]+"), "[email]"),
+    (
+        re.compile(r"(?i)\b(?:https?://|www\.|[a-z\d][a-z\d.-]{0,80}\.[a-z]{2,}[/?](?=\S))\S+"),
+        "[link]",
+    ),
+    (re.compile(r"[\w.+'%-]+ ?@ ?[\w-]+(?:\.| dot )[\w.-]+|[\w.+'%-]*@[\w.-]+"), "[email]"),
     (
         re.compile(
             rf"(?<!{_WORD})(?=[A-Za-z]*\d)(?:[A-Za-z\d]{{3}}){{5,6}}(?!{_WORD})(?<![0-9]{{15}})"

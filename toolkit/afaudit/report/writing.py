@@ -1,5 +1,6 @@
 """Runs the notebooks, and writes them out as one HTML file, with JSON and a Markdown summary."""
 
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -115,6 +116,11 @@ def write_report(
 
 def _remove_last_notebooks(out: Path) -> None:
     """One that this report does not replace would be taken for its own, and may hold raw text."""
-    for file in out.glob("*.ipynb"):
-        if re.search(rb'"output_path": "[^"]*\.draft-', file.read_bytes()):
-            file.unlink()
+    for file in filter(is_executed_notebook, list(out.glob("*.ipynb"))):
+        file.unlink()
+
+
+def is_executed_notebook(file: Path) -> bool:
+    """Whether a report wrote it. A copy that someone saved under another name is theirs."""
+    found = re.search(rb'"output_path": ("[^"]*\.draft-[^"]*")', file.read_bytes())
+    return bool(found and Path(json.loads(found[1])).name == file.name)

@@ -1,6 +1,6 @@
 """What to announce: one trigger and one resolve for each occurrence of a problem."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -16,7 +16,7 @@ from afaudit.present import headings, problems, readings
 from afaudit.words import count, duration, percent, when
 
 # A `blip` began and ended between two runs. A `mute` follows an acceptance, and tells only a pager.
-# An `update` is news of one that is open, and tells all but a pager.
+# An `update` is news of one that is open, and tells all but a pager that knows of it.
 type Action = Literal["trigger", "resolve", "blip", "mute", "update"]
 type Results = Mapping[str, AuditResult]
 
@@ -28,7 +28,7 @@ class Alert:
     dedup_key: str
     problem_id: str
     severity: Severity
-    owner: str | None
+    owners: Sequence[str]
     org: str
     heading: str
     lines: list[str]
@@ -61,7 +61,8 @@ def announce(
             lines = _recovery(record, was, occurrence, results, scope) if record.ended_at else []
             if occurrence and action in ("trigger", "blip", "update"):
                 lines = [*_description(occurrence, results, scope), *lines[1:]]
-            yield _alert(action, record, problem, lines, scope)
+            owners = occurrence.owners if occurrence else list(filter(None, [record.owner]))
+            yield _alert(action, record, problem, owners, lines, scope)
 
 
 def _has_just_ended(record: Record, scope: Scope) -> bool:
@@ -80,7 +81,8 @@ def _action(
         if record.ended_at or is_accepted:
             return "mute" if is_accepted else "resolve"
         is_now, was_then = (own and own.title.startswith(ROLL_BACK) for own in (record, was))
-        return "update" if is_now and not was_then else None
+        has_spread = was and was.agents and set(record.agents) - set(was.agents)
+        return "update" if has_spread or (is_now and not was_then) else None
     if not occurrence or occurrence.is_tentative or occurrence.planned or is_accepted:
         return None
     if not record.ended_at:
@@ -89,7 +91,12 @@ def _action(
 
 
 def _alert(
-    action: Action, record: Record, problem: Problem | None, lines: list[str], scope: Scope
+    action: Action,
+    record: Record,
+    problem: Problem | None,
+    owners: Sequence[str],
+    lines: list[str],
+    scope: Scope,
 ) -> Alert:
     id, url = record.problem_id, scope.settings.alerts.reports_url
     is_back = record.triggers > 1 or (problem is not None and problem.state == "returned")
@@ -109,10 +116,10 @@ def _alert(
         f"-{record.number}-{record.triggers}",
         id,
         record.severity,
-        record.owner,
+        owners,
         headings.org(scope),
         f"{opening}: {record.title}",
-        [*lines, f"Owner: {record.owner or 'none'}", f"Open it: afaudit show {id}{option}"],
+        [*lines, f"Owner: {', '.join(owners) or 'none'}", f"Open it: afaudit show {id}{option}"],
         url and f"{url.rstrip('/')}/latest/index.html#{id}",
     )
 

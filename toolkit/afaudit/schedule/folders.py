@@ -7,10 +7,11 @@ from itertools import count
 from pathlib import Path
 
 from afaudit.errors import ReportFailed
+from afaudit.report.writing import is_executed_notebook
 
 NAME, FORMAT = re.compile(r"(\d{4}-\d\d-\d\d-\d{6})(-\d+)?"), "%Y-%m-%d-%H%M%S"
 LATEST = "latest"
-OWN_FILES = re.compile(r"index\.html|results\.json|summary\.md|.*\.ipynb")
+OWN_FILES = ("index.html", "results.json", "summary.md")
 
 
 def publish(draft: Path, out: Path, now: datetime) -> Path:
@@ -43,6 +44,8 @@ def prune(out: Path, now: datetime, days: int) -> None:
         found = NAME.fullmatch(folder.name)
         if not found or found[1] >= oldest or folder.is_symlink() or not folder.is_dir():
             continue
-        names = [file.name for file in folder.iterdir()]
-        if "results.json" in names and all(map(OWN_FILES.fullmatch, names)):
+        others = [file for file in folder.iterdir() if file.name not in OWN_FILES]
+        if (folder / "results.json").exists() and all(
+            file.suffix == ".ipynb" and is_executed_notebook(file) for file in others
+        ):
             shutil.rmtree(folder)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from afaudit.database import Database
@@ -15,6 +15,7 @@ from afaudit.settings.on_call import Receiver, Route
 from afaudit.store.access import reading, writing
 
 WEBHOOK = "AFAUDIT_WEBHOOK_URL"
+OPENING = ("trigger", "blip", "update")
 # Each of these gets every alert with no setting, unless a route names it.
 PLAIN: dict[str, Receiver] = {
     "AFAUDIT_ALERT_APPRISE": "apprise",
@@ -39,31 +40,33 @@ def routes(settings: Settings) -> list[Route]:
 def queue(database: Database, alerts: Iterable[Alert], known: list[Route]) -> None:
     """An occurrence's later alerts follow its trigger, even if its owner or severity changes."""
     for alert in alerts:
-        is_opening = alert.action in ("trigger", "blip")
         told = database.tuples(
             "select route from triggered where dedup_key = $key", key=alert.dedup_key
         )
-        wanted = (
-            route
-            for route in known
-            if (_wants(route, alert) if is_opening else (route.variable,) in told)
-        )
-        for route in {route.variable: route for route in wanted}.values():
-            if alert.action == "trigger":
-                database.run(
-                    "insert into triggered values ($key, $route)",
-                    key=alert.dedup_key,
-                    route=route.variable,
-                )
-            for step in receivers.steps(route, alert):
-                database.run(
-                    "insert into outbox (place, route, queued_at, message) "
-                    "select coalesce(max(place), 0) + 1, $route, now(), $message from outbox",
-                    route=route.variable,
-                    message=json.dumps({"step": step, "alert": asdict(alert)}, ensure_ascii=False),
-                )
+        for variable in dict.fromkeys(route.variable for route in known):
+            own = [route for route in known if route.variable == variable]
+            if (variable,) in told:
+                _enqueue(database, own[-1], alert)
+            elif alert.action in OPENING and any(_wants(route, alert) for route in own):
+                # A problem can spread to an owner who has not yet heard of it.
+                first = replace(alert, action="trigger") if alert.action == "update" else alert
+                _enqueue(database, own[-1], first)
         if alert.action in ("resolve", "mute"):
             database.run("delete from triggered where dedup_key = $key", key=alert.dedup_key)
+
+
+def _enqueue(database: Database, route: Route, alert: Alert) -> None:
+    if alert.action == "trigger":
+        database.run(
+            "insert into triggered values ($key, $route)", key=alert.dedup_key, route=route.variable
+        )
+    for step in receivers.steps(route, alert):
+        database.run(
+            "insert into outbox (place, route, queued_at, message) "
+            "select coalesce(max(place), 0) + 1, $route, now(), $message from outbox",
+            route=route.variable,
+            message=json.dumps({"step": step, "alert": asdict(alert)}, ensure_ascii=False),
+        )
 
 
 def deliver(path: Path, settings: Settings, known: list[Route]) -> list[str]:
@@ -94,4 +97,4 @@ def deliver(path: Path, settings: Settings, known: list[Route]) -> list[str]:
 
 def _wants(route: Route, alert: Alert) -> bool:
     is_grave_enough = route.severity != "high" or alert.severity == "high"
-    return is_grave_enough and (not route.owners or alert.owner in route.owners)
+    return is_grave_enough and (not route.owners or not set(alert.owners).isdisjoint(route.owners))

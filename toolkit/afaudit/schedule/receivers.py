@@ -114,7 +114,7 @@ def _event(routing_key: str, alert: Alert, action: str) -> dict[str, Any]:
             "source": alert.org,
             "severity": "critical" if alert.severity == "high" else "warning",
             "component": alert.problem_id,
-            "custom_details": {"owner": alert.owner, "details": alert.lines},
+            "custom_details": {"owner": ", ".join(alert.owners), "details": alert.lines},
         }
         event["links"] = [{"href": alert.link, "text": "The report"}] if alert.link else []
     return event

@@ -1,5 +1,7 @@
 """A finding for each shift."""
 
+from datetime import datetime, timedelta
+
 from afaudit.audits.behaviour import measures
 from afaudit.audits.core import Cause, Finding, about
 from afaudit.audits.core.causes import DURING
@@ -23,9 +25,10 @@ REMEDIES = {
 # Shifts that come together are one problem, and the first of these is the likeliest cause. An agent
 # that loops also skips its action, and people then ask for a person.
 PRECEDENCE = ("traffic", "repeats", "refusals", "actions", "ungrounded", "latency", "handoffs")
+LATE_STEPS = timedelta(hours=6)
 
 
-def _cause(row: Row, *, is_open: bool) -> Cause:
+def _cause(row: Row, until: datetime, *, is_open: bool) -> Cause:
     agent, signal = row["agent"], row["signal"]
     key = f"shift {agent} {signal}"
     earlier = PRECEDENCE[: PRECEDENCE.index(signal)]
@@ -39,6 +42,8 @@ def _cause(row: Row, *, is_open: bool) -> Cause:
         started_at=row["started_at"],
         ended_at=None if is_open else row["ended_at"],
         shows_as=signal,
+        # Steps that have not yet arrived look like actions that were skipped.
+        is_tentative=signal == "actions" and until - row["started_at"] < LATE_STEPS,
         explains=(
             key,
             DURING + key,
@@ -71,5 +76,5 @@ def finding(row: Row, scope: Scope, *, is_open: bool) -> Finding:
         remedy,
         agent,
         examples(row),
-        cause=_cause(row, is_open=is_open),
+        cause=_cause(row, scope.until, is_open=is_open),
     )

@@ -1,7 +1,7 @@
 """What a finding says of its cause, so that findings can be grouped into problems."""
 
 from dataclasses import KW_ONLY, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
 
 from afaudit.audits.core.figures import Measure
@@ -11,6 +11,8 @@ DURING = "during "
 # The title of a release that should be taken back starts with this.
 ROLL_BACK = "Roll back"
 ERRORS, FAILED_HANDOFFS = "errors", "failed handoffs"
+# Events that come now and then are over after ten of their usual gaps, within these bounds.
+QUIET_GAPS, SHORTEST_QUIET, LONGEST_QUIET = 10, timedelta(days=3), timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Cause:
     deadline: datetime | None = None
     # How it shows in a conversation: as errors, failed handoffs, or a signal of behaviour.
     shows_as: str | None = None
+    # Of the turns that failed meanwhile, only those that are put down to this show it.
+    culprit: str | None = None
     # It is listed, but too slight or too unsure to announce.
     is_tentative: bool = False
     # A finding joins the problem that `explains` one of the tags that it is a symptom of.
@@ -64,3 +68,7 @@ def limit_key(name: str) -> str:
 
 def burn_key(agent: str | None) -> str:
     return f"burn {agent}"
+
+
+def has_stopped(quiet: timedelta, usual_gap: timedelta) -> bool:
+    return quiet > min(max(QUIET_GAPS * usual_gap, SHORTEST_QUIET), LONGEST_QUIET)

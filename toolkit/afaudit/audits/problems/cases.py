@@ -12,6 +12,7 @@ from afaudit.database import Row
 
 # What is expected of a case is what this many sound turns, the most like it, mostly did.
 NEIGHBOURS = 9
+LEAST_LIKENESS = 0.2
 # Two utterances this alike make one case.
 ALIKE = 0.9
 LONGEST_TEXT = 2000
@@ -76,13 +77,19 @@ def choose_cases(exchanges: list[Row], most: int, mask: Callable[[str], str]) ->
 
 
 def _expected(turn: Row, sound: list[Row], closeness: list[float]) -> tuple[str | None, list[str]]:
-    """A turn that was turned away may have had the wrong topic. Any other keeps its own."""
+    """A turn that was turned away may have had the wrong topic. Any other keeps its own.
+
+    It also keeps the actions that it called, which may never yet have worked.
+    """
+    called = list(dict.fromkeys(turn["actions"] or ())) if not turn["is_turned_away"] else []
     ranked = [
-        row for _, row in sorted(zip(closeness, sound, strict=True), key=lambda pair: -pair[0])
+        row
+        for likeness, row in sorted(zip(closeness, sound, strict=True), key=lambda pair: -pair[0])
+        if (set(called) <= set(row["actions"]) if called else likeness >= LEAST_LIKENESS)
     ]
     alike = [row for row in ranked if row["topic"] == turn["topic"]]
     if not alike and not turn["is_turned_away"]:
-        return turn["topic"], []
+        return turn["topic"], called
     votes = Counter(
         (row["topic"], tuple(dict.fromkeys(row["actions"])))
         for row in (alike or ranked)[:NEIGHBOURS]

@@ -22,7 +22,16 @@ class Group:
 
 def group(sightings: Sequence[Sighting], memory: Memory, until: datetime) -> dict[str, Group]:
     """By problem id."""
-    ids = [_id_of(sighting, memory) for sighting in sightings]
+    causes = [sighting.cause for sighting in sightings]
+    # A record that its own cause still shows is not free for another cause to take.
+    free = [
+        record
+        for record in memory.records
+        if not any(
+            problem_id(own.key) == record.problem_id and _is_it(record, own) for own in causes
+        )
+    ]
+    ids = [_id_of(sighting, memory, free) for sighting in sightings]
     explainers = defaultdict(list)
     # Where several could explain a finding, the one that lasts comes first, then the largest.
     for place in sorted(
@@ -81,7 +90,7 @@ def _is_it(record: Record, cause: Cause) -> bool:
     return record.started_at is None
 
 
-def _id_of(sighting: Sighting, memory: Memory) -> str | None:
+def _id_of(sighting: Sighting, memory: Memory, free: Sequence[Record]) -> str | None:
     """An incident keeps the id that it first had, though later rows show more of its cause."""
     cause, agent = sighting.cause, sighting.finding.agent
     if not cause.key:
@@ -97,7 +106,7 @@ def _id_of(sighting: Sighting, memory: Memory) -> str | None:
     burn = problem_id(burn_key(agent))
     known = [
         record.problem_id
-        for record in memory.records
+        for record in (*memory.of(id), *free)
         if record.shows_as == ERRORS
         and agent in record.agents
         and record.started_at

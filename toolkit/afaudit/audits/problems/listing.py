@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from afaudit.audits.core import Finding
+from afaudit.audits.core.causes import ERRORS
 from afaudit.audits.core.result import AuditResult
 from afaudit.audits.core.scope import Scope
 from afaudit.audits.problems.grouping import Group, group
@@ -69,7 +70,7 @@ def _doubting_strays(
 def _with_its_test(sighting: Sighting, known: Sequence[Plan], scope: Scope) -> Sighting:
     """An incident that a test brought about explains what the test found."""
     plan, cause = plan_of(sighting, known, scope.until), sighting.cause
-    if not plan or not plan.test:
+    if not plan or not plan.test or cause.shows_as != ERRORS:
         return sighting
     return sighting._replace(cause=replace(cause, explains=(*cause.explains, f"test {plan.test}")))
 
@@ -122,7 +123,11 @@ def _remembered(ids: set[str], memory: Memory, scope: Scope) -> Iterator[Problem
         ]
         if times:
             main = _main(times)
-            remedy = "The newest data cannot show whether it lasts." if main.is_lasting else "None."
+            remedy = (
+                "The newest data cannot show whether it lasts."
+                if main.is_lasting
+                else "Nothing, as it is no longer found."
+            )
             yield Problem(id, times, main, (), remedy)
 
 

@@ -7,15 +7,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from afaudit.audits.core import Cause
-from afaudit.audits.core.causes import ROLL_BACK
+from afaudit.audits.core.causes import ROLL_BACK, has_stopped
 from afaudit.audits.core.result import SEVERITIES
 from afaudit.audits.core.scope import Scope
 from afaudit.audits.problems.grouping import Group
 from afaudit.audits.problems.problem import NEAR, Occurrence, Sighting
 from afaudit.audits.resilience.settings import Resilience
 
-# Events that come now and then are over after ten of their usual gaps, within these bounds.
-QUIET_GAPS, SHORTEST_QUIET, LONGEST_QUIET = 10, timedelta(days=3), timedelta(days=7)
 # A planned fault may overrun its window by this much.
 OVERRUN = timedelta(minutes=30)
 
@@ -96,9 +94,8 @@ def _episodes(sightings: list[Sighting], until: datetime) -> Iterator[list[Sight
 def _ended_at(cause: Cause, scope: Scope) -> datetime | None:
     if cause.ended_at or not cause.last_at:
         return cause.ended_at
-    quiet = QUIET_GAPS * (scope.until - scope.since) / (cause.events or 1)
-    is_over = scope.until - cause.last_at > min(max(quiet, SHORTEST_QUIET), LONGEST_QUIET)
-    return cause.last_at if is_over else None
+    usual_gap = (scope.until - scope.since) / (cause.events or 1)
+    return cause.last_at if has_stopped(scope.until - cause.last_at, usual_gap) else None
 
 
 def _occurrence(
@@ -125,12 +122,17 @@ def _occurrence(
     deadlines = (
         cause.deadline for cause in causes if cause.deadline and cause.deadline > scope.now
     )
+    owners = [
+        scope.settings.owner(own.finding.agent, own.cause.topic, own.cause.action)
+        for own in sure
+        if own is lead or own.finding in own_findings
+    ]
     return Occurrence(
         sightings,
         lead.cause.title or lead.finding.title,
         min((own.finding.severity for own in sure), key=SEVERITIES.index),
-        scope.settings.owner(lead.finding.agent, lead.cause.topic, lead.cause.action),
-        sorted({own.finding.agent for own in sightings if own.finding.agent}),
+        owners[0],
+        sorted({own.finding.agent for own in sure if own.finding.agent}),
         _conversations([own for own in sure if own.finding in own_findings]),
         min(filter(None, (own.cause.started_at for own in sure)), default=None),
         None if None in ends else max(filter(None, ends)),
@@ -138,6 +140,7 @@ def _occurrence(
         planned[0].words if planned[0] and all(planned) else None,
         lead.cause.is_tentative,
         not any(own.finding in own_findings for own in sightings),
+        list(dict.fromkeys(filter(None, owners))),
     )
 
 

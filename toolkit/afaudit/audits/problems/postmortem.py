@@ -113,7 +113,7 @@ def _rows(results: Results, audit: str, table: str, occurrence: Occurrence) -> l
 def _own_events(occurrence: Occurrence, results: Results) -> Iterator[tuple[datetime, str]]:
     if occurrence.started_at:
         yield occurrence.started_at, "It began"
-    if occurrence.shows_as == ERRORS:
+    if occurrence.shows_as == ERRORS and not occurrence.culprits:
         for row in _rows(results, "reliability", "incidents", occurrence):
             yield row["detected_at"], f"It could first be detected in {row['agent']}"
             yield row["last_failed_at"], f"{row['agent']}'s last turn to fail"
@@ -171,7 +171,8 @@ def _defences(
         seconds = row["time_to_trip_seconds"]
         what = "never opened" if seconds is None else f"opened after {duration(seconds)}"
         yield f"The breaker for {row['agent']} {what}."
-    if not guarded:
+    # Breakers are matched to incidents, so nothing is known of a part of one.
+    if not guarded and not occurrence.culprits:
         has_log = "breaker_log" in scope.loaded
         yield "No logged breaker guards what failed." if has_log else "No breaker log is loaded."
     for row in fallbacks:

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from afaudit.audits.core import Cause, Finding
+from afaudit.audits.core.causes import ERRORS
 from afaudit.audits.core.result import Severity
 
 type State = Literal["new", "continuing", "fixed", "returned", "accepted"]
@@ -41,10 +42,18 @@ class Occurrence:
     is_tentative: bool = False
     # It is made only of findings that the problem explains.
     is_consequence: bool = False
+    # Of all that it has spread to, beside its first `owner`.
+    owners: Sequence[str] = ()
 
     @property
     def is_lasting(self) -> bool:
         return self.ended_at is None
+
+    @property
+    def culprits(self) -> list[str]:
+        """Empty if it takes in every turn that failed meanwhile."""
+        named = [own.cause.culprit for own in self.sightings if own.cause.shows_as == ERRORS]
+        return [] if None in named else list(filter(None, named))
 
     @property
     def shows_as(self) -> str | None:

@@ -25,7 +25,7 @@ def remedy_for(occurrence: Occurrence, results: Mapping[str, AuditResult]) -> st
         advice.append("The breaker did not open: check that it counts these failures.")
     elif trips and max(trips) > SLOW_TRIP_SECONDS:
         advice.append(f"The breaker took {duration(max(trips))} to open: lower its threshold.")
-    elif not trips and resilience.rows("breakers"):
+    elif not trips and not occurrence.culprits and resilience.rows("breakers"):
         advice.append("No logged breaker guards this agent's model calls.")
     exhausted = resilience.rows("exhausted_chains")
     if chains := sum(row["chains"] for row in exhausted if row["agent"] in occurrence.agents):

@@ -27,6 +27,7 @@ AUDIT = Audit(
         "test_results": "Imported test results",
         "burn_alerts": "Burn-rate alerts that would have fired",
         "silences": "Silences at hours that are normally busy",
+        "outages": "Stretches in which one action, or one kind of step, kept failing",
         "handoff_outages": "Stretches in which handoffs reached nobody",
         "holes": "Holes in the data",
         "latency": "Wait for the first reply",

@@ -26,7 +26,7 @@ def of_incident(row: Row) -> Cause:
             key, title = "model outage", f"The language model is unavailable: {reason}"
         case "platform_failure":
             key, title = "platform failure", "The platform fails with no step error"
-        case "timeout":
+        case "timeout" if not action:
             key, title = f"timeouts {agent}", f"{agent}'s replies time out: they come late or never"
         case "governor_limit":
             key = limit_key(action) if action else f"limits {agent} {reason}"
@@ -57,6 +57,12 @@ def of_incident(row: Row) -> Cause:
         ),
         symptom_of=(f"skewed calls {row['step']}",) if row["cause"] == "data_skew" else (),
     )
+
+
+def of_explained(row: Row) -> Cause:
+    """An incident that is made of outages joins one of them."""
+    tags = f"{DURING}{row['reason']}", f"failures {row['agent']} {row['reason']}"
+    return Cause(last_at=row["last_failed_at"], symptom_of=(*tags, f"success {row['agent']}"))
 
 
 def of_missed_target(figure: Figure, tables: Tables, until: datetime) -> Cause:
@@ -125,4 +131,10 @@ def of_silence(row: Row) -> Cause:
 
 def _outages(tables: Tables) -> pl.DataFrame:
     columns = ("agent", "started_at", "ended_at", "conversations")
-    return pl.concat(tables[name].select(columns) for name in ("incidents", "handoff_outages"))
+    # An outage's failures inside an incident are counted there.
+    outside = pl.col("failed_turns") - pl.col("incidents").list.len()
+    rest = (pl.col("conversations") * outside // pl.col("failed_turns")).cast(pl.Int64)
+    apart = tables["outages"].with_columns(conversations=rest)
+    return pl.concat(
+        own.select(columns) for own in (tables["incidents"], tables["handoff_outages"], apart)
+    )

@@ -10,6 +10,7 @@ from afaudit.audits.reliability import (
     latency,
     measures,
     other_judges,
+    outages,
     success,
 )
 from afaudit.audits.reliability.activity import Traffic
@@ -42,10 +43,12 @@ def examine(inquiry: Inquiry) -> Outputs:
     modes = inquiry.frame(
         "failure_modes", spans=tables["incidents"][incidents.SPANS.names()].to_dicts()
     )
+    stretches = outages.search(inquiry, tables["incidents"])
     tables |= {
         "failure_modes": modes if scope.options.include_text else modes.drop("example_error"),
         "daily": success.with_rates(tables["daily"]),
         "breakdown": success.with_rates(tables["breakdown"]),
+        "outages": stretches.drop("culprit", "incidents"),
         "handoff_outages": handoffs.outages(inquiry),
         "silences": traffic.silences,
         "holes": traffic.holes,
@@ -66,7 +69,7 @@ def examine(inquiry: Inquiry) -> Outputs:
         scope, state, traffic, inquiry.frame("unknown_names"), inquiry.frame("clock_offset")
     )
     yield from map(caveats.weigh, figures)
-    yield from findings.find(figures, tables | {"failed": failed}, scope)
+    yield from findings.find(figures, tables | {"failed": failed, "outages": stretches}, scope)
     yield from handoffs.findings(tables["handoff_outages"], scope)
     yield from caveats.notes(counts)
     yield from declared.notes(scope, agents)

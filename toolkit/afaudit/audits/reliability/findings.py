@@ -9,7 +9,7 @@ from afaudit.audits.core import Cause, Figure, Finding, symptom
 from afaudit.audits.core.figures import WITHIN_NOISE
 from afaudit.audits.core.result import MOST_OF_A_KIND, Severity, examples
 from afaudit.audits.core.scope import Scope
-from afaudit.audits.reliability import causes, other_judges, remedies
+from afaudit.audits.reliability import causes, other_judges, outages, remedies
 from afaudit.audits.reliability.causes import Tables
 from afaudit.database import Row
 from afaudit.words import between, count, percent, target_percent, when
@@ -31,7 +31,10 @@ def find(figures: Sequence[Figure], tables: Tables, scope: Scope) -> Iterator[Fi
             yield replace(_breach(figure, tables, scope), cause=cause)
         elif figure.name == "conversation_success" and figure.value is None:
             yield from _no_traffic(figure, tables)
-    yield from (_incident(row, scope) for row in tables["incidents"].to_dicts())
+    incidents = tables["incidents"].to_dicts()
+    subjects, apart = outages.apportion(incidents, tables["outages"].to_dicts())
+    yield from (_incident(*pair, scope) for pair in zip(incidents, subjects, strict=True))
+    yield from (_outage(row, scope) for row in apart)
     yield from (_unanswered(row, scope) for row in tables["unanswered"].to_dicts())
     yield from (_silence(row, scope) for row in tables["silences"].to_dicts())
     yield from _bad_outcomes(tables["outcome_reasons"])
@@ -111,7 +114,7 @@ def _no_traffic(figure: Figure, tables: Tables) -> Iterator[Finding]:
         )
 
 
-def _incident(row: Row, scope: Scope) -> Finding:
+def _incident(row: Row, subject: Row | None, scope: Scope) -> Finding:
     length = between(row["started_at"], row["ended_at"] or row["last_failed_at"])
     state = f"an incident of {length}" if row["ended_at"] else f"an open incident, {length} so far"
     step = f" in {row['step']}" if row["step"] else ""
@@ -122,8 +125,24 @@ def _incident(row: Row, scope: Scope) -> Finding:
         f"{between(row['started_at'], row['detected_at'])}."
     )
     title = f"{row['agent']} had {state}: {remedies.CAUSES[row['cause']]}"
-    remedy, cause = remedies.for_cause(row["cause"], scope), causes.of_incident(row)
+    remedy = remedies.for_cause(row["cause"], scope)
+    cause = causes.of_incident(subject) if subject else causes.of_explained(row)
     return Finding("high", title, evidence, remedy, row["agent"], examples(row), cause=cause)
+
+
+def _outage(row: Row, scope: Scope) -> Finding:
+    cause = replace(causes.of_incident(row), culprit=row["culprit"])
+    turns = count(row["turns"], "call" if row["action"] else "turn")
+    return Finding(
+        "high",
+        cause.title or row["reason"],
+        f"From {when(row['started_at'], scope.zone)}, {row['failed_turns']:,} of {row['agent']}'s "
+        f"{turns} failed this way, in {count(row['conversations'], 'conversation')}.",
+        remedies.for_cause(row["cause"], scope),
+        row["agent"],
+        examples(row),
+        cause=cause,
+    )
 
 
 def _unanswered(row: Row, scope: Scope) -> Finding:

@@ -44,12 +44,16 @@ def whole_history(inquiry: Inquiry) -> Future[pl.DataFrame]:
 
     def start() -> Future[pl.DataFrame]:
         pool = ThreadPoolExecutor(1)
-        spans = pool.submit(find_spans, inquiry.frame("turn_sequence"))
+        spans = pool.submit(find_spans, turn_sequence(inquiry))
         pool.shutdown(wait=False)
         return spans
 
     inquiry.scope.apply(inquiry.database)
     return inquiry.database.once(whole_history, start)
+
+
+def turn_sequence(inquiry: Inquiry) -> pl.DataFrame:
+    return inquiry.database.once(turn_sequence, lambda: inquiry.frame("turn_sequence"))
 
 
 def find_spans(sequence: pl.DataFrame) -> pl.DataFrame:
