@@ -78,6 +78,21 @@ def test_an_outage_is_left_out_only_on_evidence(load, fault, when, decision):
     assert comparison.incidents["is_left_out"].to_list() == [decision != "roll_back"]
 
 
+@pytest.mark.parametrize(
+    ("start", "end", "decision"), [(8, 10, "keep"), (10, 12, "wait"), (6, 12, "roll_back")]
+)
+def test_handoffs_that_fail_long_after_a_release_are_not_its_fault(load, start, end, decision):
+    def write(session, number, topic):
+        if number % 5:
+            answer(session, number, topic)
+        else:
+            status = "Declined" if start <= session.clock / DAY < end else "Closed"
+            session.turn(topic=topic, reply=f"A{number}").escalate().end().work(status)
+
+    traces = chat(12, 150, fault=write, when=(0, 12), version=released(6))
+    assert load(traces).compare("Agent").decision == decision
+
+
 def test_an_outage_at_the_release_is_left_out_if_another_agent_failed_with_it(load):
     traces = chat(12, 100, fault=fail, when=(6, 7), version=released(6))
     store = load(chat(12, 20, fault=fail, when=(6, 7), traces=traces, agent="Sales"))

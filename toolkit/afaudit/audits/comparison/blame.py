@@ -14,6 +14,7 @@ from afaudit.audits.behaviour.history import History
 from afaudit.audits.behaviour.settings import Behaviour
 from afaudit.audits.behaviour.signals import SIGNALS
 from afaudit.audits.comparison.criteria import Criterion
+from afaudit.audits.reliability.incidents import find_spans
 from afaudit.database import Row
 from afaudit.stats.families import SHARE
 
@@ -33,6 +34,7 @@ LIVE = 20
 SHIFT_LEVEL = 0.001
 STEP = timedelta(minutes=5)
 ALONE = "it began well after the release, and ended with no change of version"
+STILL_LASTS = "it began well after the release, and still lasts"
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Ruling:
 
 def rulings(history: History, activity: pl.DataFrame) -> list[Ruling]:
     """`activity` has the other agents' judged and failed conversations, by five minutes."""
-    return _unless_recurring(list(_rulings(history, activity)))
+    return _unless_recurring([*_rulings(history, activity), *_handoff_rulings(history)])
 
 
 def shift_rulings(
@@ -77,7 +79,7 @@ def shift_rulings(
             is_live = side["version"][0] in history.conversations["version"].tail(LIVE)
             is_over = shift.is_over and (side["started_at"] > end).sum() >= SINCE_RECOVERY
             if start - before["started_at"][0] >= SOUND_START and (is_over or is_live):
-                why = ALONE if is_over else "it began well after the release, and still lasts"
+                why = ALONE if is_over else STILL_LASTS
                 what = f"shift in {criterion.name}"
                 found.append((Ruling(what, start, end, True, why, not is_over), place))
     return _unless_recurring(found)
@@ -118,6 +120,33 @@ def _rulings(history: History, activity: pl.DataFrame) -> Iterator[tuple[Ruling,
             "incident", start, end, is_left_out, why, is_left_out and is_live and not is_over
         )
         yield ruling, (version, failed["failure"].mode().sort()[0])
+
+
+def _handoff_rulings(history: History) -> Iterator[tuple[Ruling, object]]:
+    """Handoffs mostly fail for want of people, so a late outage of them waits, however long."""
+    handoffs = history.conversations.filter("is_handed_off", ~pl.col("has_failed_turn")).select(
+        *("version", "conversation", "started_at", "ended_at"),
+        agent=pl.lit(""),
+        asked_at="started_at",
+        place="started_at",
+        is_failed=~pl.col("is_success"),
+        has_failed_turn=~pl.col("is_success"),
+    )
+    for outage in find_spans(handoffs).to_dicts():
+        start, end = outage["started_at"], outage["last_failed_at"]
+        marked = handoffs.drop_nulls("version").with_columns(is_inside=_touching(start, end))
+        versions = marked.filter("is_inside", "is_failed")["version"].mode().sort()
+        if versions.is_empty():
+            continue
+        own = marked.filter(version=versions[0])
+        rate, others = _failure_rate(own.filter("is_inside")), marked.remove(version=versions[0])
+        beside = others.filter("is_inside")
+        is_alone = len(beside) >= SOUND_CONVERSATIONS and _failure_rate(beside) < rate / 3
+        is_over = outage["ended_at"] is not None and own["started_at"][-1] > end
+        is_live = versions[0] in history.conversations["version"].tail(LIVE)
+        if _ran_soundly(own, start, rate) and not is_alone and (is_over or is_live):
+            why = ALONE if is_over else STILL_LASTS
+            yield Ruling("outage of handoffs", start, end, True, why, not is_over), versions[0]
 
 
 def _judge(
