@@ -51,7 +51,7 @@ ORGS = (
         "stalled_workflows": "stalled after the checkpoint reserve",
         "repeated_step": "charge ran twice",
         "endless_retries": "had over 5 retries",
-        "dead_letters": "dead letters",
+        "dead_letters": "dead-letter queue",
         "exhausted_chain": "fallback chain ran out",
         "slow_pickup": "for a person",
         "breaker_never_opens": "No breaker opened",

@@ -106,7 +106,7 @@ def test_workflows_complete_stall_resume_and_can_be_shown(traces, load, run):
             )
     store = load(traces)
     tables = store.audit("events").tables
-    assert tables["workflows"].drop("example_workflows", "subscriber").rows() == [
+    assert tables["workflows"].drop("example_workflows", "waiting_for").rows() == [
         ("stalled", "pay", 1, 0),
         ("completed", "ship", 2, 1),
     ]

@@ -96,7 +96,7 @@ def test_responses_are_validated_in_each_wrapping_and_retries_are_counted(traces
     store = load(traces, '[trust.schemas]\nquote = "../quote.json"')
     result = store.audit("trust")
     assert result.tables["validation"].drop(
-        "agent", "has_schema", "example_sessions"
+        "agent", "has_schema", "example_sessions", "last_at"
     ).to_dicts() == [
         {"step": "quote", "responses": 11, "invalid": 9, "malformed": 7, "missing_fields": 1}
         | {

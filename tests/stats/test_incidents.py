@@ -14,7 +14,7 @@ def find(pattern, conversations=None):
 
 
 def test_an_outage():
-    assert find("." * 200 + "x" * 10 + "." * 200) == [Incident(200, 202, 209, 210)]
+    assert find("." * 200 + "x" * 10 + "." * 200) == [Incident(200, 202, 209, 210, True)]
 
 
 def test_a_lucky_success_does_not_split_an_outage():

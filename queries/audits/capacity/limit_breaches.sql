@@ -3,7 +3,7 @@
 -- Needs: audited_steps
 with breaches as (
     select
-        name as entry_point,
+        coalesce(name, '(unknown)') as entry_point,
         'agent actions' as seen_in,
         failure_reason,
         started_at as happened_at,
