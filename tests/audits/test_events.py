@@ -110,7 +110,7 @@ def test_workflows_complete_stall_resume_and_can_be_shown(traces, load, run):
         ("stalled", "pay", 1, 0),
         ("completed", "ship", 2, 1),
     ]
-    assert tables["repeated_steps"].rows() == [("pay", 1, ["whole"])]
+    assert tables["repeated_steps"].drop("last_at").rows() == [("pay", 1, ["whole"])]
     assert "step ship  [Failed]" in run("show", "stalled", "--store", store.path).out
     for row in traces.tables["events"]:
         row["Status__c"] = row.get("Status__c") and row["Status__c"].replace(
