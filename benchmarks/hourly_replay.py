@@ -39,6 +39,11 @@ def arrivals(org, seed):
         yield name, frame.with_columns(arrives_at=at + delay)
 
 
+def stop_clock(store, now):
+    with writing(store.path, store.settings) as database:
+        database.run("update afaudit_store set stopped_at = $now", now=now)
+
+
 def replay(scenario, folder, config, hours, first_hour=24):
     """Yields the time of each run, and the events that the pager took in it."""
     tables, random = dict(arrivals(simulate(scenario), scenario.seed)), Random(scenario.seed)
@@ -63,8 +68,7 @@ def replay(scenario, folder, config, hours, first_hour=24):
                         rows.write_parquet(Path(export, f"{name}.parquet"))
                 if any(Path(export).iterdir()):
                     store.import_files(export)
-            with writing(store.path, store.settings) as database:
-                database.run("update afaudit_store set stopped_at = $now", now=now)
+            stop_clock(store, now)
             store.run(sync=False, report=False)
             yield now, [body for _, body in pager.taken]
             previous, pager.taken = now, []

@@ -5,11 +5,14 @@ python -m benchmarks.problem_naming [SEEDS]
 
 import sys
 from collections import Counter
+from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import afaudit
 from afaudit.demo import DEMO_CONFIG, fill
+from afaudit.simulator import demo_scenario
+from benchmarks.hourly_replay import stop_clock
 
 # Words that the first line of each cause's problem must have.
 PLANTED = {
@@ -31,6 +34,14 @@ PLANTED = {
 }
 
 
+def dated_demo(folder, seed=0):
+    """The demo on fixed dates, with a clock that stopped at its end."""
+    store, scenario = afaudit.open(folder / "demo.duckdb", DEMO_CONFIG), demo_scenario(seed)
+    fill(store, scenario)
+    stop_clock(store, scenario.started_at + timedelta(scenario.days))
+    return store
+
+
 def score(problems):
     """How many problems name each cause, and the titles that name none."""
     titles = [problem.title for problem in problems]
@@ -46,8 +57,7 @@ def main(seeds=10):
     right = Counter()
     for seed in range(1, seeds + 1):
         with TemporaryDirectory() as folder:
-            fill(store := afaudit.open(Path(folder, "demo.duckdb"), DEMO_CONFIG), seed)
-            named, others = score(store.problems())
+            named, others = score(dated_demo(Path(folder), seed).problems())
         right.update(cause for cause, problems in named.items() if problems == 1)
         print(seed, {cause: n for cause, n in named.items() if n != 1}, others, flush=True)
     print(f"{right.total()} of {seeds * len(PLANTED)} causes were one problem, rightly named")

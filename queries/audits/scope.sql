@@ -18,8 +18,12 @@ create or replace temp macro is_snapshot_in_scope(moment) as
     moment >= getvariable('since') and (getvariable('is_current') or moment < getvariable('until'));
 
 -- Ids are random, so the lowest few are as good as a sample and never change.
+set variable most_examples = $most_examples;
+
+create or replace temp macro first_few(ids) as coalesce(ids[:getvariable('most_examples')], []);
+
 create or replace temp macro examples(session_id) as
-    coalesce(list_sort(list(distinct session_id) filter (session_id is not null))[:3], []);
+    first_few(list_sort(list(distinct session_id) filter (session_id is not null)));
 
 create or replace temp macro is_wanted(agent, is_test) as
     is_audited(agent) and (getvariable('include_test') or is_test is not true);

@@ -1,19 +1,24 @@
--- One row for each thing that happened in the conversation, in time order.
+-- One row for each thing that happened in the conversations that are `shown`, in time order.
 -- Finding the rows first, by their keys alone, spares reading anyone else's text.
 -- Needs: counted_interactions, counted_messages
 create or replace temp table interactions as
-select key
+select key, session_key
 from counted_interactions
-where session_key = getvariable('session_key');
+where session_key in (select session_key from shown);
 
 create or replace temp table message_rows as
-select rowid as place from counted_messages where session_key = getvariable('session_key')
+select rowid as place, session_key from counted_messages
+where session_key in (select session_key from shown)
 union
-select rowid from counted_messages
-where session_key is null and interaction_key in (from interactions);
+select messages.rowid, interactions.session_key
+from counted_messages as messages
+inner join interactions on interaction_key = interactions.key
+where messages.session_key is null;
 
 create or replace temp table step_rows as
-select rowid as place from sf_steps where interaction_key in (from interactions);
+select sf_steps.rowid as place, interactions.session_key
+from sf_steps
+inner join interactions on interaction_key = interactions.key;
 
 with events as (
     select
@@ -27,9 +32,10 @@ with events as (
         ) as status,
         null as text,
         null as input,
-        interaction_key as key
+        interaction_key as key,
+        session_key
     from judged_turns
-    where session_key = getvariable('session_key')
+    where session_key in (select session_key from shown)
 
     union all by name
 
@@ -38,9 +44,10 @@ with events as (
         if(type = 'INPUT', 1, 2) as place,
         if(type = 'INPUT', 'user', 'agent') as kind,
         content as text,
-        key
+        key,
+        message_rows.session_key
     from sf_messages
-    where sf_messages.rowid in (from message_rows)
+    inner join message_rows on sf_messages.rowid = message_rows.place
 
     union all by name
 
@@ -53,9 +60,10 @@ with events as (
         'failed, ' || failure_reason as status,
         if(has_error_text, error, output) as text,
         input,
-        key
+        key,
+        step_rows.session_key
     from sf_steps
-    where rowid in (from step_rows)
+    inner join step_rows on sf_steps.rowid = step_rows.place
 
     union all by name
 
@@ -66,14 +74,14 @@ with events as (
         'offered to a person' as name,
         seconds_between(requested_at, accepted_at) as seconds,
         if(accepted_at is null, status, 'accepted') as status,
-        key
+        key,
+        session_key
     from sf_agent_work
-    where
-        bot_id is null
-        and has_bot_id
-        and work_item_id in (
-            select work_item_id from sf_sessions where key = getvariable('session_key')
-        )
+    inner join (
+        select key as session_key, work_item_id from sf_sessions
+        where key in (select session_key from shown)
+    ) using (work_item_id)
+    where bot_id is null and has_bot_id
 
     union all by name
 
@@ -84,9 +92,12 @@ with events as (
         lower(tier) as name,
         if(is_success, 'succeeded', 'failed') as status,
         reason as text,
-        key
+        key,
+        session_key
     from sf_fallback_log
-    where session_key = getvariable('session_key')
+    where session_key in (select session_key from shown)
 )
 
-select * exclude (place, key) from events order by happened_at, place, key;
+select * exclude (place, key, session_key), session_key::varchar as conversation
+from events
+order by happened_at, place, key;

@@ -1,10 +1,10 @@
 -- One row for each labelled response. Reviewers who disagree are outvoted, and a
--- tie goes to the worse label.
+-- tie goes to the worse label. A name in two letter cases is one reviewer.
 -- Needs: counted_scores
 create temp view current_labels as
-select distinct on (response_key, reviewer) *
+select distinct on (response_key, lower(labels.reviewer)) * replace (lower(reviewer) as reviewer)
 from labels
-order by response_key, reviewer, labelled_at desc, rowid desc;
+order by response_key, lower(labels.reviewer), labelled_at desc, rowid desc;
 
 create temp view agreed_labels as
 select

@@ -7,10 +7,9 @@ import pytest
 import yaml
 
 import afaudit
-from afaudit.demo import DEMO_CONFIG, fill
 from afaudit.errors import BadFile, BadSetting, NotFound
 from afaudit.people.masking import masked
-from benchmarks.problem_naming import PLANTED, score
+from benchmarks.problem_naming import PLANTED, dated_demo, score
 from tests.agents import answer, chat, fail, loop
 from tests.traces import DAY, HOUR, MARKUP, action, moment, stamp
 
@@ -38,9 +37,7 @@ def outages(days, *spans, fault=fail, **details):
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    store = afaudit.open(tmp_path_factory.mktemp("demo") / "demo.duckdb", DEMO_CONFIG)
-    fill(store)
-    return store
+    return dated_demo(tmp_path_factory.mktemp("demo"))
 
 
 def test_each_planted_cause_of_the_demo_is_one_problem(demo):

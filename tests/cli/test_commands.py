@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -156,3 +159,12 @@ def test_init_writes_working_settings_and_keeps_edits(run, reference):
     assert "kept" in run("init").out
     assert Path("notebooks/reliability.ipynb").read_text() == "mine"
     assert "Topic success: Returns" in run("check", "--store", reference.path).out
+
+
+def test_a_terminal_is_told_each_step_and_then_left_clean(traces):
+    traces.many(3).export(Path("export"))
+    reader, terminal = os.openpty()
+    command = [Path(sys.executable).with_name("afaudit"), "import", "export"]
+    subprocess.run(command, stderr=terminal, stdout=subprocess.DEVNULL, check=True)
+    shown = os.read(reader, 10_000).decode()
+    assert "Reading the files…\r\x1b[K\r\x1b[KLoading the rows…\r\x1b[K" in shown

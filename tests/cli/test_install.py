@@ -1,10 +1,14 @@
 """The package works away from the checkout. Only its dependencies are borrowed from here."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import time
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -37,8 +41,25 @@ def install(requirement):
 def test_from_a_wheel_the_demo_runs_and_keeps_to_itself(source):
     call(*PIP, "wheel", *OFFLINE, source)
     afaudit = install(*Path().glob("*.whl"))
-    assert "simulated" in call(afaudit, "demo").stderr
-    assert "This data is simulated" in Path("reports/index.html").read_text()
+    with subprocess.Popen([afaudit, "demo"], stderr=subprocess.DEVNULL) as interrupted:
+        while interrupted.poll() is None and not list(Path().glob(".*/files/*.toml")):
+            time.sleep(0.05)
+        interrupted.kill()
+    assert not Path("afaudit-demo.duckdb").exists()
+    said, page = call(afaudit, "demo").stderr, Path("reports/index.html").read_text()
+    assert ("simulated" in said, "This data is simulated" in page) == (True, True)
+    results = json.loads(Path("reports/results.json").read_text())
+    assert (
+        timedelta(0)
+        < datetime.now(UTC) - datetime.fromisoformat(results["until"])
+        < timedelta(hours=3)
+    )
+    listed = call(afaudit, *re.search("with: afaudit (.*)", said)[1].split()).stdout
+    assert re.findall(r"P-\w+", listed) == [own["id"] for own in results["overview"]["problems"]]
+    assert (
+        "Fulfilment"
+        in call(afaudit, *re.search("<code>afaudit (show.*?)<", page)[1].split()).stdout
+    )
     assert [path.name for path in Path().glob("*.duckdb")] == ["afaudit-demo.duckdb"]
     mixed = call(afaudit, "import", REFERENCE, "--store", "afaudit-demo.duckdb", check=False)
     assert (mixed.returncode, "simulated" in mixed.stderr) == (2, True)

@@ -1,8 +1,18 @@
+from dataclasses import replace
 from hashlib import sha256
 
 import pytest
 
+import afaudit
+from afaudit.audits.core.result import Indicator
+from afaudit.audits.overview.periods import Restatement
+from afaudit.audits.reliability.measures import CONVERSATION_SUCCESS
 from afaudit.errors import BadSetting, NotFound, ReportFailed
+from afaudit.present.overview import _restated
+from afaudit.review.labels import Label
+from afaudit.simulator import simulate
+from tests.audits.planted import HEALTHY, SETTINGS
+from tests.review.orders import orders
 from tests.traces import DAY, HOUR, action, stamp
 
 
@@ -11,17 +21,23 @@ def test_a_good_average_does_not_hide_an_agent_and_the_previous_period_is_beside
     traces.many(400, at=DAY).many(40, at=DAY, agent="Small").many(
         4, at=DAY, every=HOUR, agent="Small", fails=True
     )
-    success, *_, gaps = load(traces).overview(since="2026-11-03", until="2026-11-04").tiles
-    assert (success.reading.value, success.reading.verdict, success.reading.note) == (
-        "99.1%",
-        "breach",
-        "for Small",
+    overview = load(traces).overview(since="2026-11-03", until="2026-11-04")
+    card = overview.scorecard
+    shown = [
+        (line.name, cell.reading.value, cell.reading.verdict, cell.trend)
+        for line in (*card.agents, card.everyone)
+        for cell in [line.cells["conversation_success"]]
+    ]
+    assert shown == [
+        ("Small", "90.9%", "breach", ""),
+        ("Agent", "100.0%", "pass", "▲ better, was 90.9%"),
+        ("All agents", "99.1%", "pass", "▲ better, was 90.9%"),
+    ]
+    assert overview.reason.startswith(
+        "Conversation success for Small: 90.9%, against a target of 95%"
     )
-    assert (success.change, success.previous, gaps.reading.note) == (
-        "▲ Better than",
-        "90.9%",
-        "not monitored",
-    )
+    assert "| Small | 90.9% ✕ Breach" in overview.markdown()
+    assert {practice.status for practice in overview.guidance} == {"cannot see"}
 
 
 def test_errors_that_differ_only_in_their_values_are_one_problem(traces, load):
@@ -73,21 +89,19 @@ def test_a_closed_month_is_recorded_and_late_rows_restate_it(traces, load, tmp_p
     store = load(traces, 'timezone = "Pacific/Auckland"')
     report = store.report(month="2026-11", final=True)
     tables = report.overview.tables
-    assert tables["trend"].tail(3).select("month", "Conversation success").rows() == [
-        ("2026-09", "–"),
-        ("2026-10", "100.0%"),
+    assert tables["trend"].select("month", "Conversation success").rows() == [
         ("2026-11", "100.0%"),
+        ("2026-10", "100.0%"),
     ]
+    assert "Final report for 2026-11" in report.path.read_text()
     assert store.overview().tables["restated"].is_empty()
     store.import_files(traces.many(10, at=DAY, every=DAY, fails=True).export(tmp_path / "late"))
     later = store.overview().tables
     restated = later["restated"].filter(
         month="2026-11", figure="Conversation success", agent="Agent"
     )
-    assert (restated["when_closed"].item().split()[0], restated["now"].item()) == (
-        "100.0%",
-        "80.0% breach",
-    )
+    assert restated["when_closed"].item().startswith("100.0%; 40 of 40 conversations; target 95%")
+    assert restated["now"].item() == "80.0%; 40 of 50 conversations; target 95%; breach"
     assert (
         later["final_months"]["report_sha256"].item()
         == sha256(report.path.read_bytes()).hexdigest()
@@ -108,3 +122,52 @@ def test_a_closed_month_is_recorded_and_late_rows_restate_it(traces, load, tmp_p
     again = store.report(month="2026-11", final=True)
     assert again.overview.tables["final_months"]["reason"].to_list() == ["Rows came late"]
     assert len(list(again.path.parent.glob("2026-11-final*.html"))) == 2
+
+
+def test_a_restatement_has_enough_digits_to_show_a_small_change():
+    was, now = (
+        Indicator(CONVERSATION_SUCCESS, part / 100_000, part, 100_000, target=0.9)
+        for part in (96_101, 96_104)
+    )
+    row = _restated(Restatement("2026-11", was, now))
+    assert (row["when_closed"][:7], row["now"][:7]) == ("96.101%", "96.104%")
+
+
+def test_guidance_is_met_only_on_evidence(tmp_path):
+    def statuses(name, **changes):
+        (tmp_path / "afaudit.toml").write_text(SETTINGS)
+        store = afaudit.open(f"{name}.duckdb")
+        store.import_files(simulate(replace(HEALTHY, **changes)).export(tmp_path / name))
+        return {own.guidance.split()[-1]: own.status for own in store.overview().guidance}
+
+    healthy = statuses("healthy")
+    assert "not met" not in healthy.values()
+    assert (healthy["checked"], healthy["tests"]) == ("cannot see", "cannot see")
+    defects = ("tight_headroom", "missed_events", "vanished_retries")
+    faulty = statuses("faulty", defects=defects)
+    for row in ("limits", "gaps", "letters"):
+        assert (healthy[row], faulty[row]) == ("met", "not met")
+
+
+def test_any_result_gives_the_conversations_that_it_faults(load):
+    store = load(orders(6, 5))
+    flagged = store.sql("select distinct session_id from grounding_scores where not grounded")
+    result = store.audit("grounding")
+    for behind in (result.conversations(), result.conversations(failed=True)):
+        assert sorted(behind["session_id"]) == sorted(flagged["session_id"])
+    assert (len(flagged), len(store.audit("events").conversations())) == (5, 0)
+    assert "6 of 11 responses" in result.indicator("detector_grounded_rate")._repr_html_()
+
+
+def test_a_count_that_is_weighted_up_from_labels_says_so(load):
+    store = load(orders(40, 0))
+    store.grounding.sample(size=10)
+    first, *others = (item.response_id for item in store.grounding.to_review())
+    store.grounding.label(
+        [Label(first, "me", "cannot_tell"), *(Label(id, "me", "grounded") for id in others)]
+    )
+    share = store.audit("grounding").indicator("unverifiable_share")
+    assert (share.numerator, share.note) == (
+        4,
+        'an estimate, weighted up from 1 label of "cannot tell"',
+    )

@@ -17,6 +17,7 @@ import afaudit
 from afaudit.audits import AUDITS
 from afaudit.errors import ReportFailed
 from afaudit.present.html import RESULT_MIME
+from afaudit.present.readings import read
 from afaudit.present.transport import as_json, decode
 from afaudit.report.kernel import kernel
 from afaudit.simulator import Agent, simulate
@@ -50,27 +51,92 @@ def marked(tmp_path_factory):
     return store, store.report(out=folder / "report", notebooks=None)
 
 
-@pytest.mark.parametrize("width", [1280, 375])
-def test_the_report_draws_offline_accessibly_and_shows_markup_as_text(marked, browser, width):
-    address = marked[1].path.as_uri()
-    page = browser.new_context(offline=True, viewport={"width": width, "height": 900}).new_page()
-    events = []
+def opened(report, browser, width=1280, theme="light"):
+    size = {"width": width, "height": 700}
+    page = browser.new_context(offline=True, viewport=size, color_scheme=theme).new_page()
+    page.events = []
     for name in ("request", "console", "dialog", "pageerror"):
-        page.on(name, lambda event: events.append(getattr(event, "url", event)))
-    page.goto(address)
+        page.on(name, lambda event: page.events.append(getattr(event, "url", event)))
+    page.goto(report.path.as_uri())
+    return page
 
-    assert events == [address]
-    assert page.locator("script, img").count() == 0
+
+def unfold(page):
+    page.evaluate("document.querySelectorAll('details').forEach((own) => own.open = true)")
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize("width", [1280, 375])
+def test_the_report_draws_offline_accessibly_and_shows_markup_as_text(
+    marked, browser, width, theme
+):
+    page = opened(marked[1], browser, width, theme)
+    banner = page.locator(".verdict").first
+    assert all(words in banner.inner_text() for words in ("Breach", MARKUP, "Start with: "))
+    assert banner.bounding_box()["y"] + banner.bounding_box()["height"] < 700
+    unfold(page)
+    assert page.events == [marked[1].path.as_uri()]
+    assert page.locator("script, img:not(.narrow)").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     for audit in AUDITS:
         assert MARKUP in page.inner_text(f"#{audit}")
         assert page.locator(f"#{audit} svg path > title").count()
     assert page.locator("svg text", has_text=MARKUP[:20]).count() >= 3
+    # A phone's charts are drawn for it, and not shrunk until they cannot be read.
+    charts = page.locator("img.narrow:visible").evaluate_all(
+        "all => all.map((own) => own.naturalWidth)"
+    )
+    assert (bool(charts), max(charts, default=0) <= 375) == (width == 375, True)
     assert "result." not in page.inner_text("body")
     violations = Axe().run(page).response["violations"]
     assert [one["id"] for one in violations if one["impact"] in ("serious", "critical")] == []
-    if width > 1000:
-        assert page.locator(".finding").nth(2).bounding_box()["y"] < 900
+
+
+def test_the_report_is_short_until_it_is_opened_and_then_is_in_plain_words(marked, browser):
+    page = opened(marked[1], browser)
+    assert len(page.inner_text("body").split()) < 1500
+    assert page.pdf().count(b"/Type /Page\n") <= 2
+    unfold(page)
+    text = page.inner_text("main").partition("Where these figures come from")[0]
+    assert re.findall(r"llm_unavailable|no_data|governor_limit|\w+ed_handoff|roll_back", text) == []
+    bare = {"Low", "High", "Unseen", "Peak", "Last", "First", "p50", "p95"}
+    assert bare.isdisjoint(page.locator("thead th").all_inner_texts())
+    assert "All agents" not in page.inner_text(".scorecard")
+    assert page.locator("#guidance tbody tr").count() == 12
+
+
+def test_a_figure_is_the_same_wherever_it_is_and_its_badge_is_its_own(marked, browser):
+    shown = (
+        opened(marked[1], browser)
+        .locator("[data-figure]")
+        .evaluate_all(
+            """all => all.map((own) => [own.dataset.figure, own.textContent,
+            own.nextElementSibling?.matches('.badge') ? own.nextElementSibling.classList[1] : null])"""
+        )
+    )
+    expected = {
+        (reading.key, reading.value, reading.verdict)
+        for result in marked[0].check().values()
+        for reading in map(read, result.indicators)
+    }
+    assert len(shown) > len({key for key, *_ in shown}) > 30
+    assert set(map(tuple, shown)) <= expected
+
+
+def test_each_example_opens_its_conversation_with_no_words(marked, browser):
+    page = opened(marked[1], browser, 375)
+    assert page.locator("a > code.session").count() == page.locator("code.session").count() > 20
+    unfold(page)
+    link = page.locator("#reliability .finding a").first
+    id = link.inner_text()
+    link.click()
+    trace, place = page.locator(".trace:visible"), page.evaluate("scrollY")
+    assert id in trace.inner_text()
+    assert trace.locator(".bar.breach").count() > 0
+    said = marked[0].sql("select content from messages where session_id = $id", id=id)["content"]
+    assert [words for words in said if words in trace.inner_text()] == []
+    trace.get_by_text("Close").click()
+    assert (trace.count(), page.evaluate("scrollY")) == (0, place)
 
 
 def test_the_html_the_json_and_the_exit_code_agree_and_repeat(marked):
@@ -99,7 +165,10 @@ def test_edited_and_added_notebooks_run_and_one_that_fails_stops_no_other(traces
     edit_notebook("reliability", "print('<b>', len(result.conversations()), 'found')")
     edit_notebook("grounding", "{}[chr(83) + 'ECRET']")
     cell = nbformat.v4.new_code_cell
-    cells = [cell("agent = ''", metadata={"tags": ["parameters"]}), cell("print('Mine:', agent)")]
+    cells = [
+        cell("agent = ''", metadata={"tags": ["parameters", "report"]}),
+        cell("print('Mine:', agent)"),
+    ]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), "notebooks/mine.ipynb")
     Path("notebooks/broken.ipynb").write_text("{")
     ran = run("report", "--store", store.path, "--agent", "Agent")
@@ -193,7 +262,29 @@ def test_the_commands_scope_wins_over_a_notebooks_own(traces, load, run):
 
 def test_a_users_notebook_runs_without_our_start_up_tricks(traces, load):
     cells = [nbformat.v4.new_code_cell("import gc; print('Threshold', gc.get_threshold()[0])")]
+    cells[0].metadata.tags = ["report"]
     Path("notebooks").mkdir()
     nbformat.write(nbformat.v4.new_notebook(cells=cells), "notebooks/mine.ipynb")
     html = load(traces.many(1)).report().path.read_text()
     assert re.search(r"Threshold (\d+)", html)[1] != "200000"
+
+
+def test_a_notebook_joins_only_if_it_asks_and_then_draws_no_words(traces, load, run):
+    store = load(traces.many(1, text="zanzibar"), "[reliability]\nsuccess_target = 0.5")
+    code = """import afaudit
+store = afaudit.open()
+print("Target", store.settings.reliability.success_target)
+store.show(store.conversations()["session_id"][0])"""
+    Path("notebooks").mkdir()
+    for name, tags in (("Untitled", []), ("mine", ["report"])):
+        cells = [nbformat.v4.new_code_cell(code, metadata={"tags": tags})]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), f"notebooks/{name}.ipynb")
+    ran = run("report", "--store", store.path)
+    assert "notebooks/mine.ipynb.\nLeft out notebooks/Untitled.ipynb." in ran.err
+    written = "".join(file.read_text() for file in Path("reports").iterdir())
+    assert ("Target 0.5" in written, "zanzibar" in written, "Untitled" in written) == (
+        True,
+        False,
+        False,
+    )
+    assert "zanzibar" in store.report(include_text=True).path.read_text()

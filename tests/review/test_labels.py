@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from afaudit.errors import BadSetting
+from afaudit.errors import BadFile, BadSetting
 from afaudit.review.labels import Label
 from afaudit.review.sheet import read_labels
 from tests.review.orders import RIGHT, accuracy, label_round, orders, truthful
@@ -141,3 +141,23 @@ def test_a_sheet_is_read_however_excel_saved_it(encoding):
     text = "response_id;response;label;reviewer;note\r\ns1;It\u2019s €5;grounded;Zoë;für später\r\n"
     Path("review.csv").write_bytes(text.encode(encoding))
     assert read_labels(Path("review.csv"), "me") == [Label("s1", "Zoë", "grounded", "für später")]
+
+
+def test_a_second_reviewer_never_overwrites_the_first(load, run):
+    store = load(orders(2, 0))
+    sheet = pl.read_csv(store.grounding.sample("first.csv").sheet)
+
+    def label(names, word, reviewer=None):
+        sheet.with_columns(label=pl.lit(word), reviewer=pl.Series(names)).write_csv("filled.csv")
+        return store.grounding.label("filled.csv", reviewer).saved
+
+    assert label(["Ann", "Ann"], "grounded") == 2
+    assert label(["ANN", "ann"], "grounded") == 0
+    assert label(["Ann", "Ann"], "ungrounded", "Bob") == 2
+    with pytest.raises(BadFile, match="not clear which are Bob's"):
+        label(["Ann", ""], "not_factual", "Bob")
+    assert label(["ann", "ann"], "source_wrong") == 2
+    agreement = store.audit("grounding").indicator("reviewer_agreement")
+    assert (agreement.numerator, agreement.denominator) == (0, 2)
+    run("grounding", "sample", "--second-opinion", "--out", "second.csv", "--store", store.path)
+    assert pl.read_csv("second.csv").equals(sheet)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import partial
 from pathlib import Path
@@ -15,15 +16,17 @@ from typing import Any, Unpack
 
 lazy import polars as pl
 
+from afaudit import project
 from afaudit.database import Database, query
 from afaudit.errors import BadSetting, BadStore, NotFound, suggest, using_files
-from afaudit.present.conversation import Conversation, Workflow
-from afaudit.settings import DEFAULT_CONFIG, read_settings
+from afaudit.present.conversation import Conversation, Workflow, read_conversations
+from afaudit.settings import read_settings
 from afaudit.settings.fields import Moment, Section, length_of, validate
 from afaudit.store import questions
 from afaudit.store.access import reading, settle
 from afaudit.tables.derived import TEST_RESULTS
 lazy from afaudit.audits import AUDITS, Selection
+lazy from afaudit.audits.behind import sessions_behind
 lazy from afaudit.audits.comparison import stored, suites
 lazy from afaudit.audits.comparison.files import read_results
 lazy from afaudit.audits.core import Inquiry
@@ -33,6 +36,7 @@ lazy from afaudit.audits.problems.ledger import update
 lazy from afaudit.audits.problems.memory import recall
 lazy from afaudit.on_call import OnCall
 lazy from afaudit.present.comparison import Comparison
+lazy from afaudit.present.frames import show_frames_as_text
 lazy from afaudit.present.metrics import metrics
 lazy from afaudit.present.overview import Overview
 lazy from afaudit.present.postmortem import Postmortem
@@ -50,8 +54,6 @@ lazy from afaudit.store.removing import Removal, Removed, remove
 lazy from afaudit.sync.doctor import Diagnosis, diagnose
 lazy from afaudit.sync.run import Progress, Synced, queries, sync
 
-DEFAULT_STORE = Path("afaudit.duckdb")
-
 
 class _Since(Section):
     since: Moment
@@ -60,14 +62,22 @@ class _Since(Section):
 class Store:
     """A store's path and its settings. It holds no connection between calls."""
 
-    def __init__(self, path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> None:
-        self.path = Path(path).absolute()
-        usual = (self.path.parent / DEFAULT_CONFIG, DEFAULT_CONFIG.absolute())
+    def __init__(self, path: str | Path | None = None, config: str | Path | None = None) -> None:
+        home, reporting = project.home(), project.reporting()
+        if path is None and reporting:
+            path, config = reporting.store, config or reporting.config
+        self.path = Path(path or home / project.DEFAULT_STORE).absolute()
+        usual = (
+            project.own_config(self.path),
+            *(folder / project.DEFAULT_CONFIG for folder in (self.path.parent, home)),
+        )
         self.config = Path(config).absolute() if config else next(filter(Path.exists, usual), None)
         self.settings = read_settings(
             self.config, lambda: {name: audit.settings for name, audit in AUDITS.items()}
         )
-        self.is_scheduled = False
+        self.is_scheduled = bool(reporting and reporting.is_scheduled)
+        if project.is_notebook():
+            show_frames_as_text()
 
     def __repr__(self) -> str:
         return f"afaudit.open({str(self.path)!r})"
@@ -142,15 +152,11 @@ class Store:
         """Run the named audits, or all of them."""
         with self._prepared(audits, options) as (database, scope, selection):
             results = selection.run(database, scope)
-        behind = partial(self.conversations, **scope.window_options())
-        return Results(
-            scope,
-            selection,
-            {
-                name: Result(**vars(result), conversations=behind)
-                for name, result in results.items()
-            },
-        )
+        shown = {
+            name: Result.of(result, partial(self._behind, name, scope))
+            for name, result in results.items()
+        }
+        return Results(scope, selection, shown)
 
     def audit(self, name: str, /, **options: Unpack[OptionValues]) -> Result:
         """Run one audit."""
@@ -229,7 +235,7 @@ class Store:
         prepared = self._prepare(audits, options)
         if final:
             month_end.check_closable(self.path, prepared[0], has_all_audits=not audits)
-        report = self._report(*prepared, notebooks, Path(out), lambda overview: overview)
+        report = self._report(*prepared, notebooks, Path(out), partial(replace, is_final=final))
         if final:
             month_end.close(self.path, report)
         return report
@@ -339,13 +345,15 @@ class Store:
     ) -> Conversation | Workflow | Postmortem:
         """One conversation, workflow or problem. `on` picks a problem's occurrence by its start."""
         id, zone = id.strip(), self.settings.timezone
+        is_shared = (reporting := project.reporting()) and not reporting.include_text
         with reading(self.path, self.settings) as database:
-            if found := database.rows(query("show/conversation"), session_id=id):
-                return Conversation(found[0], database.rows(query("show/timeline")), zone)
+            if found := read_conversations(database, [id], zone).get(id):
+                return found.without_words() if is_shared else found
             if events := database.rows(query("show/workflow"), correlation_id=id):
                 return Workflow({"correlation_id": id}, events, zone)
         if re.fullmatch(r"(?i)P-[0-9a-f]+", id):
-            return self._on_call.show(id, on, options)
+            shown = self._on_call.show(id, on, options)
+            return replace(shown, problem=replace(shown.problem, notes=())) if is_shared else shown
         raise NotFound(
             f"The store has no session or correlation id {id!r}. List some with: "
             'afaudit sql "select session_id, outcome from conversations limit 10"'
@@ -364,6 +372,16 @@ class Store:
     @property
     def _on_call(self) -> OnCall:
         return OnCall(self.path, self.settings, self.check)
+
+    def _behind(self, audit: str, scope: Scope, /, **given: Any) -> pl.DataFrame:
+        """Reliability rests on every conversation, and any other audit on those that it faults."""
+        wanted: dict[str, Any] = {**scope.window_options(), **given}
+        if audit == "reliability":
+            return self.conversations(**wanted)
+        wanted.pop("failed", None)
+        with reading(self.path, self.settings) as database:
+            ids = sessions_behind(AUDITS[audit], database, scope)
+        return self.conversations(**wanted).filter(pl.col("session_id").is_in(ids))
 
     def _scheduled(self) -> Store:
         scheduled = copy(self)
@@ -428,6 +446,6 @@ class Store:
                 score_store(self.path, self.settings, window)
 
 
-def open(path: str | Path = DEFAULT_STORE, config: str | Path | None = None) -> Store:
-    """The store at `path`. Its settings are in `config`, or `afaudit.toml` beside it or here."""
+def open(path: str | Path | None = None, config: str | Path | None = None) -> Store:
+    """The store at `path`, or the project's. Its settings are `config`, or else `afaudit.toml`."""
     return Store(path, config)

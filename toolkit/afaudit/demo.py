@@ -1,5 +1,7 @@
 """`afaudit demo`: a simulated org, in a store of its own, and its report."""
 
+import re
+from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 from random import Random
@@ -7,16 +9,18 @@ from random import Random
 from afaudit.api import Store
 from afaudit.database import query
 from afaudit.errors import WrongOrg, using_files
+from afaudit.progress import step
+from afaudit.project import DEMO_STORE, own_config
 from afaudit.report.writing import Report
 from afaudit.review.labels import Label
 from afaudit.scratch import scratch
-from afaudit.simulator import demo_scenario, simulate
+from afaudit.settings import Settings
+from afaudit.simulator import Scenario, demo_scenario, simulate
 from afaudit.sources.files import read_exports
 from afaudit.store.access import reading, writing
 from afaudit.store.load import load
 from afaudit.tables import TABLES
 
-DEMO_STORE = Path("afaudit-demo.duckdb")
 DEMO_LABELS = 500
 DEMO_CONFIG = Path(str(files("afaudit") / "demo.toml"))
 
@@ -30,26 +34,43 @@ def run_demo(
     seed: int = 0,
 ) -> Report:
     """Replaces an earlier demo, and never a real store or a real report."""
-    demo = Store(store, config or DEMO_CONFIG)
-    fill(demo, seed)
+    demo = build(Path(store), seed, config)
     index = Path(out, "index.html")
     is_taken = index.exists() and b'content="afaudit demo"' not in index.read_bytes()
     return demo.report(out=Path(out, "demo") if is_taken else out, notebooks=None)
 
 
-def fill(demo: Store, seed: int = 0) -> None:
-    _clear(demo)
-    org = simulate(demo_scenario(seed))
-    with scratch() as folder:
+def build(path: Path, seed: int = 0, config: str | Path | None = None) -> Store:
+    """An org whose five weeks end now. It appears whole or not at all."""
+    _check_replaceable(path)
+    scenario = demo_scenario(seed)
+    # The last conversations run on for some minutes, and none may lie in the future.
+    end = (datetime.now(UTC) - timedelta(minutes=10)).replace(minute=0, second=0, microsecond=0)
+    delay = end - scenario.started_at - timedelta(scenario.days)
+    settings = re.sub(
+        r"\d{4}-\d\d-\d\dT\d\d:\d\d",
+        lambda found: f"{datetime.fromisoformat(found[0]) + delay:%Y-%m-%dT%H:%M}",
+        DEMO_CONFIG.read_text(),
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with scratch(path.parent) as folder:
+        draft = folder / path.name
+        own_config(draft).write_text(settings)
+        fill(Store(draft, config), scenario.delayed(delay))
+        own_config(draft).replace(own_config(path))
+        draft.replace(path)
+    return Store(path, config)
+
+
+def fill(demo: Store, scenario: Scenario) -> None:
+    with step("Simulating the conversations"):
+        org = simulate(scenario)
+    with step("Loading them"), scratch() as folder:
         export = org.export(folder / "export")
         batches, _ = read_exports([export], TABLES.values(), folder)
         with writing(demo.path, demo.settings) as database:
             load(database, batches, is_demo=True)
-            # The org's clock stops with its data, so that the deadlines in its report stay ahead.
-            database.run(
-                "update afaudit_store set stopped_at = (select max(occurred_at) from sf_event_log)"
-            )
-    _label(demo, org.grounded, Random(seed))
+    _label(demo, org.grounded, Random(scenario.seed))
 
 
 def _label(demo: Store, grounded: dict[str, bool], random: Random) -> None:
@@ -69,13 +90,12 @@ def _label(demo: Store, grounded: dict[str, bool], random: Random) -> None:
     )
 
 
-def _clear(demo: Store) -> None:
-    if demo.path.exists():
-        with reading(demo.path, demo.settings) as database:
+def _check_replaceable(path: Path) -> None:
+    if path.exists():
+        with reading(path, Settings()) as database:
             state = database.row(query("store/state"))
         if state["has_rows"] and not state["is_demo"]:
             raise WrongOrg(
-                f"{demo.path} holds real data, and the demo is simulated. Name another --store, "
+                f"{path} holds real data, and the demo is simulated. Name another --store, "
                 f"or none to use {DEMO_STORE}."
             )
-        demo.path.unlink()

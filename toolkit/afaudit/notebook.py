@@ -1,14 +1,13 @@
 """What a notebook needs in order to start: its parameters checked and its store found."""
 
 import ast
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from afaudit.api import DEFAULT_STORE, Store
+from afaudit.api import Store
 from afaudit.errors import BadSetting, suggest
-from afaudit.settings import DEFAULT_CONFIG, SCHEDULED
-lazy from afaudit.demo import DEMO_CONFIG, DEMO_STORE, fill
+from afaudit.project import DEMO_STORE
+lazy from afaudit.demo import build
 
 INJECTED = "# Parameters\n"
 
@@ -30,17 +29,17 @@ def _assigned(cell: str) -> set[str]:
 
 
 def find_store(store: str, config: str) -> Store:
-    """A blank `store` is this project's: here, or above `notebooks`. With none yet, the demo's."""
-    if store:
-        found = Store(store, config or None)
-        found.is_scheduled = bool(os.environ.get(SCHEDULED))
+    """A blank `store` is this project's. A project with no store yet gets the demo's."""
+    found = Store(store or None, config or None)
+    if store or found.path.exists():
         return found
-    home = Path("..") if Path.cwd().name == "notebooks" and not DEFAULT_STORE.exists() else Path()
-    settings = config or (home / DEFAULT_CONFIG if (home / DEFAULT_CONFIG).exists() else None)
-    if (home / DEFAULT_STORE).exists():
-        return Store(home / DEFAULT_STORE, settings)
-
-    demo = Store(home / DEMO_STORE, settings or DEMO_CONFIG)
-    if not demo.path.exists():
-        fill(demo)
-    return demo
+    demo = found.path.with_name(DEMO_STORE.name)
+    folders = dict.fromkeys((demo.parent, Path.cwd()))
+    if others := [file for own in folders for file in sorted(own.glob("*.duckdb")) if file != demo]:
+        raise BadSetting(
+            f"There is no {found.path.name}, but there is {others[0]}. Name the store that you "
+            "mean in this notebook's `store` parameter."
+        )
+    if not demo.exists():
+        build(demo)
+    return Store(demo, config or None)

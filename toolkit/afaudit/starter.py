@@ -5,7 +5,7 @@ from pathlib import Path
 
 from afaudit.errors import using_files
 from afaudit.metadata import project
-from afaudit.settings import DEFAULT_CONFIG
+from afaudit.project import DEFAULT_CONFIG
 
 
 @using_files()

@@ -1,5 +1,6 @@
 """Figures in words, the same in findings, on the terminal and on the page."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -52,3 +53,16 @@ def minutes(value: float) -> str:
 
 def number(value: float) -> str:
     return f"{value:,.0f}"
+
+
+def plain_words(code: str) -> str:
+    """One of our own codes, such as `llm_unavailable`, as a reader would say it."""
+    return " ".join("model" if word == "llm" else word for word in code.split("_"))
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """As "a, b and c". Those past the most are counted."""
+    *first, last = (
+        [*names[: most - 1], f"{len(names) - most + 1:,} others"] if len(names) > most else names
+    )
+    return f"{', '.join(first)} and {last}" if first else last

@@ -5,7 +5,8 @@ select
     coalesce(reason, 'found by a reviewer') as reason,
     count(*) as responses,
     count(*) filter (label = 'ungrounded') as confirmed,
-    arg_max(session_id, (label is not null, risk, session_id), 3) as example_sessions
+    first_few(list(session_id order by label is not null desc, risk desc, session_id desc))
+        as example_sessions
 from suspect
 group by agent, coalesce(reason, 'found by a reviewer')
 order by responses desc, agent, reason;

@@ -7,7 +7,7 @@ select
     count(*) filter (is_flapping) as flaps,
     coalesce(sum(calls_while_open), 0)::bigint as calls_while_open,
     max(opened_at) as last_at,
-    coalesce(flatten(list(example_sessions order by opened_at))[:3], []) as example_sessions
+    first_few(flatten(list(example_sessions order by opened_at))) as example_sessions
 from (select distinct service from breaker_states)
 left join window_trips using (service)
 group by service

@@ -11,7 +11,7 @@ select
     avg(is_failed::int) filter (not is_on_skew) as elsewhere_failure_rate,
     count(*) filter (records_returned > $context_cap) as oversized_results,
     max(records_returned) as most_records,
-    examples(session_id) as example_sessions
+    examples(if(is_on_skew or records_returned > $context_cap, session_id, null)) as example_sessions
 from action_calls
 group by agent, action
 having calls_on_skew + oversized_results > 0

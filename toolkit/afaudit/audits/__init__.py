@@ -9,6 +9,7 @@ from afaudit.audits.core.result import AuditResult, Verdict, worst
 from afaudit.audits.core.scope import Scope
 from afaudit.database import Database
 from afaudit.errors import NotFound, suggest
+from afaudit.progress import step
 
 NAMES = (
     *("reliability", "behaviour", "grounding", "trust"),
@@ -39,7 +40,10 @@ class Selection:
         ]
 
     def run(self, database: Database, scope: Scope) -> dict[str, AuditResult]:
-        results = {name: AUDITS[name].run(database, scope) for name in self.monitored}
+        results = {}
+        for name in self.monitored:
+            with step(f"Auditing {name}"):
+                results[name] = AUDITS[name].run(database, scope)
         results |= self.run_unmonitored(database, scope)
         return {name: results[name] for name in self.names}
 

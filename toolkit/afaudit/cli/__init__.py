@@ -6,7 +6,7 @@ import traceback
 
 import click
 
-from afaudit import __version__
+from afaudit import __version__, progress
 from afaudit.cli import (
     auditing,
     connecting,
@@ -19,6 +19,7 @@ from afaudit.cli import (
 )
 from afaudit.cli.options import say
 from afaudit.errors import AfauditError
+from afaudit.present.plain import printable
 from afaudit.scratch import remove_abandoned, removing_on_termination
 from afaudit.startup import speed_up_start
 
@@ -62,9 +63,16 @@ def run(arguments: list[str] | None = None) -> int:
     return COULD_NOT_RUN
 
 
+def _show_step(words: str | None) -> None:
+    """On one line, which is erased when the work is done."""
+    click.echo(f"\r\x1b[K{printable(f'{words}…') if words else ''}", err=True, nl=False)
+
+
 def main() -> None:
     speed_up_start()
     remove_abandoned()
+    if sys.stderr.isatty():
+        progress.listeners.append(_show_step)
     with removing_on_termination():
         code = run()
     gc.freeze()

@@ -14,6 +14,7 @@ from afaudit.cli.options import (
     with_scope,
     with_store,
 )
+lazy from afaudit.report.notebooks import BUILT_IN, JOIN_TAG
 lazy from afaudit.report.writing import Report
 
 EXIT_CODES = "Exit codes: 0 no breach, 1 breach, 2 could not run, 3 no breach but data is missing."
@@ -88,6 +89,12 @@ def reopen(store: afaudit.Store, month: str, reason: str) -> None:
 def _finish(written: Report, strict: bool) -> int:
     for line in (*written.overview.news, *(f"Error: {error}" for error in written.errors)):
         say(line)
+    if written.notebooks:
+        names = (file.name if file.parent == BUILT_IN else str(file) for file in written.notebooks)
+        say(f"Ran {', '.join(names)}.")
+    if written.left_out:
+        names = (str(file) for file in written.left_out)
+        say(f"Left out {', '.join(names)}. To add one, give any of its cells the tag `{JOIN_TAG}`.")
     say(f"Verdict: {written.verdict}")
     if written.path:
         click.echo(written.path)

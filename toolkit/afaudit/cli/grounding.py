@@ -9,6 +9,7 @@ import click
 
 import afaudit
 from afaudit.cli.options import FILE, say, with_store, with_window
+from afaudit.present.plain import printable
 
 
 @click.group()
@@ -42,11 +43,20 @@ def score(store: afaudit.Store, file: Path | None, nli: str | None) -> None:
 )
 @click.option("--seed", type=int, help="For the store's first draw.  [default: 0]")
 @click.option("--redraw", is_flag=True, help="Replace an unfinished draw. Its labels are kept.")
+@click.option(
+    "--second-opinion",
+    is_flag=True,
+    help="Draw nothing, and write a blank sheet of the newest round.",
+)
 @click.option("--out", type=FILE, help="The sheet, .xlsx or .csv.  [default: review-N.xlsx]")
 @with_store
 def sample(store: afaudit.Store, out: Path | None, **options: Any) -> None:
     """Draw responses to label, and write them to a spreadsheet."""
     out = out or next(path for n in count(1) if not (path := Path(f"review-{n}.xlsx")).exists())
+    if options.pop("second_opinion"):
+        click.echo(store.grounding.write_sheet(out, second_opinion=True))
+        say(f"Once it is filled in, run `afaudit grounding label {out} --reviewer NAME`.")
+        return
     drawn = store.grounding.sample(out, **options)
     say(drawn.outlook)
     state = (
@@ -65,12 +75,17 @@ def sample(store: afaudit.Store, out: Path | None, **options: Any) -> None:
 
 @grounding.command()
 @click.argument("file", type=FILE)
-@click.option("--reviewer", metavar="NAME", help="For rows that name none.  [default: your login]")
+@click.option(
+    "--reviewer",
+    metavar="NAME",
+    help="Whose labels they are.  [default: the sheet's name, or your login]",
+)
 @with_store
 def label(store: afaudit.Store, file: Path, reviewer: str | None) -> None:
     """Read labels back from a spreadsheet."""
     labelled = store.grounding.label(file, reviewer)
-    click.echo(f"Saved {labelled.saved:,} new or changed labels.")
+    whose = printable(", ".join(labelled.reviewers))
+    click.echo(f"Saved {labelled.saved:,} new or changed labels, as {whose}.")
     left = labelled.still_to_label
     say(
         f"The round needs {left:,} more before it counts."

@@ -1,5 +1,6 @@
 """Commands that a newcomer runs first."""
 
+import shlex
 from pathlib import Path
 
 import click
@@ -25,7 +26,8 @@ def demo(store: Path, config: Path | None, out: Path, seed: int) -> int:
     report = afaudit.run_demo(store, out, config=config, seed=seed)
     for error in report.errors:
         say(f"Error: {error}")
-    say(f"Explore the simulated data with: afaudit check --store {store}\nThe report is at:")
+    named = ["--store", str(store), *(["--config", str(config)] if config else [])]
+    say(f"Explore the simulated data with: afaudit problems {shlex.join(named)}\nThe report is at:")
     click.echo(report.path)
     return 2 if report.errors else 0
 

@@ -1,18 +1,11 @@
-"""Words for verdicts, and for what a result is about."""
+"""Words for what a result is about."""
 
+import shlex
 from datetime import timedelta
 
 from afaudit.audits.core.scope import Scope
 from afaudit.tables import TABLES
 from afaudit.words import between, count, when
-
-# A symbol goes with each verdict, so that colour is never the only signal.
-VERDICTS = {
-    "breach": ("✕", "Breach"),
-    "no_data": ("∅", "No data"),
-    "inconclusive": ("?", "Inconclusive"),
-    "pass": ("✓", "Pass"),
-}
 
 
 def window(scope: Scope) -> str:
@@ -57,3 +50,16 @@ def warnings(scope: Scope) -> list[str]:
     if scope.options.include_test:
         found.append("Includes Builder, preview and test traffic.")
     return found
+
+
+def window_options(scope: Scope) -> str:
+    """What a command needs in order to see the same window, agent and traffic."""
+    options, given = scope.options, []
+    if options.month:
+        given += ["--month", options.month]
+    else:
+        given += ["--since", scope.since.isoformat()] * bool(options.since)
+        given += ["--until", scope.until.isoformat()] * bool(options.until)
+    given += ["--agent", options.agent] if options.agent else []
+    given += ["--include-test"] * options.include_test
+    return f" {shlex.join(given)}" if given else ""

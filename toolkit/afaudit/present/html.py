@@ -4,18 +4,27 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from operator import contains
 from typing import Any
 
 from markupsafe import Markup, escape
 lazy from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from afaudit.words import plain_words
+
 # Carries an audit's result out of its notebook, so that the exit code comes from the same run.
 RESULT_MIME = "application/vnd.afaudit+json"
+# A symbol goes with each verdict, so that colour is never the only signal.
+VERDICTS = {
+    "breach": ("✕", "Breach"),
+    "no_data": ("∅", "No data"),
+    "inconclusive": ("?", "Inconclusive"),
+    "pass": ("✓", "Pass"),
+}
 
 
 @cache
 def _environment() -> Environment:
-
     environment = Environment(
         loader=PackageLoader("afaudit.present"),
         autoescape=True,
@@ -24,6 +33,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["with_code"] = _with_code
+    environment.filters["plain_words"] = plain_words
+    environment.tests["contains"] = contains
+    environment.globals["verdicts"] = VERDICTS
     return environment
 
 
@@ -52,7 +64,8 @@ class Fragment:
         return self.description
 
     def _repr_html_(self) -> str:
-        return f'{style()}<div class="afaudit">{self.html}</div>'
+        # Without the second class, JupyterLab would typeset all between two dollar signs as maths.
+        return f'{style()}<div class="afaudit mathjax_ignore">{self.html}</div>'
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         return {"text/html": self._repr_html_(), **self.attachments}

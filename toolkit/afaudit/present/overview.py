@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from math import ceil, isclose, log10
 from typing import Any
 
 import polars as pl
@@ -11,15 +12,16 @@ import polars as pl
 from afaudit.audits.core.result import MOMENT, AuditResult, Verdict
 from afaudit.audits.core.scope import Scope
 from afaudit.audits.overview import Background
-from afaudit.audits.overview.periods import HEADLINES, MEASURES, previous_span
+from afaudit.audits.overview.periods import MEASURES, Restatement, previous_span
 from afaudit.audits.problems.ledger import update
 from afaudit.audits.problems.problem import Problem
 from afaudit.present import headings, problems, readings
+from afaudit.present.guidance import Guidance, Practice
 from afaudit.present.html import Fragment, render
 from afaudit.present.plain import markdown_text
+from afaudit.present.scorecard import Scorecard, scorecard
 from afaudit.present.tables import table_html
-from afaudit.present.tiles import Tile, figure_in, tile
-from afaudit.words import between, when
+from afaudit.words import between, listed, percent, plain_words, when
 lazy from afaudit.present import timeline
 
 MOST_NAMED = 2
@@ -48,15 +50,35 @@ class Overview:
     failures: Sequence[str] = ()
     # A scheduled run has worked these out already, with its own failures among them.
     known_problems: Sequence[Problem] = ()
+    # It closes its month.
+    is_final: bool = False
+
+    @cached_property
+    def scorecard(self) -> Scorecard:
+        return scorecard(self.results, self.background.previous)
+
+    @cached_property
+    def guidance(self) -> list[Practice]:
+        return Guidance(self.results, self.scope, self.background.safeguards).practices()
 
     @property
-    def tiles(self) -> list[Tile]:
-        return [
-            tile(MEASURES[name], self.results[audit], self.background.previous)
-            for audit, names in HEADLINES.items()
-            if audit in self.results
-            for name in names
-        ]
+    def reason(self) -> str:
+        """Why the whole has its verdict, and for whom."""
+        deciding = {
+            name: result
+            for name, result in self.results.items()
+            if result.is_monitored and result.verdict == self.verdict
+        }
+        if not deciding:
+            return "Nothing is loaded that an audit reads."
+        if self.verdict == "pass":
+            return f"Every target is met in {listed(list(deciding), most=len(deciding))}."
+        if self.verdict != "breach" or len(deciding) == 1:
+            return readings.reason(next(iter(deciding.values())))
+        card = self.scorecard
+        agents = [own.name for own in card.agents if "breach" in own.verdicts]
+        whose = ([listed(agents)] if agents else []) + ["the platform"] * bool(card.platform)
+        return f"Targets are missed by {', and by '.join(whose) or 'the org as a whole'}."
 
     @property
     def comparison(self) -> str:
@@ -110,20 +132,14 @@ class Overview:
         trend = [
             {"month": month}
             | {
-                measure.label: readings.read(figure_in(figures, measure, agent)).value
-                for measure in MEASURES.values()
+                measure.label: readings.read(own).value if own else None
+                for name, measure in MEASURES.items()
+                for own in [figures.get((name, agent)) or figures.get((name, None))]
             }
-            for month, figures in background.trend.items()
+            for month, figures in reversed(background.trend.items())
+            if figures
         ]
-        restated = [
-            {"month": change.month, "figure": was.label, "agent": was.agent}
-            | {
-                "when_closed": f"{was.value} {was.verdict or ''}".strip(),
-                "now": f"{now.value} {now.verdict or ''}".strip(),
-            }
-            for change in background.restated
-            for was, now in [(readings.read(change.was), readings.read(change.now))]
-        ]
+        restated = [_restated(change) for change in background.restated]
         return {
             "timeline": self.incidents.drop("until").reverse(),
             "problems": background.failures,
@@ -147,13 +163,14 @@ class Overview:
             window=headings.window(scope),
             org=headings.org(scope),
             warnings=headings.warnings(scope),
-            verdicts=headings.VERDICTS,
+            reason=readings.reason,
+            window_options=headings.window_options(scope),
             has={name: not table.is_empty() for name, table in tables.items()},
             table=lambda name, rows: table_html(
                 TITLES[name], tables[name], scope.zone, rows, if_empty=unknown.get(name, "none")
             ),
             impact=lambda problem: problems.impact(problem, scope.zone),
-            problem_table=problems.table(self.problems, scope.zone),
+            examples_of=problems.examples_of,
             chart=timeline.draw(self.incidents, self.background.happenings, scope),
             **values,
         )
@@ -164,7 +181,7 @@ class Overview:
             overview=self,
             heading=f"{headings.org(self.scope)}, {headings.window(self.scope)}",
             warnings=headings.warnings(self.scope),
-            verdicts=headings.VERDICTS,
+            reason=readings.reason,
             text=markdown_text,
         )
 
@@ -179,6 +196,7 @@ class Overview:
                 problems.as_json(own, self.scope.zone, has_notes=self.scope.options.include_text)
                 for own in self.problems
             ],
+            "guidance": [practice._asdict() for practice in self.guidance],
             "tables": tables,
         }
 
@@ -186,7 +204,41 @@ class Overview:
         return self.markdown()
 
     def _repr_html_(self) -> str:
-        return Fragment(self.html("overview.html"), "overview")._repr_html_()
+        return Fragment(self.html("overview.html", sections={}), "overview")._repr_html_()
+
+
+def _restated(change: Restatement) -> dict[str, str]:
+    """Both figures, with as many decimals as it takes to tell them apart."""
+    pair = change.was, change.now
+    shown = [readings.read(own) for own in pair]
+    values = [reading.value for reading in shown]
+    was, now = (own.value for own in pair)
+    if values[0] == values[1] and was and now and not isclose(was, now):
+        scale = 100 if change.now.measure.unit is percent else 1
+        decimals = max(2, ceil(-log10(abs(was - now) * scale)))
+        unit = values[0].lstrip("0123456789.,")
+        values = [f"{own * scale:,.{decimals}f}{unit}" for own in (was, now)]
+    before, after = (
+        "; ".join(
+            filter(
+                None,
+                (
+                    value,
+                    own.basis,
+                    own.target and f"target {own.target}",
+                    plain_words(own.verdict or ""),
+                ),
+            )
+        )
+        for value, own in zip(values, shown, strict=True)
+    )
+    return {
+        "month": change.month,
+        "figure": shown[0].label,
+        "agent": shown[0].agent,
+        "when_closed": before,
+        "now": after,
+    }
 
 
 def _came_with(found: pl.DataFrame) -> str:

@@ -44,6 +44,13 @@ def impact(problem: Problem, zone: ZoneInfo) -> str:
     return f"{line[0].upper()}{line[1:]}."
 
 
+def examples_of(problem: Problem) -> list[str]:
+    """Those of the occurrence that describes it come first."""
+    findings = [own.finding for own in problem.telling.sightings]
+    findings += (finding for _, finding in problem.findings)
+    return list(dict.fromkeys(id for finding in findings for id in finding.session_ids))[:3]
+
+
 def as_json(problem: Problem, zone: ZoneInfo, *, has_notes: bool = True) -> dict[str, Any]:
     names = ("id", "title", "state", "owner", "conversations", "severity", "agents", "deadline")
     own = ("started_at", "ended_at", "title", "agents", "conversations", "planned")

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
-from afaudit.audits.core.result import AuditResult, Indicator, Verdict
+from afaudit.audits.core.figures import NOT_MONITORED, WITHIN_NOISE
+from afaudit.audits.core.result import AuditResult, Indicator, Verdict, distinct
 from afaudit.words import count, number, percent, target_percent
+
+EVERYONE, UNKNOWN = "All agents", "–"
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,17 @@ class Reading:
     target: str
     verdict: Verdict | None
     note: str
+    # The same wherever this figure is shown.
+    key: str
+
+    @property
+    def sentence(self) -> str:
+        """The figure, its target, and what limits it."""
+        whose = "" if self.agent == EVERYONE else f" for {self.agent}"
+        if self.value == UNKNOWN:
+            return f"{self.label}{whose}: {self.note or 'there is nothing to go by'}."
+        target = f", against a target of {self.target}" if self.target else ""
+        return f"{self.label}{whose}: {self.value}{target}{self.note and f' ({self.note})'}."
 
 
 def read(indicator: Indicator) -> Reading:
@@ -25,33 +39,56 @@ def read(indicator: Indicator) -> Reading:
     unit, is_rate = measure.unit, measure.unit is percent
     value, low, high = indicator.value, indicator.low, indicator.high
     if value is None:
-        shown = "–" if low is None else f"at least {unit(low)}"
+        shown = UNKNOWN if low is None else f"at least {unit(low)}"
     else:
         shown = percent(value, beside=indicator.target) if is_rate else unit(value)
     basis = "" if indicator.denominator is None else count(indicator.denominator, measure.noun)
-    # Labels are weighted, so their counts would not give the rate beside them.
-    if is_rate and indicator.denominator and measure.noun != "label":
+    if is_rate and indicator.denominator and measure.is_weighted:
+        basis = f"a weighted estimate from {basis}"
+    elif is_rate and indicator.denominator:
         basis = f"{indicator.numerator:,.0f} of {basis}"
     elif unit is number and basis:
         basis = f"in {basis}"
     has_spread = low is not None and high is not None and unit(low) != unit(high)
     target = indicator.target
     return Reading(
-        label=f"{measure.label}: {indicator.topic}" if indicator.topic else measure.label,
-        agent=indicator.agent or "All agents",
+        label=f"{measure.label} ({indicator.topic})" if indicator.topic else measure.label,
+        agent=indicator.agent or EVERYONE,
         value=shown,
         basis=basis,
         spread=f"{unit(low or 0)} to {unit(high or 0)}" if has_spread else "",
         target="" if target is None else (target_percent if is_rate else unit)(target),
         verdict=indicator.verdict,
         note=indicator.note or "",
+        key=" ".join(filter(None, (measure.name, indicator.agent, indicator.topic))),
     )
 
 
 def headlines(result: AuditResult) -> list[Indicator]:
     """The main figures, and any other that has a verdict."""
-    return [
-        indicator
-        for indicator in result.indicators
-        if indicator.measure.is_headline or indicator.verdict
+    return [own for own in distinct(result.indicators) if own.measure.is_headline or own.verdict]
+
+
+def deciding(result: AuditResult) -> list[Indicator]:
+    """The figures that give an audit its verdict. An agent's come before the org's."""
+    found = [
+        own
+        for own in result.indicators
+        if own.verdict == result.verdict and own.note != NOT_MONITORED
     ]
+    # Where agents have the verdict, the org's sum of them says nothing more.
+    by_agent = {own.name for own in found if own.agent}
+    return sorted(
+        (own for own in found if own.agent or own.name not in by_agent),
+        key=lambda own: (own.agent is None, own.note == WITHIN_NOISE),
+    )
+
+
+def reason(result: AuditResult) -> str:
+    """Why an audit has its verdict."""
+    found = deciding(result)
+    if not found:
+        return next(iter(result.notes), "It gave no figure with a target.")
+    others = {"breach": "miss theirs too", "pass": "pass too"}.get(result.verdict, "are unsettled")
+    more = f" {len(found) - 1:,} more {others}." if len(found) > 2 else ""
+    return " ".join(read(own).sentence for own in found[: 1 if more else 2]) + more

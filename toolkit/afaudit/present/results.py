@@ -1,7 +1,7 @@
 """Audit results that can show themselves."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from textwrap import fill
 from typing import Any
@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from afaudit.audits import Selection
-from afaudit.audits.core.result import VERDICTS, AuditResult, Indicator, Verdict, worst
+from afaudit.audits.core.figures import NOT_MONITORED
+from afaudit.audits.core.result import VERDICTS, AuditResult, Indicator, Verdict, distinct, worst
 from afaudit.audits.core.scope import Scope
 from afaudit.errors import NotFound, suggest
 from afaudit.present import headings, readings
@@ -31,12 +32,29 @@ def _pick[Item](kind: str, name: str, choices: Mapping[str, Item]) -> Item:
     return choices[name]
 
 
+def _is_telling(indicator: Indicator) -> bool:
+    """A figure that is unknown is worth a place only if that has a bearing on the verdict."""
+    is_known = indicator.value is not None or indicator.low is not None
+    return is_known or (indicator.verdict is not None and indicator.note != NOT_MONITORED)
+
+
+class ShownIndicator(Indicator):
+    def _repr_html_(self) -> str:
+        html = render("figures.html", readings=[readings.read(self)], most=1)
+        return Fragment(html, self.name)._repr_html_()
+
+
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Result(AuditResult):
     """One audit's verdict, indicators, findings and tables, with ways to look at each."""
 
-    # The store's own call, set to this result's window, agent and traffic.
+    # Gives the conversations behind it.
     conversations: Callable[..., pl.DataFrame]
+
+    @classmethod
+    def of(cls, result: AuditResult, conversations: Callable[..., pl.DataFrame]) -> Result:
+        shown = tuple(ShownIndicator(**vars(own)) for own in result.indicators)
+        return cls(**vars(replace(result, indicators=shown)), conversations=conversations)
 
     def indicator(self, name: str, agent: str | None = None) -> Indicator:
         """For one agent; by default for the whole org, or for the agent that was audited."""
@@ -50,12 +68,14 @@ class Result(AuditResult):
         """The verdict and the headline figures, overall and by agent."""
         by_agent: dict[str | None, list[readings.Reading]] = {}
         for indicator in readings.headlines(self):
-            by_agent.setdefault(indicator.agent, []).append(readings.read(indicator))
-        tiles = by_agent.pop(self.scope.options.agent, []) + by_agent.pop(None, [])
+            if _is_telling(indicator):
+                by_agent.setdefault(indicator.agent, []).append(readings.read(indicator))
+        agents = [agent for agent in by_agent if agent]
+        tiles = (by_agent.pop(agents[0]) if len(agents) == 1 else []) + by_agent.pop(None, [])
         html = render(
             "summary.html",
             result=self,
-            verdicts=headings.VERDICTS,
+            reason=readings.reason(self),
             window=headings.window(self.scope),
             warnings=headings.warnings(self.scope),
             tiles=tiles,
@@ -80,8 +100,12 @@ class Result(AuditResult):
         """The named indicators, or all of them, with their intervals."""
         for name in names:
             _pick("indicator", name, self.audit.measures_by_name)
-        shown = [readings.read(item) for item in self.indicators if item.name in names or not names]
-        html = render("figures.html", readings=shown, most=MAX_FIGURES, verdicts=headings.VERDICTS)
+        shown = [
+            readings.read(item)
+            for item in distinct(self.indicators)
+            if _is_telling(item) and (item.name in names or not names)
+        ]
+        html = render("figures.html", readings=shown, most=MAX_FIGURES)
         return Fragment(html, f"{len(shown)} indicators")
 
     def table(self, name: str, *, hide: Sequence[str] = (), rows: int = MAX_TABLE_ROWS) -> Fragment:
@@ -95,6 +119,12 @@ class Result(AuditResult):
             self.audit.titles.get(name, in_words(name)),
             "none" if has_data else "not loaded",
         )
+        if order := self.audit.worst_first.get(
+            name, "started_at" in frame.columns and "-started_at"
+        ):
+            frame = frame.sort(
+                order.lstrip("-"), descending=order[0] == "-", nulls_last=True, maintain_order=True
+            )
         hidden = (name for name, column in self.audit.columns.items() if column.is_hidden)
         html = table_html(
             title,
@@ -107,7 +137,7 @@ class Result(AuditResult):
         return Fragment(html, f"table {name}, {len(frame)} rows")
 
     def chart(self, name: str) -> Fragment:
-        """A chart as inline SVG, which needs no script."""
+        """A chart as SVG, which needs no script."""
         drawing = _pick("chart", name, self.audit.charts())
         return Fragment(draw(lambda: drawing(self)), f"chart {name}")
 

@@ -1,5 +1,6 @@
 """A Jupyter kernel on the running interpreter, whatever kernel a notebook names."""
 
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -9,8 +10,8 @@ from subprocess import DEVNULL
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_client.manager import KernelManager
 
+from afaudit.project import REPORTING, Reporting
 from afaudit.scratch import scratch
-from afaudit.settings import SCHEDULED
 
 SECRETS = ("SF_", "AFAUDIT_WEBHOOK", "AFAUDIT_ALERT", "AFAUDIT_HEARTBEAT")
 # A user's own Altair charts become SVG too, since the report runs no script.
@@ -31,7 +32,7 @@ class _ThisInterpreter(KernelSpecManager):
 
 
 @contextmanager
-def kernel(*, is_ours: bool = False, is_scheduled: bool = False) -> Iterator[KernelManager]:
+def kernel(reporting: Reporting | None = None, *, is_ours: bool = False) -> Iterator[KernelManager]:
     """Returns at once. The kernel boots while the caller gets on with other work."""
     with scratch() as folder:
         specs = _ThisInterpreter()
@@ -45,7 +46,7 @@ def kernel(*, is_ours: bool = False, is_scheduled: bool = False) -> Iterator[Ker
         )
         # No notebook needs a secret, so none can print one.
         environment = {k: v for k, v in os.environ.items() if not k.startswith(SECRETS)}
-        environment[SCHEDULED] = "1" if is_scheduled else ""
+        environment[REPORTING] = json.dumps(reporting) if reporting else ""
         manager.start_kernel(env=environment, stdout=DEVNULL, stderr=DEVNULL)
         try:
             yield manager

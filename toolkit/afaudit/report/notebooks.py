@@ -17,9 +17,12 @@ from afaudit.audits.core.result import AuditResult
 from afaudit.audits.core.scope import Scope
 from afaudit.present.html import RESULT_MIME
 from afaudit.present.transport import decode
+from afaudit.progress import step
+from afaudit.project import Reporting
 from afaudit.report.kernel import kernel
 
 BUILT_IN = Path(str(files("afaudit.notebooks")))
+JOIN_TAG = "report"
 
 
 @dataclass(frozen=True)
@@ -31,16 +34,37 @@ class Executed:
     detail: str = ""
 
 
-def choose(selection: Selection, folder: Path | None) -> dict[str, Path]:
-    """Each audit's notebook, or the user's copy of it, and then those that the user added."""
+def choose(selection: Selection, folder: Path | None) -> tuple[dict[str, Path], list[Path]]:
+    """Those to run, and those that the user added but that do not ask to join."""
     own = {file.stem: file for file in sorted(folder.glob("[!._]*.ipynb"))} if folder else {}
-    added = {name: file for name, file in own.items() if not (BUILT_IN / file.name).exists()}
     audits = {name: own.get(name, BUILT_IN / f"{name}.ipynb") for name in selection.monitored}
-    return audits | (added if selection.names == list(AUDITS) else {})
+    added = [file for file in own.values() if not (BUILT_IN / file.name).exists()]
+    if selection.names != list(AUDITS):
+        return audits, []
+    joining = {file.stem: file for file in added if _asks_to_join(file)}
+    return audits | joining, [file for file in added if file.stem not in joining]
+
+
+def _asks_to_join(source: Path) -> bool:
+    try:
+        return bool(_tagged(source, JOIN_TAG))
+    except ValueError, LookupError, TypeError:
+        # It may have asked before it was damaged, so it is run and reported as a failure.
+        return True
+
+
+def _tagged(source: Path, tag: str) -> list[dict[str, Any]]:
+    cells = json.loads(source.read_bytes())["cells"]
+    return [cell for cell in cells if tag in cell["metadata"].get("tags", ())]
 
 
 def execute(
-    source: Path, target: Path, scope: Scope, parameters: Mapping[str, Any], shared: KernelManager
+    source: Path,
+    target: Path,
+    scope: Scope,
+    parameters: Mapping[str, Any],
+    shared: KernelManager,
+    reporting: Reporting,
 ) -> Executed:
     """Ours share a kernel, which saves seconds each. A user's code gets one to itself."""
     original = BUILT_IN / source.name
@@ -48,7 +72,10 @@ def execute(
     try:
         # A notebook that the user added gets only the parameters that it declares.
         declared = parameters if original.exists() else _declared(source)
-        with nullcontext(shared) if is_ours else kernel(is_scheduled=scope.is_scheduled) as manager:
+        with (
+            step(f"Running {source.name}"),
+            nullcontext(shared) if is_ours else kernel(reporting) as manager,
+        ):
             notebook = papermill.execute_notebook(
                 str(source),
                 str(target),
@@ -84,7 +111,5 @@ def execute(
 
 def _declared(source: Path) -> set[str]:
     """papermill's own inspection needs a named kernel, and skips any line with two `=`."""
-    cells = json.loads(source.read_bytes())["cells"]
-    tagged = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", ()))
-    code = "\n".join("".join(cell["source"]) for cell in tagged)
+    code = "\n".join("".join(cell["source"]) for cell in _tagged(source, "parameters"))
     return set(re.findall(r"(?m)^(\w+) *[:=]", code))

@@ -16,8 +16,10 @@ from afaudit.audits.core.scope import Scope
 from afaudit.audits.overview import Background, gather
 from afaudit.database import Database
 from afaudit.errors import ReportFailed
+from afaudit.present.conversation import Conversation, read_conversations
 from afaudit.present.overview import Overview
 from afaudit.present.results import document
+from afaudit.project import Reporting
 from afaudit.report import notebooks
 from afaudit.report.kernel import kernel
 from afaudit.report.page import page
@@ -37,6 +39,9 @@ class Report:
     overview: Overview
     # What could not run, in full. These may quote data, so the report has only their gist.
     errors: Sequence[str]
+    # The notebooks that ran, and those of the user's that did not ask to.
+    notebooks: Sequence[Path] = ()
+    left_out: Sequence[Path] = ()
 
     @property
     def verdict(self) -> Verdict:
@@ -67,23 +72,34 @@ def write_report(
         with reading() as database:
             return gather(database, scope), selection.run_unmonitored(database, scope)
 
+    def read(ids: list[str]) -> dict[str, Conversation]:
+        with reading() as database:
+            return read_conversations(database, ids, scope.zone)
+
+    sources, left_out = notebooks.choose(selection, folder)
+    shared_with = Reporting(
+        parameters["store"], parameters["config"], scope.options.include_text, scope.is_scheduled
+    )
     # Nothing replaces the last report until all of this one is ready.
     with (
         scratch(out) as draft,
-        kernel(is_ours=True, is_scheduled=scope.is_scheduled) as shared,
+        kernel(shared_with, is_ours=True) as shared,
         ThreadPoolExecutor(1) as pool,
     ):
         rest = pool.submit(do_the_rest)
         if Path(scope.path).stat().st_size > LARGE_STORE_BYTES:
             wait([rest])
         executed = {
-            name: notebooks.execute(source, draft / source.name, scope, parameters, shared)
-            for name, source in notebooks.choose(selection, folder).items()
+            name: notebooks.execute(
+                source, draft / source.name, scope, parameters, shared, shared_with
+            )
+            for name, source in sources.items()
         }
         background, unmonitored = rest.result()
         found = {name: run.result for name, run in executed.items()} | unmonitored
         results = {
-            name: found[name] or AuditResult(AUDITS[name], scope, "no_data")
+            name: found[name]
+            or AuditResult(AUDITS[name], scope, "no_data", notes=("Its notebook failed.",))
             for name in selection.names
         }
         verdict = selection.verdict(results)
@@ -99,7 +115,9 @@ def write_report(
             ),
             "summary.md": overview.markdown(),
             "index.html": page(
-                overview, {name: run.notebook for name, run in executed.items() if run.notebook}
+                overview,
+                {name: run.notebook for name, run in executed.items() if run.notebook},
+                read,
             ),
         }.items():
             (draft / file).write_text(text, encoding="utf-8")
@@ -111,6 +129,8 @@ def write_report(
         selection,
         overview,
         [f"{run.failure} {run.detail}".strip() for run in failed],
+        list(sources.values()),
+        left_out,
     )
 
 

@@ -1,6 +1,6 @@
 """`store.grounding`: each `afaudit grounding` command as one call."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from getpass import getuser
@@ -9,7 +9,7 @@ from typing import Unpack
 
 from afaudit.audits.core.scope import OptionValues, resolve
 from afaudit.database import Database, Row, query
-from afaudit.errors import BadSetting, suggest, using_files
+from afaudit.errors import BadSetting, NotFound, suggest, using_files
 from afaudit.review import draws, labels, scoring, sheet
 from afaudit.review.labels import LABELS, Label, Labelled
 from afaudit.settings import Settings
@@ -65,10 +65,13 @@ class Grounding:
         return replace(sample, sheet=self.write_sheet(out)) if out else sample
 
     @using_files()
-    def write_sheet(self, out: str | Path) -> Path:
-        """The responses of the newest draw that still have no label."""
+    def write_sheet(self, out: str | Path, *, second_opinion: bool = False) -> Path:
+        """The newest draw's responses that have no label, or all of them for a second opinion."""
         sheet.check_target(Path(out))
-        sheet.write_sheet(self.to_review(), Path(out))
+        items = self._items(None, lambda row: True) if second_opinion else self.to_review()
+        if second_opinion and not items:
+            raise NotFound("No round is drawn. Run `afaudit grounding sample` first.")
+        sheet.write_sheet(items, Path(out))
         with self._editing() as database:
             database.run(query("store/record_copy"), path=str(Path(out).absolute()))
         return Path(out)
@@ -76,14 +79,13 @@ class Grounding:
     @using_files()
     def to_review(self, reviewer: str | None = None) -> list[labels.Item]:
         """What the newest draw still needs, from this reviewer or else from anyone."""
-        with reading(self.path, self.settings) as database:
-            return labels.to_review(database, reviewer)
+        return self._items(reviewer, lambda row: not row["label" if reviewer else "is_labelled"])
 
     @using_files()
     def label(self, given: str | Path | Sequence[Label], reviewer: str | None = None) -> Labelled:
-        """Save labels from a sheet or a list. The reviewer is by default the user's login name."""
+        """Save labels from a sheet or a list. A sheet's are `reviewer`'s, if one is named."""
         if isinstance(given, str | Path):
-            given = sheet.read_labels(Path(given), reviewer or getuser())
+            given = sheet.read_labels(Path(given), reviewer)
         for label in given:
             if label.label not in LABELS:
                 raise BadSetting(f"{label.label!r} is not a label. {suggest(label.label, LABELS)}")
@@ -92,9 +94,20 @@ class Grounding:
 
     def review(self, reviewer: str | None = None, *, second_opinion: bool = False) -> Review:
         """The labelling widget. A second opinion includes what others have labelled."""
-        reviewer = reviewer or getuser()
-        items = self.to_review(reviewer if second_opinion else None)
-        return Review(items, reviewer, lambda label: self.label([label]))
+        reviewer = (reviewer or "").strip() or getuser()
+        items = self._items(
+            reviewer, lambda row: second_opinion or row["label"] or not row["is_labelled"]
+        )
+        with reading(self.path, self.settings) as database:
+            scope = resolve(database, self.settings, {})
+            state = database.row(query("grounding/sample_state"))
+        org = " ".join(filter(None, (scope.org_name, scope.org_id))) or "An unnamed org"
+        whose = f"{org}{' (simulated data)' if scope.is_simulated else ''}, in {self.path}"
+        return Review(items, reviewer, whose, state, lambda label: self.label([label]))
+
+    def _items(self, reviewer: str | None, is_wanted: Callable[[Row], object]) -> list[labels.Item]:
+        with reading(self.path, self.settings) as database:
+            return labels.round_items(database, reviewer, is_wanted)
 
     @contextmanager
     def _editing(self) -> Iterator[Database]:

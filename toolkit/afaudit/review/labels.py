@@ -1,6 +1,6 @@
 """People's verdicts: what they are asked, and how their answers are kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -34,6 +34,7 @@ class Labelled:
     saved: int
     # Of the newest draw, which counts only when none is left.
     still_to_label: int
+    reviewers: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ class Item:
     agent: str
     case: Case
     assessment: Assessment
+    # What its reviewer has saved.
+    label: str | None = None
+    note: str | None = None
 
     @staticmethod
     def heading(source: Source) -> str:
@@ -52,12 +56,14 @@ class Item:
         )
 
 
-def to_review(database: Database, reviewer: str | None = None) -> list[Item]:
-    """What the newest draw still needs, from this reviewer or else from anyone."""
-    rows = database.rows(query("grounding/to_review"), reviewer=reviewer)
+def round_items(
+    database: Database, reviewer: str | None, is_wanted: Callable[[Row], object]
+) -> list[Item]:
+    """Those of the newest draw whose row is wanted, with this reviewer's answers."""
+    rows = list(filter(is_wanted, database.rows(query("grounding/to_review"), reviewer=reviewer)))
     cases = [response.case for response in find_responses(database, rows)]
     return [
-        Item(row["response_id"], row["agent"], case, assessment)
+        Item(row["response_id"], row["agent"], case, assessment, row["label"], row["note"])
         for row, case, assessment in zip(rows, cases, detector.assess(cases), strict=True)
     ]
 
@@ -73,7 +79,8 @@ def save(database: Database, labels: Sequence[Label]) -> Labelled:
             )
         saved = database.row(query("grounding/save_labels"))["Count"]
         calibrate(database)
-    return Labelled(saved, database.row(query("grounding/sample_state"))["unlabelled"])
+    left = database.row(query("grounding/sample_state"))["unlabelled"]
+    return Labelled(saved, left, sorted({label.reviewer for label in labels}))
 
 
 def calibrate(database: Database) -> None:

@@ -17,6 +17,7 @@ from afaudit.errors import BadFile
 from afaudit.grounding import detector
 from afaudit.grounding.case import Assessment, Case, Source
 from afaudit.grounding.evidence import Event, Response, article_of, responses
+from afaudit.progress import step
 from afaudit.settings import Settings
 from afaudit.sources.formats.text import open_text
 from afaudit.stats.spans import Span
@@ -55,11 +56,14 @@ def score_store(path: Path, settings: Settings, window: Span = ALWAYS) -> Scored
     with reading(path, settings) as database:
         stale = stale_sessions(database, window)
     scored = flagged = 0
-    for part in stale.iter_slices(SESSIONS_PER_READ):
+    for done, part in enumerate(stale.iter_slices(SESSIONS_PER_READ)):
         keys = part["session_key"].to_list()
         with reading(path, settings) as database:
             sessions = read_events(database, keys)
-        rows = _in_parallel(_score_sessions, sessions)
+        with step(
+            f"Scoring responses: {done * SESSIONS_PER_READ:,} of {len(stale):,} conversations"
+        ):
+            rows = _in_parallel(_score_sessions, sessions)
         _save(path, settings, rows, keys, part["load_id"][0])
         scored += len(rows)
         flagged += sum(row["kind"] == "factual" and row["risk"] >= row["threshold"] for row in rows)
@@ -71,11 +75,12 @@ def stack_store(path: Path, settings: Settings, scorer: Scorer) -> int:
     with reading(path, settings) as database:
         share = settings.grounding.scorer_share
         chosen = database.rows(query("grounding/riskiest"), share=share, scorer=scorer.name)
-    for part in batched(chosen, ITEMS_PER_TASK, strict=False):
+    for done, part in enumerate(batched(chosen, ITEMS_PER_TASK, strict=False)):
         with reading(path, settings) as database:
             found = find_responses(database, part)
         cases = [response.case for response in found]
-        stacked = zip(found, stack(cases, detector.assess(cases), scorer), strict=True)
+        with step(f"Asking the model: {done * ITEMS_PER_TASK:,} of {len(chosen):,} responses"):
+            stacked = zip(found, stack(cases, detector.assess(cases), scorer), strict=True)
         _save(path, settings, [_row(*pair) | {"scorer": scorer.name} for pair in stacked], [], 0)
     return len(chosen)
 

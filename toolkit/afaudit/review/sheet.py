@@ -4,6 +4,7 @@ import csv
 import os
 import re
 from collections.abc import Sequence
+from getpass import getuser
 from io import BytesIO, StringIO
 from pathlib import Path
 
@@ -112,8 +113,8 @@ def _csv(rows: list[list[str]]) -> bytes:
     return content.getvalue().encode("utf-8-sig")
 
 
-def read_labels(path: Path, reviewer: str) -> list[Label]:
-    """Rows with no label are passed over. `reviewer` stands in where that column is blank."""
+def read_labels(path: Path, reviewer: str | None) -> list[Label]:
+    """Rows with no label are passed over."""
     table, title = _read_table(path)
     headers = [_word(header) or header for header in table.columns]
     if len(set(headers)) < len(headers):
@@ -122,7 +123,16 @@ def read_labels(path: Path, reviewer: str) -> list[Label]:
     if lacking := {"response_id", "label"} - set(table.columns):
         raise BadFile(f"{path} has no {' or '.join(sorted(lacking))} column in its first row.")
     labels: dict[tuple[str, str], Label] = {}
-    for number, row in enumerate(table.fill_null("").iter_rows(named=True), start=title + 2):
+    rows, reviewer = table.fill_null("").to_dicts(), (reviewer or "").strip()
+    names = {row.get("reviewer", "").strip().lower() for row in rows if _word(row["label"])}
+    # One name throughout is a copy of someone's sheet. Any other mix could be either's work.
+    if reviewer and len(names) > 1 and names - {"", reviewer.lower()}:
+        raise BadFile(
+            f"{path} names others in some rows, so it is not clear which are {reviewer}'s. "
+            "Fill in its reviewer column and leave out --reviewer, or clear that column. Nothing "
+            "was saved."
+        )
+    for number, row in enumerate(rows, start=title + 2):
         if not (word := _word(row["label"])):
             continue
         if (word := OTHER_WORDS.get(word, word)) not in LABELS:
@@ -131,11 +141,11 @@ def read_labels(path: Path, reviewer: str) -> list[Label]:
                 f"{path}, row {number}: {row['label']!r} is not a label. {remedy} Nothing was "
                 "saved."
             )
-        who = row.get("reviewer", "").strip() or reviewer
+        who = reviewer or row.get("reviewer", "").strip() or getuser()
         label = Label(
             row["response_id"].strip().removeprefix("'"), who, word, row.get("note") or None
         )
-        if labels.setdefault((label.response_id, who), label).label != word:
+        if labels.setdefault((label.response_id, who.lower()), label).label != word:
             raise BadFile(
                 f"{path}, row {number}: {who} gave this response another label above. Keep one."
             )

@@ -1,13 +1,14 @@
 """The labelling widget for Jupyter. Each answer is saved at once."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
-from afaudit.errors import AfauditError
+from afaudit.database import Row
 from afaudit.review.labels import LABELS, Item, Label, Labelled
 
 
@@ -19,48 +20,58 @@ class Review(anywidget.AnyWidget):
     view = traitlets.Dict().tag(sync=True)
 
     def __init__(
-        self, items: Sequence[Item], reviewer: str, save: Callable[[Label], Labelled]
+        self,
+        items: Sequence[Item],
+        reviewer: str,
+        whose: str,
+        state: Row,
+        save: Callable[[Label], Labelled],
     ) -> None:
+        """`state` is the round's, and `whose` says which org and store it is of."""
         super().__init__()
-        self._items, self._reviewer, self._save = items, reviewer, save
-        self._answers: dict[int, str] = {}
-        self._show(0)
+        self._items, self._save, self._unlabelled = list(items), save, state["unlabelled"]
+        self._about = {
+            "reviewer": reviewer,
+            "whose": whose,
+            "round": state["draw"],
+            "labels": LABELS,
+        }
+        self._show(next((n for n, item in enumerate(items) if not item.label), len(items)))
         self.on_msg(self._receive)
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        place = message["place"]
+        """A message may save an answer, and then names the place to show. Each gets a reply."""
+        place, problem = message["to"], ""
         if "label" in message:
+            item, note = self._items[message["place"]], message["note"] or None
+            label = Label(item.response_id, self._about["reviewer"], message["label"], note)
             try:
-                label = Label(
-                    self._items[place].response_id,
-                    self._reviewer,
-                    message["label"],
-                    message["note"] or None,
-                )
-                self._save(label)
-            except AfauditError as error:
-                return self._show(place, f"Not saved. {error}")
-            self._answers[place] = message["label"]
-        return self._show(max(0, min(place, len(self._items))))
+                self._unlabelled = self._save(label).still_to_label
+                self._items[message["place"]] = replace(item, label=label.label, note=note)
+            except Exception as error:  # Whatever went wrong, the reviewer must see it.
+                place, problem = message["place"], f"Not saved. {error}"
+        self._show(max(0, min(place, len(self._items))), problem, message["id"])
 
-    def _show(self, place: int, problem: str = "") -> None:
-        view = {
+    def _show(self, place: int, problem: str = "", reply_to: str = "") -> None:
+        view = self._about | {
             "place": place,
             "total": len(self._items),
-            "answered": len(self._answers),
-            "reviewer": self._reviewer,
-            "labels": LABELS,
+            "answered": sum(item.label is not None for item in self._items),
+            "unlabelled": self._unlabelled,
             "problem": problem,
+            "reply_to": reply_to,
         }
         self.view = view | (self._describe(place) if place < len(self._items) else {})
 
     def _describe(self, place: int) -> dict[str, Any]:
-        item, answer = self._items[place], self._answers.get(place)
-        assessment = item.assessment
+        item = self._items[place]
+        answer, assessment = item.label, item.assessment
         verdict = (
             f"{'grounded' if assessment.grounded else 'ungrounded'} (risk {assessment.risk:.2f})"
         )
         return {
+            "id": item.response_id,
+            "note": item.note or "",
             "agent": item.agent,
             "question": item.case.question,
             "response": item.case.response,

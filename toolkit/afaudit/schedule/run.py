@@ -23,6 +23,7 @@ from afaudit.settings import Settings
 from afaudit.settings.on_call import Route
 from afaudit.store.access import writing
 from afaudit.sync.run import Synced
+from afaudit.words import plain_words
 
 WHOLE_ORG = "the whole org"
 
@@ -111,7 +112,7 @@ def _record_verdicts(database: Database, overview: Overview, now: datetime) -> l
         verdicts=list(verdicts.values()),
     )
     return [
-        f"{name.capitalize()} went from {last[name]} to {verdict}."
+        f"{name.capitalize()} went from {plain_words(last[name])} to {plain_words(verdict)}."
         for name, verdict in verdicts.items()
         if last.get(name, verdict) != verdict
     ]

@@ -15,10 +15,6 @@ from afaudit.settings.on_call import Alerts, Owner
 from afaudit.settings.targets import AgentTargets, Declared, Events, Grounding, Skew, Targets
 from afaudit.tables import LOGS, TABLES, Table
 
-DEFAULT_CONFIG = Path("afaudit.toml")
-# The environment variable that tells a notebook that `afaudit run` started it.
-SCHEDULED = "AFAUDIT_SCHEDULED"
-
 type Sections = Mapping[str, type[Section]]
 
 

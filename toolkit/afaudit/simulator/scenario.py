@@ -1,6 +1,6 @@
 """What to simulate: the agents, their traffic, and the faults to plant."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Literal, get_args
 
@@ -128,6 +128,11 @@ class Scenario:
     @property
     def end(self) -> float:
         return self.start + self.days * 86400
+
+    def delayed(self, delay: timedelta) -> Scenario:
+        """The same org and faults, this much later."""
+        faults = tuple(replace(own, started_at=own.started_at + delay) for own in self.faults)
+        return replace(self, started_at=self.started_at + delay, faults=faults)
 
     def progress(self, at: float) -> float:
         return (at - self.start) / (self.end - self.start)

@@ -5,6 +5,7 @@ lazy import logging
 
 from afaudit.database import query
 from afaudit.errors import BadFile, BadStore
+from afaudit.progress import step
 from afaudit.settings import Settings
 from afaudit.store import migrations
 from afaudit.store.access import as_it_is, settle, writing
@@ -15,7 +16,7 @@ def backup(path: Path, settings: Settings, target: Path) -> None:
     """Copy the store. This works even when its disk is full or read-only."""
     if target.exists():
         raise BadFile(f"{target} exists, and may be your only copy of something. Name a new file.")
-    with as_it_is(path, settings) as database:
+    with step("Copying the store"), as_it_is(path, settings) as database:
         migrations.stored_version(database, path)
         is_unswept = database.row(query("purge/state"))["is_unswept"]
         target.parent.mkdir(parents=True, exist_ok=True)

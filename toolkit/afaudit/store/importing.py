@@ -11,6 +11,7 @@ from zoneinfo import available_timezones
 from pydantic import Field
 
 from afaudit.errors import BadFile, BadSetting, suggest
+from afaudit.progress import step
 from afaudit.scratch import scratch
 from afaudit.settings import Settings
 from afaudit.settings.fields import Moment, Section, validate
@@ -69,7 +70,7 @@ def import_files(
         raise BadSetting("Give --replace or --keep, not both. Nothing was loaded.")
     with scratch() as temporary:
         batches, remarks = read_files(settings, paths, values, temporary)
-        with writing(store, settings) as database:
+        with step("Loading the rows"), writing(store, settings) as database:
             tables = load(
                 database, batches, on_conflict="replace" if replace else "keep" if keep else "stop"
             )
@@ -93,7 +94,8 @@ def read_files(
     settings: Settings, paths: Iterable[Path], values: Mapping[str, object], temporary: Path
 ) -> tuple[list[Batch], Remarks]:
     options = _options(settings, values)
-    batches, remarks = read_exports(paths, settings.tables().values(), temporary, options)
+    with step("Reading the files"):
+        batches, remarks = read_exports(paths, settings.tables().values(), temporary, options)
     if not batches:
         reasons = "".join(f"\n  {skip.file}: {skip.reason}" for skip in remarks.skipped)
         raise BadFile(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from afaudit.database import Database, Row, query
 from afaudit.errors import BadSetting, NotFound
+from afaudit.progress import step
 from afaudit.settings import Settings
 from afaudit.settings.fields import Count, Moment, Section
 from afaudit.stats.spans import Span
@@ -60,7 +61,7 @@ def purge(
     purges, people = _by_age_and_session(request, settings), list(map(person, request.people))
     if not purges and not people:
         raise BadSetting("Say what to purge: --before, --older-than-days, --session or --person.")
-    with writing(path, settings, create=False) as database:
+    with step("Searching the store"), writing(path, settings, create=False) as database:
         define(database)
         if unknown := database.tuples(
             query("purge/unknown_sessions"), sessions=[*request.sessions]
@@ -78,7 +79,7 @@ def purge(
             plan = _receipt(database, path, _add(database, purges, hits), hits)
     if not confirm(plan):
         return plan
-    with writing(path, settings, create=False) as database:
+    with step("Removing the text"), writing(path, settings, create=False) as database:
         require_space(database, path.resolve(), "Nothing was purged. Writing the store anew")
         define(database)
         with database.transaction():
@@ -86,7 +87,8 @@ def purge(
             rows = _add(database, purges, hits)
             receipt = _receipt(database, path, rows, hits)
             sweep(database, rows)
-    rewrite(path, settings)
+    with step("Writing the store anew"):
+        rewrite(path, settings)
     return receipt
 
 

@@ -27,14 +27,14 @@ SHIFTS = pl.Schema(
 RELEASE_LEAD = timedelta(days=1)
 # A cluster holds this much of what is affected, and far more of it than of the rest.
 CLUSTER_SHARE, CLUSTER_EXCESS, CLUSTER_Z = 0.7, 0.2, 3
-EXAMPLES = 3
 FEWEST_LABELS = 5
 
 
 def describe(
     inquiry: Inquiry, shifts: Sequence[tuple[str, Found]], histories: Mapping[str, History]
 ) -> pl.DataFrame:
-    affected = [_affected(shift) for _, shift in shifts]
+    most = inquiry.scope.most_examples
+    affected = [_affected(shift, most) for _, shift in shifts]
     sessions = inquiry.frame("examples", conversations=[id for ids in affected for id in ids])
     slow = [
         {"number": number, "agent": agent}
@@ -64,18 +64,18 @@ def describe(
                 ),
                 _release_before(shift, histories[agent]) if agent in histories else None,
                 is_confirmed if shift.signal == "ungrounded" else None,
-                own["session_id"].sort().head(EXAMPLES).to_list(),
+                own["session_id"].sort().head(most).to_list(),
             )
         )
     return pl.DataFrame(rows, schema=SHIFTS, orient="row").sort("started_at", "agent", "signal")
 
 
-def _affected(shift: Found) -> list[int]:
+def _affected(shift: Found, most: int) -> list[int]:
     """Those to look up: a few for examples, or all where people's labels count."""
     if shift.items is None:
         return []
     ids = shift.items.filter("is_affected")["conversation"]
-    return (ids if shift.signal == "ungrounded" else ids.tail(EXAMPLES)).to_list()
+    return (ids if shift.signal == "ungrounded" else ids.tail(most)).to_list()
 
 
 def _levels(shift: Found) -> str:

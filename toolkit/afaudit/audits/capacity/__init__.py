@@ -2,7 +2,7 @@
 
 from afaudit.audits.capacity import allowances, governor, jobs, measures
 from afaudit.audits.capacity.settings import Capacity
-from afaudit.audits.core import Audit, Part, in_unit
+from afaudit.audits.core import Audit, Part, headed, in_unit
 from afaudit.words import duration, percent
 lazy from afaudit.audits.capacity.charts import CHARTS
 
@@ -44,5 +44,6 @@ AUDIT = Audit(
         "long_actions": "Synchronous actions that ran over five seconds",
     },
     columns=in_unit(percent, "executions_share", "peak_share", "success_rate")
-    | in_unit(duration, "longest_seconds", "p50_seconds", "p95_seconds", "polls_every_seconds"),
+    | in_unit(duration, "longest_seconds", "polls_every_seconds")
+    | headed(peak_at="Time of the peak", last_used="Used at the last reading"),
 )

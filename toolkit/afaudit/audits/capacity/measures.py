@@ -29,7 +29,9 @@ ASYNC_ALLOWANCE_USE = Measure(
     "execution",
     uses=("async_jobs", "limits"),
 )
-ALLOWANCE_USE = Measure("allowance_use", "Peak use", percent, "call", reads=("limits",))
+ALLOWANCE_USE = Measure(
+    "allowance_use", "Peak use of an allowance", percent, "call", reads=("limits",)
+)
 GOVERNOR_BREACHES = Measure(
     "governor_breaches",
     "Governor limit breaches",

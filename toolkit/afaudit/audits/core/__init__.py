@@ -1,6 +1,6 @@
 """What every audit is built from. Only `verdicts` makes a verdict."""
 
-from afaudit.audits.core.audit import HIDDEN, Audit, Column, Inquiry, Outputs, Part, in_unit
+from afaudit.audits.core.audit import HIDDEN, Audit, Column, Inquiry, Outputs, Part, headed, in_unit
 from afaudit.audits.core.causes import Cause, about, symptom
 from afaudit.audits.core.figures import STEP_RESULTS, TRACES, Figure, Measure
 from afaudit.audits.core.result import Finding
@@ -19,6 +19,7 @@ __all__ = [
     "Outputs",
     "Part",
     "about",
+    "headed",
     "in_unit",
     "symptom",
 ]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from afaudit.audits.core.coverage import Gap, coverage_of, explain
-from afaudit.audits.core.figures import Figure, Measure
+from afaudit.audits.core.figures import NOT_MONITORED, Figure, Measure
 from afaudit.audits.core.result import (
     AuditResult,
     Finding,
@@ -35,9 +35,15 @@ class Column(NamedTuple):
     if_empty: str = "–"
     # It is in the frame and the JSON, but means little to a reader.
     is_hidden: bool = False
+    # Its values are our own codes, such as `llm_unavailable`.
+    is_code: bool = False
 
 
 HIDDEN = Column(is_hidden=True)
+
+
+def headed(unit: Callable[[float], str] | None = None, /, **headings: str) -> dict[str, Column]:
+    return {name: Column(heading, unit) for name, heading in headings.items()}
 
 
 def in_unit(unit: Callable[[float], str], *names: str) -> dict[str, Column]:
@@ -123,6 +129,8 @@ class Audit:
     # Of its tables, and of their columns.
     titles: Mapping[str, str] = frozendict()
     columns: Mapping[str, Column] = frozendict()
+    # For a table that is shown worst first, the column to sort by. A leading minus reverses it.
+    worst_first: Mapping[str, str] = frozendict()
     # A function, because the chart library is slow to import and `check` draws nothing.
     charts: Callable[[], Mapping[str, Any]] = dict
     # What its queries can bind besides its settings.
@@ -150,7 +158,7 @@ class Audit:
             if not is_monitored and part.remedy:
                 inquiry.unseen |= inquiry.tables.keys() - earlier_tables
                 outputs = [output for output in outputs if isinstance(output, Finding)]
-                figures = [Figure(figures[0].measure, None, note="not monitored").settled(None)]
+                figures = [Figure(figures[0].measure, None, note=NOT_MONITORED).settled(None)]
             remarks += (output for output in outputs if not isinstance(output, Figure))
             found = [inquiry.gaps(figure) if is_monitored else [] for figure in figures]
             gaps += (gap for own in found for gap in own)

@@ -7,7 +7,7 @@ from typing import Any
 from afaudit.stats.intervals import wilson_interval
 from afaudit.stats.spans import Span
 
-WITHIN_NOISE = "within noise"
+WITHIN_NOISE, NOT_MONITORED = "within noise", "not monitored"
 # With a greater share of something unrecorded, finding no fault in the rest is no pass.
 MOST_UNSEEN = 0.1
 TRACES = ("sessions", "interactions", "messages", "steps")
@@ -29,6 +29,8 @@ class Measure:
     is_higher_better: bool = False
     # It is shown in the summary even without a verdict.
     is_headline: bool = False
+    # Its counts are of a weighted sample, so they would not give the rate beside them.
+    is_weighted: bool = False
 
     def of(self, value: float | None, *counts: Any, **others: Any) -> Figure:
         """A figure with no target. The counts are its numerator, denominator and interval."""

@@ -1,5 +1,6 @@
 """What an audit returns. The notebook, HTML, JSON and exit code all come from it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -91,6 +92,20 @@ class AuditResult:
     def rows(self, table: str) -> list[Row]:
         """The rows of a table. An audit that did not run has none."""
         return self.tables[table].to_dicts() if table in self.tables else []
+
+
+def distinct(indicators: Iterable[Indicator]) -> list[Indicator]:
+    """Without the org's figure where it only repeats that of its one agent."""
+    found = list(indicators)
+    agents = Counter(own.name for own in found if own.agent)
+    repeated = {
+        (own.name, own.value, own.denominator)
+        for own in found
+        if own.agent and agents[own.name] == 1
+    }
+    return [
+        own for own in found if own.agent or (own.name, own.value, own.denominator) not in repeated
+    ]
 
 
 def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:

@@ -88,10 +88,13 @@ class Scope:
     loaded: Mapping[str, Extent]
     # A scheduled run asks how things stand now, so old imports give it no verdict.
     is_scheduled: bool = False
+    # How many conversations a row of a table names.
+    most_examples: int = 3
 
     def apply(self, database: Database) -> None:
         """Have the queries that follow see this window, agent and traffic."""
         options = self.options.model_dump(include={"agent", "include_test"})
+        options["most_examples"] = self.most_examples
         window = {"since": self.since, "until": self.until, "is_current": self.is_current}
         database.switch_to(self, lambda: database.run(query("audits/scope"), **options, **window))
 

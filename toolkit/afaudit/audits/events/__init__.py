@@ -1,6 +1,6 @@
 """Did every platform event reach its subscribers, and do retries and workflows finish?"""
 
-from afaudit.audits.core import HIDDEN, Audit, Part, in_unit
+from afaudit.audits.core import HIDDEN, Audit, Part, headed, in_unit
 from afaudit.audits.events import delivery, measures, recovery
 from afaudit.settings.targets import Events
 from afaudit.words import duration
@@ -54,6 +54,12 @@ AUDIT = Audit(
     columns={
         "retries_missed": HIDDEN,
         "last_late_at": HIDDEN,
-        **in_unit(duration, "p50_seconds", "p95_seconds", "silent_seconds"),
+        **in_unit(duration, "silent_seconds"),
+        **headed(
+            due="Events due",
+            awaited="Not yet due",
+            resume_after="Resume after replay id",
+            seen_on="Last reported",
+        ),
     },
 )

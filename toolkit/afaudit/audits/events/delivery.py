@@ -10,7 +10,7 @@ from afaudit.audits.core.result import MOST_CAUSES, worst_few
 from afaudit.audits.events import measures
 from afaudit.database import Row
 from afaudit.settings.targets import Events
-from afaudit.words import count, duration, when
+from afaudit.words import between, count, duration, when
 
 MANY_LATE = 10
 MEND_THE_SUBSCRIBER = (
@@ -83,10 +83,10 @@ def _gap(inquiry: Inquiry[Events], row: Row) -> Finding:
     republish = "Publish the lost ones again, from the records that they came from."
     remedies = [republish] if row["lost"] else []
     if row["replayable"]:
-        start = row["resume_after"]
+        start, left = row["resume_after"], between(inquiry.scope.now, row["replay_by"])
         remedies.insert(
             0,
-            f"Replay by {at(row['replay_by'])} ({count(row['hours_left'], 'hour')} left), from "
+            f"Replay by {at(row['replay_by'])} ({left} left), from "
             + ("the earliest event." if start == "EARLIEST" else f"replay id {start}."),
         )
     return Finding(

@@ -1,6 +1,6 @@
 """Is what the agents say supported by what they had?"""
 
-from afaudit.audits.core import Audit, Column, Part, in_unit
+from afaudit.audits.core import Audit, Column, Part, headed
 from afaudit.audits.grounding import measures
 from afaudit.audits.grounding.accuracy import ROLLING
 from afaudit.audits.grounding.examination import examine
@@ -27,15 +27,15 @@ AUDIT = Audit(
         "riskiest": "The riskiest responses",
     },
     columns={
-        **in_unit(
+        **headed(
             percent,
-            "accuracy_rate",
-            "low",
-            "high",
-            "caught_share",
-            "false_alarm_share",
-            "suspect_share",
+            accuracy_rate="Accuracy, a weighted estimate",
+            caught_share="Share caught, weighted",
+            false_alarm_share="Share of false alarms, weighted",
+            suspect_share="Share suspect",
         ),
-        "risk": Column(unit="{:.2f}".format),
+        **headed(factual="Factual responses", ungrounded="Labelled ungrounded"),
+        "label": Column(is_code=True),
+        "risk": Column("Risk, from 0 to 1", "{:.2f}".format),
     },
 )

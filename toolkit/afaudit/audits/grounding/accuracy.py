@@ -108,6 +108,16 @@ class Accuracy:
         )
 
     @property
+    def extrapolation(self) -> str | None:
+        """Says so, if the count of unverifiable responses is partly an estimate."""
+        labels = len(self.weights("cannot_tell"))
+        return (
+            f'an estimate, weighted up from {count(labels, "label")} of "cannot tell"'
+            if labels
+            else None
+        )
+
+    @property
     def is_mostly_verifiable(self) -> bool:
         return self.unverifiable[0] <= self.most_unverifiable * self.unverifiable[1]
 
@@ -179,7 +189,7 @@ class Accuracy:
                 self.total("salesforce_judged"),
                 UNCONFIRMED,
             ),
-            (measures.UNVERIFIABLE_SHARE, *self.unverifiable, None),
+            (measures.UNVERIFIABLE_SHARE, *self.unverifiable, self.extrapolation),
         ):
             yield measure.of(
                 part / whole if whole else None, part, whole, agent=self.agent, note=caveat

@@ -16,14 +16,14 @@ from afaudit.audits.core.charts import (
     marks,
     shown,
 )
-from afaudit.audits.core.result import AuditResult
+from afaudit.audits.core.result import AuditResult, distinct
 from afaudit.words import percent, target_percent
 
 
 def accuracy(result: AuditResult) -> tuple[Chart, str] | None:
     measured = [
         figure
-        for figure in result.indicators
+        for figure in distinct(result.indicators)
         if figure.name == "grounding_accuracy" and figure.value is not None
     ]
     rows = [

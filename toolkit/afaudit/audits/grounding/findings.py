@@ -1,6 +1,7 @@
 """The grounding audit's findings, and what limits its figures."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from shlex import quote
 
 import polars as pl
 
@@ -12,7 +13,7 @@ from afaudit.database import Row
 from afaudit.words import count, percent, target_percent
 
 GROUND_IT = (
-    "Open the examples with `afaudit show`. Have the action return each value that the reply "
+    "Read the example conversations. Have the action return each value that the reply "
     "needs, ready to quote, and instruct the topic to say only what actions and articles return."
 )
 
@@ -48,7 +49,7 @@ def find(
     ]
     for accuracy in unsettled[:MOST_OF_A_KIND]:
         if accuracy.agent is None or accuracy is window[0] or window[0].labels_needed == 0:
-            narrowed = " --agent NAME" if accuracy.agent else ""
+            narrowed = f" --agent {quote(accuracy.agent)}" if accuracy.agent else ""
             yield Finding(
                 "medium",
                 "Grounding needs more labels for a "
@@ -77,7 +78,8 @@ def _breach(
     return Finding(
         "high",
         f"{accuracy.agent or 'The org'} missed its {target_percent(target)} grounding target",
-        f"By {count(accuracy.labels, 'label')}, {percent(found.value)} of its factual responses "
+        f"By a weighted estimate from {count(accuracy.labels, 'label')}, "
+        f"{percent(found.value, beside=target)} of its factual responses "
         f"are grounded ({percent(found.low)} to {percent(found.high, beside=target)})."
         + _worst_origin(tables["origins"], accuracy.agent),
         GROUND_IT,
@@ -100,7 +102,8 @@ def _unverifiable(accuracy: Accuracy) -> Finding:
     return Finding(
         "medium",
         f"{percent(part / whole)} of {accuracy.agent}'s factual responses cannot be checked",
-        f"For {part:,} of {whole:,}, the prompt or an action's result was not recorded.",
+        f"For {part:,} of {whole:,}, the prompt or an action's result was not recorded."
+        + (f" That is {accuracy.extrapolation}." if accuracy.extrapolation else ""),
         "Load the steps with InputValueText and OutputValueText. If actions record no values, turn "
         "on the Trust Layer's audit trail and load GenAIGatewayRequest.",
         accuracy.agent,

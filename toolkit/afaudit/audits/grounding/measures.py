@@ -11,6 +11,7 @@ GROUNDING_ACCURACY = Measure(
     reads=(*TRACES, "steps.input"),
     is_higher_better=True,
     is_headline=True,
+    is_weighted=True,
 )
 DETECTOR_GROUNDED_RATE = Measure(
     "detector_grounded_rate",

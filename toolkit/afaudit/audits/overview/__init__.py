@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from afaudit.audits import events, reliability
+from afaudit.audits import events, reliability, resilience
 from afaudit.audits.core import Inquiry
 from afaudit.audits.core.result import MOMENT
 from afaudit.audits.core.scope import Scope
@@ -14,7 +14,7 @@ from afaudit.audits.overview.wordings import group_failures
 from afaudit.audits.problems.memory import Memory, recall
 from afaudit.audits.reliability import incidents
 from afaudit.audits.reliability.activity import touching
-from afaudit.database import Database, query
+from afaudit.database import Database, Row, query
 from afaudit.tables import TABLES
 
 SOURCES = pl.Schema(
@@ -41,12 +41,13 @@ class Background:
     failures: pl.DataFrame
     sources: pl.DataFrame
     memory: Memory
+    safeguards: Row
 
     @classmethod
     def empty(cls) -> Background:
         """For a run that draws nothing."""
         none = pl.DataFrame()
-        return cls({}, {}, none, [], none, none, none, none, Memory())
+        return cls({}, {}, none, [], none, none, none, none, Memory(), {})
 
 
 def gather(database: Database, scope: Scope) -> Background:
@@ -64,6 +65,9 @@ def gather(database: Database, scope: Scope) -> Background:
         group_failures(database.frame(query("audits/overview/failure_shapes")), scope),
         _sources(scope),
         recall(database),
+        database.row(
+            query("audits/overview/safeguards"), **inquiry.of(resilience.AUDIT).bound() | values
+        ),
     )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from math import isclose
 
 from afaudit.audits import AUDITS
-from afaudit.audits.core.result import Indicator
+from afaudit.audits.core.result import Indicator, distinct
 from afaudit.audits.core.scope import Scope, month_span
 from afaudit.database import Database, query
 from afaudit.stats.spans import Span
@@ -65,7 +65,11 @@ class Periods:
                 if row["name"] in MEASURES and only in (None, row["agent"])
             }
             current = self._figures(*month_span(month), include_test=False)
-            for name, agent in closed | current:
+            for name, agent in dict.fromkeys(
+                (own.name, own.agent)
+                for figures in (closed, current)
+                for own in distinct(figures.values())
+            ):
                 blank = Indicator(MEASURES[name], None, agent=agent)
                 was, now = (figures.get((name, agent), blank) for figures in (closed, current))
                 if only in (None, agent) and not _is_same(was, now):
@@ -91,4 +95,4 @@ class Periods:
 def _is_same(was: Indicator, now: Indicator) -> bool:
     if was.value is None or now.value is None:
         return was.value == now.value
-    return isclose(was.value, now.value) and was.verdict == now.verdict
+    return isclose(was.value, now.value) and (was.verdict, was.target) == (now.verdict, now.target)

@@ -1,10 +1,10 @@
 """Do conversations succeed, how often does an agent break, and how soon does it recover?"""
 
-from afaudit.audits.core import HIDDEN, Audit, Column, Part, in_unit
+from afaudit.audits.core import HIDDEN, Audit, Column, Part, headed, in_unit
 from afaudit.audits.reliability import measures
 from afaudit.audits.reliability.examination import examine
 from afaudit.settings.targets import Targets
-from afaudit.words import duration, percent
+from afaudit.words import percent
 lazy from afaudit.audits.reliability.charts import CHARTS
 
 AUDIT = Audit(
@@ -35,14 +35,31 @@ AUDIT = Audit(
     },
     columns={
         "is_settled": HIDDEN,
-        **in_unit(percent, "failure_rate", "success_rate", "low", "high"),
+        **in_unit(percent, "failure_rate", "success_rate"),
         **dict.fromkeys(
             ("p50_seconds", "p95_seconds", "p99_seconds"),
-            Column(unit=duration, if_empty="no reply"),
+            Column(if_empty="no reply"),
         ),
         **in_unit(measures.BURN_RATE.unit, "burn_rate", "peak_burn_rate"),
+        **headed(
+            window_hours="Hours looked back",
+            exhausted_at="Budget gone by",
+            allowed="Failures allowed",
+            dimension="Split by",
+            value="Which",
+            mean_quality="Mean quality, out of 5",
+            with_verdict="Successes checked",
+        ),
         "judged": Column("Conversations"),
         "is_hole": Column("Whole org"),
         "ended_at": Column(if_empty="ongoing"),
+    },
+    worst_first={
+        "breakdown": "success_rate",
+        "error_budgets": "-burn_rate",
+        "latency": "-p95_seconds",
+        "outcomes_by_agent": "-error",
+        "unhelped": "-unhelped",
+        "contradicted": "-contradicted",
     },
 )

@@ -1,7 +1,7 @@
 """Do the fallbacks and breakers work, do the tests pass, and is the new version worse?"""
 
 from afaudit.audits.comparison.result import COLUMNS
-from afaudit.audits.core import HIDDEN, Audit, Column, Part, in_unit
+from afaudit.audits.core import HIDDEN, Audit, Column, Part, headed, in_unit
 from afaudit.audits.resilience import breakers, drills, fallbacks, measures, releases
 from afaudit.audits.resilience.settings import Resilience
 from afaudit.words import duration, percent
@@ -48,14 +48,14 @@ AUDIT = Audit(
         "incident_trips": "Incidents behind a breaker",
         "breaker_replay": "Candidate breakers, replayed on the real calls",
         "concurrency": "Reply time by conversations at once",
-        "drift": "Drift in each test: seconds, or the share of turns that failed",
+        "drift": "Drift in each test",
     },
     columns={
         "is_settled": HIDDEN,
         **in_unit(percent, "success_rate", "previous_rate", "served_share"),
         **in_unit(duration, "median_seconds", "median_open_seconds", "open_seconds"),
-        **in_unit(duration, "p50_seconds", "p95_seconds", "p99_seconds"),
-        **in_unit("{:.2f}".format, "first_third", "last_third"),
+        **dict.fromkeys(("first_third", "last_third"), HIDDEN),
+        **headed(early="First third", late="Last third", logged="In the fallback log"),
         **COLUMNS,
         **in_unit("{:.3g}".format, "old_value", "new_value", "change_value"),
         "judged": Column("Conversations"),

@@ -14,7 +14,7 @@ from afaudit.audits.resilience.expectations import FAILURES, expectations
 from afaudit.audits.resilience.settings import Resilience
 from afaudit.database import Row
 from afaudit.stats import changes
-from afaudit.words import between
+from afaudit.words import between, duration, percent
 
 # The chance of any false alarm of drift in one test, which its three measures share.
 LEVEL = 0.05
@@ -99,7 +99,9 @@ def examine(inquiry: Inquiry[Resilience]) -> Outputs:
             yield f"The soak test {name} ran for {between(since, until)}, short of 72 hours."
     inquiry.tables["test_runs"] = pl.DataFrame(runs, schema=RUNS, orient="row")
     inquiry.tables["concurrency"] = pl.concat(loads)
-    inquiry.tables["drift"] = pl.DataFrame(drifts, schema=DRIFT | {"is_rising": pl.Boolean})
+    inquiry.tables["drift"] = pl.DataFrame(
+        drifts, schema=DRIFT | {"early": pl.String, "late": pl.String, "is_rising": pl.Boolean}
+    )
 
 
 def _within(inquiry: Inquiry[Resilience], since: datetime, until: datetime) -> Inquiry:
@@ -112,10 +114,13 @@ def _drift(during: Inquiry, name: str) -> Iterator[Row]:
         if len(blocks) >= FEWEST_BLOCKS:
             first, last = fmean(blocks[: len(blocks) // 3]), fmean(blocks[-(len(blocks) // 3) :])
             is_rising = last > LEAST_DRIFT * first and changes.rising(blocks) < LEVEL / 3
+            unit = percent if measure == "failed turns" else duration
             yield {
                 "test": name,
                 "measure": measure,
                 "first_third": first,
                 "last_third": last,
+                "early": unit(first),
+                "late": unit(last),
                 "is_rising": is_rising,
             }

@@ -34,7 +34,11 @@ INCIDENTS_WITHOUT_TRIP = Measure(
     reads=("breaker_log", *TRACES),
 )
 TIME_TO_TRIP_SECONDS = Measure(
-    "time_to_trip_seconds", "Mean time to trip", duration, "incident", is_headline=True
+    "time_to_trip_seconds",
+    "Mean time from first failure to trip",
+    duration,
+    "incident",
+    is_headline=True,
 )
 TIME_TO_CLOSE_SECONDS = Measure(
     "time_to_close_seconds", "Mean time to close", duration, "trip", is_headline=True
@@ -78,7 +82,7 @@ TEST_SUCCESS = Measure(
     is_higher_better=True,
 )
 TEST_TRIP_SECONDS = Measure(
-    "test_trip_seconds", "Time to trip", duration, "trip", reads=("breaker_log",)
+    "test_trip_seconds", "From the fault to a trip", duration, "trip", reads=("breaker_log",)
 )
 TEST_RECOVERY_MINUTES = Measure(
     "test_recovery_minutes", "Time to recover", minutes, "turn", reads=OUTCOMES, uses=HANDOFFS

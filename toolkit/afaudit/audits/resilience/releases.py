@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from shlex import quote
 from typing import Any
 
 import polars as pl
@@ -97,7 +98,9 @@ def _figures(outcome: Outcome) -> Iterator[Figure]:
         ):
             yield figure.settled(True)
         else:
-            yield figure.unsettled("wait" if outcome.decision == "wait" else "not settled")
+            yield figure.unsettled(
+                "too early to tell" if outcome.decision == "wait" else "not settled"
+            )
 
 
 def _finding(outcome: Outcome, released_at: datetime, retired_at: datetime | None) -> Finding:
@@ -108,7 +111,7 @@ def _finding(outcome: Outcome, released_at: datetime, retired_at: datetime | Non
         "high",
         f"{outcome.agent} {outcome.new} {worst.harm} than {outcome.old}",
         f"{outcome.reason} Anything else that changed then could also be the cause.",
-        f"Roll back to {outcome.old}. `afaudit compare {outcome.agent}` shows each measure.",
+        f"Roll back to {outcome.old}. `afaudit compare {quote(outcome.agent)}` shows each measure.",
         outcome.agent,
         cause=Cause(
             f"release {outcome.agent} {outcome.new}",

@@ -1,6 +1,6 @@
 """Which parents have too many children, and do the agents feel it?"""
 
-from afaudit.audits.core import Audit, Part, in_unit
+from afaudit.audits.core import Audit, Part, headed, in_unit
 from afaudit.audits.skew import measures, parents
 from afaudit.settings.targets import Skew
 from afaudit.words import duration, percent
@@ -25,5 +25,6 @@ AUDIT = Audit(
         "over_context_cap": "The largest other parents over the context cap",
     },
     columns=in_unit(percent, "on_skew_failure_rate", "elsewhere_failure_rate")
-    | in_unit(duration, "median_on_skew_seconds", "median_elsewhere_seconds"),
+    | in_unit(duration, "median_on_skew_seconds", "median_elsewhere_seconds")
+    | headed(counted_on="Counted on", skewed_on="Skewed by about"),
 )

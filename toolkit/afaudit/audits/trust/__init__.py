@@ -59,5 +59,9 @@ AUDIT = Audit(
         "unaudited_spans": "Spans in which no call left an audit record",
         "validation": "Responses against their schemas",
     },
-    columns={"is_over": HIDDEN, "retry_seconds": Column("Retry time", duration)},
+    columns={
+        "is_over": HIDDEN,
+        "retry_seconds": Column("Retry time", duration),
+        "unseen": Column("Output not recorded"),
+    },
 )
