@@ -136,7 +136,7 @@ def test_raw_text_needs_include_text(run, traces, load):
 def test_show_gives_the_steps_and_the_reason_and_defuses_control_codes(run, traces, load):
     session = traces.session().turn(step(error="HTTP 503"), text="Help \x1b[2J").escalate().end()
     out = run("show", session.id, "--store", load(traces).path).out
-    assert "forced_handoff, because it was transferred after a failed turn" in out
+    assert "forced handoff, because it was transferred after a failed turn" in out
     assert out.index("Help \\x1b[2J") < out.index("[failed, HTTP 503]") < out.index("CLOSED_TRANS")
 
 
@@ -158,7 +158,7 @@ def test_init_writes_working_settings_and_keeps_edits(run, reference):
     Path("notebooks/reliability.ipynb").write_text("mine")
     assert "kept" in run("init").out
     assert Path("notebooks/reliability.ipynb").read_text() == "mine"
-    assert "Topic success: Returns" in run("check", "--store", reference.path).out
+    assert "Topic success (Returns)" in run("check", "--store", reference.path).out
 
 
 def test_a_terminal_is_told_each_step_and_then_left_clean(traces):

@@ -57,6 +57,7 @@ def lab(tmp_path, browser):
         page = browser.new_page(viewport={"width": width, "height": 1100})
         page.goto(f"{json.loads(started[0])['url']}lab/tree/{path}?token={token}")
         expect(page.get_by_text("| Idle")).to_be_visible(timeout=60_000)
+        page.evaluate("jupyterapp.restored.then(() => jupyterapp.shell.collapseLeft())")
         return page
 
     yield open_notebook
@@ -106,7 +107,7 @@ def test_a_users_notebook_in_any_folder_shows_text_as_text(lab, load, traces):
 store = afaudit.open()
 result = store.audit("reliability")
 display(result.summary(), result.indicator("conversation_success"))
-display(store.sql("select content, repeat('7', 60) as id from messages where sender = 'user' limit 1"))
+display(store.sql("select content, repeat('7', 60) from messages where sender = 'user' limit 1"))
 store.show(result.conversations()["session_id"][0])"""
     nbformat.write(
         nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=KERNEL),
@@ -146,7 +147,7 @@ def test_charts_show_in_a_notebook_that_is_not_trusted(lab, load, traces):
 
 def test_no_demo_is_built_beside_a_real_store():
     Path("prod.duckdb").touch()
-    with pytest.raises(BadSetting, match="prod.duckdb"):
+    with pytest.raises(BadSetting, match=r"prod\.duckdb"):
         find_store("", "")
 
 

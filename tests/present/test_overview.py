@@ -151,8 +151,8 @@ def test_guidance_is_met_only_on_evidence(tmp_path):
 
 def test_any_result_gives_the_conversations_that_it_faults(load):
     store = load(orders(6, 5))
-    flagged = store.sql("select distinct session_id from grounding_scores where not grounded")
     result = store.audit("grounding")
+    flagged = store.sql("select distinct session_id from grounding_scores where not grounded")
     for behind in (result.conversations(), result.conversations(failed=True)):
         assert sorted(behind["session_id"]) == sorted(flagged["session_id"])
     assert (len(flagged), len(store.audit("events").conversations())) == (5, 0)

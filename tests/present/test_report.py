@@ -18,6 +18,7 @@ from afaudit.audits import AUDITS
 from afaudit.errors import ReportFailed
 from afaudit.present.html import RESULT_MIME
 from afaudit.present.readings import read
+from afaudit.present.tables import COMMON_COLUMNS
 from afaudit.present.transport import as_json, decode
 from afaudit.report.kernel import kernel
 from afaudit.simulator import Agent, simulate
@@ -111,7 +112,7 @@ def test_a_figure_is_the_same_wherever_it_is_and_its_badge_is_its_own(marked, br
         .locator("[data-figure]")
         .evaluate_all(
             """all => all.map((own) => [own.dataset.figure, own.textContent,
-            own.nextElementSibling?.matches('.badge') ? own.nextElementSibling.classList[1] : null])"""
+            own.nextElementSibling?.closest('.badge')?.classList[1] ?? null])"""
         )
     )
     expected = {
@@ -135,7 +136,7 @@ def test_each_example_opens_its_conversation_with_no_words(marked, browser):
     assert trace.locator(".bar.breach").count() > 0
     said = marked[0].sql("select content from messages where session_id = $id", id=id)["content"]
     assert [words for words in said if words in trace.inner_text()] == []
-    trace.get_by_text("Close").click()
+    trace.get_by_role("link").click()
     assert (trace.count(), page.evaluate("scrollY")) == (0, place)
 
 
@@ -244,7 +245,10 @@ def test_every_result_comes_back_from_its_notebook_with_its_types(marked):
         for table, frame in result.tables.items():
             assert_frame_equal(decoded.tables[table], frame)
             floats = [column for column, type_ in frame.schema.items() if type_.is_float()]
-            assert set(floats) - {"mean_quality", "children_a_day"} <= result.audit.columns.keys()
+            assert set(floats) - {"mean_quality", "children_a_day"} <= {
+                *result.audit.columns,
+                *COMMON_COLUMNS,
+            }
 
 
 def test_the_commands_scope_wins_over_a_notebooks_own(traces, load, run):

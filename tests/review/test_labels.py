@@ -140,7 +140,7 @@ def test_two_reviewers_get_an_agreement_and_a_tie_is_ungrounded(load):
 def test_a_sheet_is_read_however_excel_saved_it(encoding):
     text = "response_id;response;label;reviewer;note\r\ns1;It\u2019s €5;grounded;Zoë;für später\r\n"
     Path("review.csv").write_bytes(text.encode(encoding))
-    assert read_labels(Path("review.csv"), "me") == [Label("s1", "Zoë", "grounded", "für später")]
+    assert read_labels(Path("review.csv"), None) == [Label("s1", "Zoë", "grounded", "für später")]
 
 
 def test_a_second_reviewer_never_overwrites_the_first(load, run):
