@@ -9,7 +9,6 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from papermill import execute_notebook
 from playwright.sync_api import expect
 
@@ -80,6 +79,15 @@ def test_the_notebook_runs_cell_by_cell(lab, reference):
 
 
 PRICES = "It was $778.91 with 10% off,\nso you save $86.55"
+# JupyterLab draws over its cells, so axe cannot tell what is behind a text there.
+CONTRASTS = """(all) => all.map((own) => {
+    const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).reduce(
+        (sum, part, n) => sum + [0.2126, 0.7152, 0.0722][n] * (part / 255) ** 2.2, 0.05);
+    let behind = own;
+    while (getComputedStyle(behind).backgroundColor.endsWith(", 0)")) behind = behind.parentElement;
+    const pair = [getComputedStyle(own).color, getComputedStyle(behind).backgroundColor].map(light);
+    return own.textContent.trim() ? Math.max(...pair) / Math.min(...pair) : 21;
+})"""
 
 
 def command(page, name, **arguments):
@@ -94,8 +102,8 @@ def readable_in_both_themes(page, selector):
         expect(page.locator("body")).to_have_attribute("data-jp-theme-light", is_light)
         expect(page.locator("#jupyterlab-splash")).to_have_count(0, timeout=20_000)
         page.screenshot(path=f"{theme}.png")
-        found = Axe().run(page, selector, {"runOnly": ["color-contrast"]}).response
-        assert (found["violations"], len(found["passes"])) == ([], 1)
+        contrasts = page.locator(f"{selector} *:visible").evaluate_all(CONTRASTS)
+        assert min(contrasts) >= 4.5
 
 
 def test_a_users_notebook_in_any_folder_shows_text_as_text(lab, load, traces):
