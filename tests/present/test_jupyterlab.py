@@ -111,6 +111,7 @@ def test_a_users_notebook_in_any_folder_shows_text_as_text(lab, load, traces):
     shutil.copy(store.path, "afaudit.duckdb")
     Path("afaudit.toml").write_text("[reliability]\nsuccess_target = 0.75")
     Path("team/mine").mkdir(parents=True)
+    Path("team/afaudit-demo.duckdb").touch()
     code = """import afaudit
 store = afaudit.open()
 result = store.audit("reliability")

@@ -9,6 +9,7 @@ from afaudit.audits.overview.periods import Restatement
 from afaudit.audits.reliability.measures import CONVERSATION_SUCCESS
 from afaudit.errors import BadSetting, NotFound, ReportFailed
 from afaudit.present.overview import _restated
+from afaudit.present.readings import reason
 from afaudit.review.labels import Label
 from afaudit.simulator import simulate
 from tests.audits.planted import HEALTHY, SETTINGS
@@ -171,3 +172,22 @@ def test_a_count_that_is_weighted_up_from_labels_says_so(load):
         4,
         'an estimate, weighted up from 1 label of "cannot tell"',
     )
+
+
+def test_the_worst_miss_is_named_and_a_clean_period_is_better_than_an_incident(traces, load):
+    traces.many(100).many(20, at=2 * HOUR, fails=True).many(100, at=3 * HOUR)
+    for agent, failures in (("Agent", 4), ("Zeta", 9)):
+        traces.many(40, at=DAY, agent=agent)
+        traces.many(failures, at=DAY, every=200, agent=agent, fails=True)
+    overview = load(traces).overview(since="2026-11-03", until="2026-11-04")
+    assert reason(overview.results["reliability"]).startswith("Conversation success for Zeta")
+    assert overview.reason == "Targets are missed by Zeta and Agent."
+    assert (
+        overview.scorecard.agents[1].cells["mtbf_hours"].trend == "▲ better, had 1 incident before"
+    )
+
+
+def test_a_problem_that_is_over_and_left_no_breach_is_not_where_to_start(traces, load):
+    traces.many(300).many(10, at=6 * HOUR, fails=True).many(100, at=7 * HOUR)
+    overview = load(traces).overview()
+    assert ([own.state for own in overview.problems], overview.first_fixes) == (["fixed"], [])

@@ -15,16 +15,17 @@ from polars.testing import assert_frame_equal
 
 import afaudit
 from afaudit.audits import AUDITS
-from afaudit.errors import ReportFailed
+from afaudit.errors import BadSetting, ReportFailed
 from afaudit.present.html import RESULT_MIME
 from afaudit.present.readings import read
 from afaudit.present.tables import COMMON_COLUMNS
 from afaudit.present.transport import as_json, decode
+from afaudit.project import REPORTING
 from afaudit.report.kernel import kernel
 from afaudit.simulator import Agent, simulate
 from tests.audits.planted import HEALTHY, ORGS, OUTAGE, SETTINGS
 from tests.conftest import ROOT
-from tests.traces import MARKUP
+from tests.traces import HOUR, MARKUP
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 
@@ -291,4 +292,17 @@ store.show(store.conversations()["session_id"][0])"""
         False,
         False,
     )
+    command = re.search("<code>afaudit (report.*?)<", written)[1]
+    assert command == "report --store case-0/store.duckdb"
     assert "zanzibar" in store.report(include_text=True).path.read_text()
+
+
+def test_a_reports_kernel_is_given_no_note_or_test_case(traces, load, monkeypatch):
+    store = load(traces.many(100).many(20, at=2 * HOUR, fails=True))
+    id = store.problems()[0].id
+    store.note(id, "zanzibar")
+    monkeypatch.setenv(REPORTING, json.dumps([str(store.path), "", False, False]))
+    assert "zanzibar" not in store.problems().to_json() + store.show(id).to_json()
+    for call in (lambda: store.tests(id), store.grounding.to_review):
+        with pytest.raises(BadSetting, match="--include-text"):
+            call()

@@ -3,6 +3,7 @@
 import stat
 import zipfile
 from dataclasses import replace
+from getpass import getuser
 from pathlib import Path
 
 import polars as pl
@@ -160,4 +161,21 @@ def test_a_second_reviewer_never_overwrites_the_first(load, run):
     agreement = store.audit("grounding").indicator("reviewer_agreement")
     assert (agreement.numerator, agreement.denominator) == (0, 2)
     run("grounding", "sample", "--second-opinion", "--out", "second.csv", "--store", store.path)
-    assert pl.read_csv("second.csv").equals(sheet)
+    second = pl.read_csv("second.csv")
+    assert second.drop("reviewer").equals(sheet.drop("reviewer"))
+    second.with_columns(label=pl.lit("grounded")).write_csv("second.csv")
+    with pytest.raises(BadFile, match="Say whose"):
+        store.grounding.label("second.csv")
+    assert store.grounding.label("second.csv", "Cy").reviewers == ["Cy"]
+
+
+def test_a_blank_note_keeps_an_earlier_one_and_a_login_gives_no_second_opinion_on_itself(load):
+    store, me = load(orders(2, 0)), getuser()
+    store.grounding.sample()
+    id = store.grounding.to_review()[0].response_id
+    for label, note in (("grounded", "Mine"), ("ungrounded", None), ("ungrounded", "")):
+        store.grounding.label([Label(id, me, label, note)])
+    notes = store.sql("select note from labels order by labelled_at")["note"]
+    assert notes.to_list() == ["Mine", "Mine", None]
+    with pytest.raises(BadSetting, match="second person"):
+        store.grounding.review(second_opinion=True)

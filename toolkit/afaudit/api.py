@@ -63,15 +63,11 @@ class Store:
     """A store's path and its settings. It holds no connection between calls."""
 
     def __init__(self, path: str | Path | None = None, config: str | Path | None = None) -> None:
-        home, reporting = project.home(), project.reporting()
+        reporting = project.reporting()
         if path is None and reporting:
             path, config = reporting.store, config or reporting.config
-        self.path = Path(path or home / project.DEFAULT_STORE).absolute()
-        usual = (
-            project.own_config(self.path),
-            *(folder / project.DEFAULT_CONFIG for folder in (self.path.parent, home)),
-        )
-        self.config = Path(config).absolute() if config else next(filter(Path.exists, usual), None)
+        self.path = Path(path or project.home() / project.DEFAULT_STORE).absolute()
+        self.config = Path(config).absolute() if config else project.usual_config(self.path)
         self.settings = read_settings(
             self.config, lambda: {name: audit.settings for name, audit in AUDITS.items()}
         )
@@ -212,6 +208,7 @@ class Store:
         **options: Unpack[OptionValues],
     ) -> str:
         """A spec for `sf agent test create`, from the problem's conversations."""
+        project.refuse_in_report("Test cases")
         return self._on_call.tests(problem_id, Path(out) if out else None, cases, mask, on, options)
 
     @using_files()
@@ -345,15 +342,13 @@ class Store:
     ) -> Conversation | Workflow | Postmortem:
         """One conversation, workflow or problem. `on` picks a problem's occurrence by its start."""
         id, zone = id.strip(), self.settings.timezone
-        is_shared = (reporting := project.reporting()) and not reporting.include_text
         with reading(self.path, self.settings) as database:
             if found := read_conversations(database, [id], zone).get(id):
-                return found.without_words() if is_shared else found
+                return found.without_words() if project.hides_text() else found
             if events := database.rows(query("show/workflow"), correlation_id=id):
                 return Workflow({"correlation_id": id}, events, zone)
         if re.fullmatch(r"(?i)P-[0-9a-f]+", id):
-            shown = self._on_call.show(id, on, options)
-            return replace(shown, problem=replace(shown.problem, notes=())) if is_shared else shown
+            return self._on_call.show(id, on, options)
         raise NotFound(
             f"The store has no session or correlation id {id!r}. List some with: "
             'afaudit sql "select session_id, outcome from conversations limit 10"'

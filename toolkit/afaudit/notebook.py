@@ -35,7 +35,9 @@ def find_store(store: str, config: str) -> Store:
         return found
     demo = found.path.with_name(DEMO_STORE.name)
     folders = dict.fromkeys((demo.parent, Path.cwd()))
-    if others := [file for own in folders for file in sorted(own.glob("*.duckdb")) if file != demo]:
+    if others := [
+        file for own in folders for file in sorted(own.glob("*.duckdb")) if file.name != demo.name
+    ]:
         raise BadSetting(
             f"There is no {found.path.name}, but there is {others[0]}. Name the store that you "
             "mean in this notebook's `store` parameter."

@@ -7,6 +7,7 @@ import click
 
 import afaudit
 from afaudit.cli.options import FILE, config_option, out_option, say
+from afaudit.project import options_for
 
 
 @click.command()
@@ -26,7 +27,7 @@ def demo(store: Path, config: Path | None, out: Path, seed: int) -> int:
     report = afaudit.run_demo(store, out, config=config, seed=seed)
     for error in report.errors:
         say(f"Error: {error}")
-    named = ["--store", str(store), *(["--config", str(config)] if config else [])]
+    named = options_for(store.absolute(), config and config.absolute())
     say(f"Explore the simulated data with: afaudit problems {shlex.join(named)}\nThe report is at:")
     click.echo(report.path)
     return 2 if report.errors else 0

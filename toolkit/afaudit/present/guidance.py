@@ -37,12 +37,12 @@ class Guidance:
     safeguards: Row
 
     def practices(self) -> list[Practice]:
-        event_log = "Load the event log"
+        event_log = "It needs the event log"
         return [
             self._targets(),
             self._judge(
                 "A breaker on the model",
-                "Load the breaker log.",
+                "It needs the breaker log, with the model's breakers named under `llm_services`.",
                 ["calls_while_open"],
                 ["incidents_without_trip"],
                 self._unguarded(),
@@ -61,19 +61,19 @@ class Guidance:
             ),
             self._judge(
                 "Actions within governor limits",
-                "Load the ApexUnexpectedException event log.",
+                "It needs the ApexUnexpectedException event log for the whole window.",
                 ["governor_breaches"],
                 ["transaction_limit_use"],
             ),
             self._judge(
                 "The 200-record cap and selective filters",
-                "Sync the org, so that children are counted, and load the actions' outputs.",
+                "It needs the counts of children that a sync makes, and the actions' outputs.",
                 ["oversized_results"],
                 objections=self._unselective(),
             ),
             self._judge(
                 "A fallback chain that ends with a person, who gets the context",
-                "Load the fallback log, with its human tier.",
+                "It needs the fallback log, with at least one handoff to a person.",
                 ["chain_success", "handoffs_without_context"],
                 objections=self._exhausted(),
             ),
@@ -86,7 +86,7 @@ class Guidance:
             self._correlation(),
             self._judge(
                 "High-volume events with no gaps",
-                f"{event_log}, and name each type's subscribers under [events].",
+                f"{event_log}, and each type's subscribers named under [events].",
                 ["replay_gaps"],
                 objections=[
                     ("not met", f"{name} is a standard-volume event.")
@@ -95,7 +95,7 @@ class Guidance:
             ),
             self._judge(
                 "Async headroom",
-                "Sync the org, or import its async jobs and limits.",
+                "It needs the org's async jobs and limits.",
                 ["async_allowance_use"],
                 ["flex_queue_use"],
             ),
@@ -166,9 +166,9 @@ class Guidance:
     def _correlation(self) -> Practice:
         rows, with_id = self.safeguards["log_rows"], self.safeguards["correlated_rows"]
         if not with_id:
-            how = "Load the event or fallback log with CorrelationId__c."
+            how = "It needs the event or fallback log with CorrelationId__c."
             return Practice("Correlation ids", "cannot see", how)
-        evidence = f"{with_id:,} of {count(rows, 'row')} in the event and fallback logs have one."
+        evidence = f"{with_id:,} of {count(rows, 'row')} in the whole org's logs have one."
         return Practice("Correlation ids", "met" if with_id == rows else "not met", evidence)
 
     def _has_schemas(self) -> bool:
@@ -196,7 +196,10 @@ class Guidance:
             yield "not met", f"The chain ran out {count(chains, 'time')}."
 
     def _hasty(self) -> Iterator[Objection]:
-        if early := sum(row["too_early"] for row in self._rows("events", "retries")):
+        rows = self._rows("events", "retries")
+        if rows and not any(row["retries"] for row in rows):
+            yield "cannot see", "No request was retried, so the backoff was not seen."
+        if early := sum(row["too_early"] for row in rows):
             yield "not met", f"A retry came before its time {count(early, 'time')}."
 
     def _untested(self) -> Iterator[Objection]:

@@ -73,7 +73,8 @@ class Overview:
             return "Nothing is loaded that an audit reads."
         if self.verdict == "pass":
             return f"Every target is met in {listed(list(deciding), most=len(deciding))}."
-        if self.verdict != "breach" or len(deciding) == 1:
+        figures = sum(len(readings.deciding(result)) for result in deciding.values())
+        if self.verdict != "breach" or figures == 1:
             return readings.reason(next(iter(deciding.values())))
         card = self.scorecard
         agents = [own.name for own in card.agents if "breach" in own.verdicts]
@@ -100,11 +101,14 @@ class Overview:
 
     @property
     def first_fixes(self) -> list[Problem]:
-        """The worst that are neither accepted nor planned, and that there is advice for."""
+        """The worst that are neither accepted nor planned, and that last or left a breach."""
+        breached = {name for name, result in self.results.items() if result.verdict == "breach"}
         return [
             problem
             for problem in self.problems
-            if problem.state != "accepted" and not problem.main.planned and problem.findings
+            if problem.state != "accepted"
+            and not problem.main.planned
+            and any(problem.main.is_lasting or audit in breached for audit, _ in problem.findings)
         ][:3]
 
     @cached_property

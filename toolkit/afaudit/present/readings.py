@@ -69,8 +69,17 @@ def headlines(result: AuditResult) -> list[Indicator]:
     return [own for own in distinct(result.indicators) if own.measure.is_headline or own.verdict]
 
 
+def margin(indicator: Indicator) -> float:
+    """How far it is on the good side of its target, as a share of the larger of the two."""
+    value, target = indicator.value, indicator.target
+    if value is None or target is None or value == target:
+        return 0
+    excess = (value - target) / max(abs(value), abs(target))
+    return excess if indicator.measure.is_higher_better else -excess
+
+
 def deciding(result: AuditResult) -> list[Indicator]:
-    """The figures that give an audit its verdict. An agent's come before the org's."""
+    """The figures that give an audit its verdict. An agent's come first, and the worst."""
     found = [
         own
         for own in result.indicators
@@ -80,7 +89,7 @@ def deciding(result: AuditResult) -> list[Indicator]:
     by_agent = {own.name for own in found if own.agent}
     return sorted(
         (own for own in found if own.agent or own.name not in by_agent),
-        key=lambda own: (own.agent is None, own.note == WITHIN_NOISE),
+        key=lambda own: (own.agent is None, own.note == WITHIN_NOISE, margin(own)),
     )
 
 
@@ -89,6 +98,6 @@ def reason(result: AuditResult) -> str:
     found = deciding(result)
     if not found:
         return next(iter(result.notes), "It gave no figure with a target.")
-    others = {"breach": "miss theirs too", "pass": "pass too"}.get(result.verdict, "are unsettled")
-    more = f" {len(found) - 1:,} more {others}." if len(found) > 2 else ""
+    others = {"breach": "miss their targets", "pass": "pass"}.get(result.verdict, "are unsettled")
+    more = f" Another {len(found) - 1:,} figures {others}." if len(found) > 2 else ""
     return " ".join(read(own).sentence for own in found[: 1 if more else 2]) + more

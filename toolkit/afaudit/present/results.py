@@ -10,7 +10,7 @@ import polars as pl
 
 from afaudit.audits import Selection
 from afaudit.audits.core.figures import NOT_MONITORED
-from afaudit.audits.core.result import VERDICTS, AuditResult, Indicator, Verdict, distinct, worst
+from afaudit.audits.core.result import VERDICTS, AuditResult, Indicator, Verdict, distinct
 from afaudit.audits.core.scope import Scope
 from afaudit.errors import NotFound, suggest
 from afaudit.present import headings, readings
@@ -36,6 +36,10 @@ def _is_telling(indicator: Indicator) -> bool:
     """A figure that is unknown is worth a place only if that has a bearing on the verdict."""
     is_known = indicator.value is not None or indicator.low is not None
     return is_known or (indicator.verdict is not None and indicator.note != NOT_MONITORED)
+
+
+def _gravity(indicator: Indicator) -> tuple[int, float]:
+    return (*VERDICTS, None).index(indicator.verdict), readings.margin(indicator)
 
 
 class ShownIndicator(Indicator):
@@ -67,9 +71,12 @@ class Result(AuditResult):
     def summary(self) -> Fragment:
         """The verdict and the headline figures, overall and by agent."""
         by_agent: dict[str | None, list[readings.Reading]] = {}
-        for indicator in readings.headlines(self):
-            if _is_telling(indicator):
-                by_agent.setdefault(indicator.agent, []).append(readings.read(indicator))
+        headlines = list(filter(_is_telling, readings.headlines(self)))
+        # The gravest agent first, since a long table is cut.
+        for indicator in sorted(headlines, key=_gravity):
+            by_agent[indicator.agent] = []
+        for indicator in headlines:
+            by_agent[indicator.agent].append(readings.read(indicator))
         agents = [agent for agent in by_agent if agent]
         tiles = (by_agent.pop(agents[0]) if len(agents) == 1 else []) + by_agent.pop(None, [])
         html = render(
@@ -79,15 +86,13 @@ class Result(AuditResult):
             window=headings.window(self.scope),
             warnings=headings.warnings(self.scope),
             tiles=tiles,
-            # The gravest first, since a long table is cut.
-            by_agent=sorted(
-                by_agent.items(),
-                key=lambda pair: VERDICTS.index(
-                    worst(["pass", *(item.verdict for item in pair[1])])
-                ),
-            ),
+            by_agent=list(by_agent.items()),
             most=MAX_TABLE_ROWS,
-            columns=list(dict.fromkeys(item.label for own in by_agent.values() for item in own)),
+            columns=list(
+                dict.fromkeys(
+                    readings.read(own).label for own in headlines if own.agent in by_agent
+                )
+            ),
         )
         return Fragment(html, self._headline(), {RESULT_MIME: encode(self)})
 

@@ -1,12 +1,13 @@
 """Agents against the headline indicators, each with its own verdict and the period before."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from afaudit.audits.core.figures import NOT_MONITORED
 from afaudit.audits.core.result import VERDICTS, AuditResult, Indicator, distinct
 from afaudit.audits.overview.periods import MEASURES, Figures
 from afaudit.present.readings import EVERYONE, UNKNOWN, Reading, read
+from afaudit.words import count
 
 COLUMNS = ("conversation_success", "grounding_accuracy", "mtbf_hours", "mttr_minutes")
 
@@ -72,8 +73,11 @@ def scorecard(results: Mapping[str, AuditResult], previous: Figures) -> Scorecar
     agents = [line(agent) for agent in sorted({own.agent for own in found if own.agent})]
     whole, success = line(None), COLUMNS[0]
 
+    if len(agents) == 1:
+        agents = [replace(agents[0], cells=whole.cells | agents[0].cells)]
+
     def rank(own: Line) -> tuple[object, ...]:
-        rate = by_key[success, own.name].value if success in own.cells else None
+        rate = by_key[success, own.name].value if (success, own.name) in by_key else None
         counts = (-own.verdicts.count(verdict) for verdict in VERDICTS[:2])
         return *counts, 1 if rate is None else rate
 
@@ -113,8 +117,14 @@ def _cell(indicator: Indicator, by_key: Figures, previous: Figures) -> Cell:
 
 def _trend(now: Indicator, before: Indicator) -> str:
     was = read(before).value
+    # With no incident there is only a lower bound, which cannot be set against an estimate.
+    is_bound, was_bound = (own.value is None and own.low is not None for own in (now, before))
+    if was_bound and (is_bound or now.value is not None):
+        return "as before" if is_bound else f"▼ worse, had no {now.measure.noun} before"
+    if is_bound and before.value is not None:
+        return f"▲ better, had {count(before.denominator or 0, now.measure.noun)} before"
     if now.value is None or before.value is None:
-        return "" if was == UNKNOWN else f"was {was}"
+        return "" if before.value is None else f"was {was}"
     if was == read(now).value:
         return "as before"
     has_risen = now.value > before.value

@@ -3,11 +3,10 @@
 import re
 import shlex
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from html import unescape
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -18,12 +17,11 @@ from afaudit.present import headings
 from afaudit.present.conversation import Conversation
 from afaudit.present.html import style
 from afaudit.present.overview import Overview
-from afaudit.project import DEFAULT_STORE
 from afaudit.words import when
 lazy from afaudit.present import svg
 
 SESSION = re.compile(r'<code class="session">([^<]*)</code>')
-COMMAND = re.compile(r"<code>(afaudit [^<]*)</code>")
+COMMAND = re.compile(r"<code>(afaudit (?!init|demo)[^<]*)</code>")
 LONGEST_TRACE = 150
 
 
@@ -31,6 +29,7 @@ def page(
     overview: Overview,
     notebooks: Mapping[str, dict[str, Any]],
     read: Callable[[list[str]], Mapping[str, Conversation]],
+    store_options: Sequence[str],
 ) -> str:
     """`read` gives the conversations that the page names."""
     scope = overview.scope
@@ -47,12 +46,12 @@ def page(
         made_at=when(datetime.now(UTC), scope.zone),
         settings=scope.settings.effective({name: audit.settings for name, audit in AUDITS.items()}),
     )
-    return svg.inlined(_with_traces(_for_its_store(html, Path(scope.path).name), read))
+    return svg.inlined(_with_traces(_for_its_store(html, store_options), read))
 
 
-def _for_its_store(html: str, name: str) -> str:
+def _for_its_store(html: str, options: Sequence[str]) -> str:
     """Each command that the page suggests must work as it is printed."""
-    option = "" if name == DEFAULT_STORE.name else escape(f" --store {shlex.quote(name)}")
+    option = escape(f" {shlex.join(options)}") if options else ""
     return COMMAND.sub(lambda found: f"<code>{found[1]}{option}</code>", html)
 
 

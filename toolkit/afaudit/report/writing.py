@@ -19,7 +19,7 @@ from afaudit.errors import ReportFailed
 from afaudit.present.conversation import Conversation, read_conversations
 from afaudit.present.overview import Overview
 from afaudit.present.results import document
-from afaudit.project import Reporting
+from afaudit.project import Reporting, options_for
 from afaudit.report import notebooks
 from afaudit.report.kernel import kernel
 from afaudit.report.page import page
@@ -80,6 +80,8 @@ def write_report(
     shared_with = Reporting(
         parameters["store"], parameters["config"], scope.options.include_text, scope.is_scheduled
     )
+    config = Path(parameters["config"]) if parameters["config"] else None
+    store_options = options_for(Path(parameters["store"]), config)
     # Nothing replaces the last report until all of this one is ready.
     with (
         scratch(out) as draft,
@@ -118,6 +120,7 @@ def write_report(
                 overview,
                 {name: run.notebook for name, run in executed.items() if run.notebook},
                 read,
+                store_options,
             ),
         }.items():
             (draft / file).write_text(text, encoding="utf-8")

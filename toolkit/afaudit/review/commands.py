@@ -10,6 +10,7 @@ from typing import Unpack
 from afaudit.audits.core.scope import OptionValues, resolve
 from afaudit.database import Database, Row, query
 from afaudit.errors import BadSetting, NotFound, suggest, using_files
+from afaudit.project import refuse_in_report
 from afaudit.review import draws, labels, scoring, sheet
 from afaudit.review.labels import LABELS, Label, Labelled
 from afaudit.settings import Settings
@@ -71,7 +72,7 @@ class Grounding:
         items = self._items(None, lambda row: True) if second_opinion else self.to_review()
         if second_opinion and not items:
             raise NotFound("No round is drawn. Run `afaudit grounding sample` first.")
-        sheet.write_sheet(items, Path(out))
+        sheet.write_sheet(items, Path(out), sheet.UNNAMED if second_opinion else "")
         with self._editing() as database:
             database.run(query("store/record_copy"), path=str(Path(out).absolute()))
         return Path(out)
@@ -94,18 +95,25 @@ class Grounding:
 
     def review(self, reviewer: str | None = None, *, second_opinion: bool = False) -> Review:
         """The labelling widget. A second opinion includes what others have labelled."""
-        reviewer = (reviewer or "").strip() or getuser()
+        named = (reviewer or "").strip()
+        reviewer = named or getuser()
         items = self._items(
             reviewer, lambda row: second_opinion or row["label"] or not row["is_labelled"]
         )
         with reading(self.path, self.settings) as database:
             scope = resolve(database, self.settings, {})
             state = database.row(query("grounding/sample_state"))
+            state |= database.row("select list(distinct reviewer) as reviewers from current_labels")
+        if second_opinion and not named and state["reviewers"] == [reviewer.lower()]:
+            raise BadSetting(
+                f"The labels so far are {reviewer}'s. Set `reviewer` to the second person."
+            )
         org = " ".join(filter(None, (scope.org_name, scope.org_id))) or "An unnamed org"
         whose = f"{org}{' (simulated data)' if scope.is_simulated else ''}, in {self.path}"
         return Review(items, reviewer, whose, state, lambda label: self.label([label]))
 
     def _items(self, reviewer: str | None, is_wanted: Callable[[Row], object]) -> list[labels.Item]:
+        refuse_in_report("Responses to label")
         with reading(self.path, self.settings) as database:
             return labels.round_items(database, reviewer, is_wanted)
 

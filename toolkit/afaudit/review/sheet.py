@@ -33,6 +33,8 @@ MAX_CELL_CHARACTERS = 32_000
 CUT = "\n[Cut to fit a cell. The review notebook shows all of it.]"
 # What Excel writes for CSV UTF-8, for Unicode text, and on Western Windows for plain CSV.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# A second opinion has this for a name, or it could be saved over the first under the same login.
+UNNAMED = "(your name)"
 OTHER_WORDS = {"yes": "grounded", "true": "grounded", "no": "ungrounded", "false": "ungrounded"}
 
 
@@ -45,8 +47,8 @@ def check_target(path: Path) -> None:
         )
 
 
-def write_sheet(items: Sequence[Item], path: Path) -> None:
-    rows = [list(COLUMNS), *(list(map(_fitted, _cells(item))) for item in items)]
+def write_sheet(items: Sequence[Item], path: Path, reviewer: str = "") -> None:
+    rows = [list(COLUMNS), *(list(map(_fitted, _cells(item, reviewer))) for item in items)]
     content = _xlsx(rows) if path.suffix.lower() == ".xlsx" else _csv(rows)
     path.parent.mkdir(parents=True, exist_ok=True)
     # It holds customers' words, so like the store it is for its owner alone.
@@ -54,7 +56,7 @@ def write_sheet(items: Sequence[Item], path: Path) -> None:
         file.write(content)
 
 
-def _cells(item: Item) -> list[str]:
+def _cells(item: Item, reviewer: str) -> list[str]:
     case = item.case
     claims = "\n\n".join(
         f"{claim.text}\n  evidence: {claim.evidence or '(none)'}"
@@ -70,7 +72,7 @@ def _cells(item: Item) -> list[str]:
         case.response,
         claims,
         "",
-        "",
+        reviewer,
         "",
         evidence,
     ]
@@ -126,12 +128,14 @@ def read_labels(path: Path, reviewer: str | None) -> list[Label]:
     rows, reviewer = table.fill_null("").to_dicts(), (reviewer or "").strip()
     names = {row.get("reviewer", "").strip().lower() for row in rows if _word(row["label"])}
     # One name throughout is a copy of someone's sheet. Any other mix could be either's work.
-    if reviewer and len(names) > 1 and names - {"", reviewer.lower()}:
+    if reviewer and len(names) > 1 and names - {"", UNNAMED, reviewer.lower()}:
         raise BadFile(
             f"{path} names others in some rows, so it is not clear which are {reviewer}'s. "
             "Fill in its reviewer column and leave out --reviewer, or clear that column. Nothing "
             "was saved."
         )
+    if UNNAMED in names and not reviewer:
+        raise BadFile(f"{path} is a second opinion. Say whose with --reviewer. Nothing was saved.")
     for number, row in enumerate(rows, start=title + 2):
         if not (word := _word(row["label"])):
             continue

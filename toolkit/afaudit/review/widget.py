@@ -43,10 +43,13 @@ class Review(anywidget.AnyWidget):
         """A message may save an answer, and then names the place to show. Each gets a reply."""
         place, problem = message["to"], ""
         if "label" in message:
-            item, note = self._items[message["place"]], message["note"] or None
+            item, note = self._items[message["place"]], message["note"]
             label = Label(item.response_id, self._about["reviewer"], message["label"], note)
             try:
-                self._unlabelled = self._save(label).still_to_label
+                left = self._save(label).still_to_label
+                if left > self._unlabelled:
+                    problem = "Saved, but another sample has been drawn. Run this cell again."
+                self._unlabelled = min(left, self._unlabelled)
                 self._items[message["place"]] = replace(item, label=label.label, note=note)
             except Exception as error:  # Whatever went wrong, the reviewer must see it.
                 place, problem = message["place"], f"Not saved. {error}"

@@ -1,6 +1,7 @@
 """A finding for each shift."""
 
 from datetime import datetime, timedelta
+from shlex import quote
 
 from afaudit.audits.behaviour import measures
 from afaudit.audits.core import Cause, Finding, about
@@ -66,7 +67,7 @@ def finding(row: Row, scope: Scope, *, is_open: bool) -> Finding:
         sentences.append(f"It clusters in {row['clusters_in']}.")
     if row["after_release"]:
         sentences.append(f"{row['after_release']} was released just before.")
-        remedy = f"Run `afaudit compare {agent}`. {remedy}"
+        remedy = f"Run `afaudit compare {quote(agent)}`. {remedy}"
     if row["is_confirmed"] is False:
         sentences.append("People's labels have not confirmed it.")
     return Finding(

@@ -35,13 +35,17 @@ def find(
         yield Finding(
             "medium",
             f"{row['agent']} repeats a wrong source: {row['source']}",
-            f"Reviewers marked {count(row['responses'], 'response')} as supported by a source that "
+            f"Reviewers marked {count(row['responses'], 'response')} of {row['agent']} as "
+            "supported by a source that "
             "is itself wrong. They count as grounded.",
             "Correct the article or record, and check that the retriever's index has the new text.",
             row["agent"],
             examples(row),
             cause=Cause(
-                f"wrong source {row['source']}", action=row["source"], events=row["responses"]
+                f"wrong source {row['source']}",
+                title=f"Replies repeat a wrong source: {row['source']}",
+                action=row["source"],
+                events=row["responses"],
             ),
         )
     unsettled = [

@@ -8,6 +8,7 @@ from datetime import datetime
 from afaudit.audits.core.result import Severity
 from afaudit.audits.problems.problem import NEAR, Note, Occurrence
 from afaudit.database import Database, query
+from afaudit.project import hides_text
 from afaudit.serialise import to_json
 
 
@@ -63,6 +64,8 @@ def recall(database: Database) -> Memory:
     records = database.rows("select * exclude (key) from occurrences order by problem_id, number")
     notes = defaultdict(list)
     for row in database.rows("select * exclude (key) from problem_notes order by noted_at, rowid"):
+        if row["text"] and hides_text():
+            row["text"] = "(left out of the report)"
         notes[row.pop("problem_id")].append(Note(**row))
     return Memory([Record(**row) for row in records], dict(notes))
 
