@@ -72,6 +72,7 @@ create table occurrences (
     -- Its indicator, that indicator's target, and a hash of the settings, when it was last seen.
     indicator varchar[],
     target double,
+    is_tentative boolean not null,
     settings_hash varchar not null
 );
 

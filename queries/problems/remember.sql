@@ -9,7 +9,7 @@ select unnest(
         "conversations": "bigint", "started_at": "timestamptz", "ended_at": "timestamptz",
         "first_seen_at": "timestamptz", "last_seen_at": "timestamptz", "announced": "varchar",
         "triggers": "integer", "indicator": ["varchar"], "target": "double",
-        "settings_hash": "varchar"
+        "settings_hash": "varchar", "is_tentative": "boolean"
     }]'),
     max_depth := 2
 );

@@ -326,3 +326,18 @@ def test_a_day_opens_its_own_occurrence_or_none(load):
         store.show(id, on=moment(4 * DAY).date())
     with pytest.raises(BadSetting, match="not UTF-8"):
         store.note(id, "caf\udce9")
+
+
+def test_a_tentative_problem_that_goes_is_not_listed_as_fixed(traces, load):
+    store = load(traces.many(60).many(4, every=900, fails=True))
+    assert [own.main.is_tentative for own in store.problems()] == [True]
+    store.import_files(traces.many(100, at=HOUR).export(Path("more")))
+    assert not store.problems()
+
+
+def test_late_rows_with_no_new_failure_do_not_take_back_a_recovery(traces, load):
+    store = load(traces.many(100).many(20, at=2 * HOUR, fails=True).many(14, at=2.4 * HOUR))
+    assert [own.state for own in store.problems()] == ["fixed"]
+    store.remove(since=moment(2.52 * HOUR))
+    assert not store.audit("reliability").tables["incidents"]["is_settled"].item()
+    assert [own.state for own in store.problems()] == ["fixed"]

@@ -42,7 +42,9 @@ def update(
     ]
     seen = {(record.problem_id, record.number) for record, _ in entries}
     for record in memory.records:
-        if (record.problem_id, record.number) not in seen:
+        # What was only ever tentative, and is gone, was most likely never there.
+        is_forgotten = record.is_tentative and _is_whole(scope)
+        if (record.problem_id, record.number) not in seen and not is_forgotten:
             has_ended = not record.ended_at and _has_ended(record, results, scope, checked)
             entries.append(
                 (replace(record, ended_at=scope.until) if has_ended else replace(record), None)
@@ -92,6 +94,7 @@ def _entries(
         )
         if indicator := indicator_of(record, results):
             record.target = indicator.target
+        record.is_tentative = occurrence.is_tentative and (not earlier or earlier.is_tentative)
         if earlier:
             free.remove(earlier)
             record.announced, record.triggers = earlier.announced, earlier.triggers
@@ -100,12 +103,17 @@ def _entries(
         yield record, occurrence
 
 
+def _is_whole(scope: Scope) -> bool:
+    """Whether it looks at all that is remembered: every agent, in the default window."""
+    return scope.is_current and not scope.options.since and not scope.options.agent
+
+
 def _has_ended(
     record: Record, results: Mapping[str, AuditResult], scope: Scope, checked: Collection[str]
 ) -> bool:
     """Whether not being found means that it is over. Having no data is no recovery."""
-    options, result = scope.options, results.get(record.audit)
-    if not scope.is_current or options.since or options.agent:
+    result = results.get(record.audit)
+    if not _is_whole(scope):
         return False
     if result is None or not result.is_monitored:
         return record.audit in checked

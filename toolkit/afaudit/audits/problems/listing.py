@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from afaudit.audits.core import Finding
-from afaudit.audits.core.causes import ERRORS
+from afaudit.audits.core import Cause, Finding
+from afaudit.audits.core.causes import ERRORS, problem_id
 from afaudit.audits.core.result import AuditResult
 from afaudit.audits.core.scope import Scope
 from afaudit.audits.problems.grouping import Group, group
@@ -37,7 +37,7 @@ def find_problems(
     ]
     known = plans(scope)
     sightings = [
-        _with_its_test(Sighting(audit, finding, finding.cause), known, scope)
+        _with_its_test(Sighting(audit, finding, _still_over(finding.cause, memory)), known, scope)
         for audit, finding in findings
         if finding.cause
     ]
@@ -49,6 +49,19 @@ def with_states(problems: Sequence[Problem], memory: Memory, scope: Scope) -> li
     """`memory` must be up to date. It adds the problems that the findings no longer show."""
     listed = [*problems, *_remembered({problem.id for problem in problems}, memory, scope)]
     return sorted((_with_state(own, memory, scope) for own in listed), key=lambda own: own.rank)
+
+
+def _still_over(cause: Cause, memory: Memory) -> Cause:
+    """Late rows can weaken the evidence of a recovery. Only a newer failure takes it back."""
+    start, last = cause.started_at, cause.last_at
+    if cause.ended_at or not start or not last:
+        return cause
+    ends = (
+        own.ended_at
+        for own in memory.of(problem_id(cause.key))
+        if own.ended_at and own.ended_at >= last and own.overlaps(start, last)
+    )
+    return replace(cause, ended_at=min(ends, default=None))
 
 
 def _doubting_strays(
@@ -103,7 +116,9 @@ def _main(times: Sequence[Occurrence]) -> Occurrence:
 def _remembered(ids: set[str], memory: Memory, scope: Scope) -> Iterator[Problem]:
     def is_listed(record: Record) -> bool:
         is_recent = record.ended_at is None or record.ended_at >= scope.since
-        return is_recent and scope.options.agent in (None, *record.agents)
+        return (
+            is_recent and not record.is_tentative and scope.options.agent in (None, *record.agents)
+        )
 
     absent = dict.fromkeys(own.problem_id for own in memory.records if own.problem_id not in ids)
     for id in absent if scope.is_current else ():

@@ -34,6 +34,8 @@ class Record:
     settings_hash: str
     announced: str | None = None
     triggers: int = 0
+    # It has never been more than tentative.
+    is_tentative: bool = False
 
     def overlaps(self, start: datetime, end: datetime | None) -> bool:
         """Late rows can move an episode's edges, so it is known again by overlap."""

@@ -16,7 +16,7 @@ from afaudit.words import count, when
 OUTAGES = pl.Schema(
     {
         "agent": pl.String(),
-        **dict.fromkeys(("started_at", "ended_at"), MOMENT),
+        **dict.fromkeys(("started_at", "last_failed_at", "ended_at"), MOMENT),
         **dict.fromkeys(("handoffs", "conversations"), pl.Int64()),
         "code": pl.String(),
         "is_settled": pl.Boolean(),
@@ -56,6 +56,7 @@ def findings(table: pl.DataFrame, scope: Scope) -> Iterator[Finding]:
                 conversations=row["conversations"],
                 started_at=row["started_at"],
                 ended_at=row["ended_at"] if row["is_settled"] else None,
+                last_at=row["last_failed_at"],
                 shows_as=FAILED_HANDOFFS,
                 explains=(f"handoffs {agent}", f"success {agent}"),
             ),
