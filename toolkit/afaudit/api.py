@@ -5,9 +5,7 @@ The audits and the notebook machinery are imported lazily, because loading them 
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from copy import copy
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import partial
@@ -17,20 +15,20 @@ from typing import Any, Unpack
 lazy import polars as pl
 
 from afaudit import project
-from afaudit.database import Database, query
-from afaudit.errors import BadSetting, BadStore, NotFound, suggest, using_files
+from afaudit.database import query
+from afaudit.errors import BadSetting, NotFound, using_files
 from afaudit.present.conversation import Conversation, Workflow, read_conversations
 from afaudit.settings import read_settings
 from afaudit.settings.fields import Moment, Section, length_of, validate
 from afaudit.store import questions
 from afaudit.store.access import reading, settle
 from afaudit.tables.derived import TEST_RESULTS
-lazy from afaudit.audits import AUDITS, Selection
-lazy from afaudit.audits.behind import sessions_behind
+lazy from afaudit.auditor import Auditor
+lazy from afaudit.audits import AUDITS
 lazy from afaudit.audits.comparison import stored, suites
 lazy from afaudit.audits.comparison.files import read_results
 lazy from afaudit.audits.core import Inquiry
-lazy from afaudit.audits.core.scope import OptionValues, Scope, resolve
+lazy from afaudit.audits.core.scope import OptionValues
 lazy from afaudit.audits.overview import Background, gather
 lazy from afaudit.audits.problems.ledger import update
 lazy from afaudit.audits.problems.memory import recall
@@ -42,9 +40,9 @@ lazy from afaudit.present.overview import Overview
 lazy from afaudit.present.postmortem import Postmortem
 lazy from afaudit.present.problems import Problems
 lazy from afaudit.present.results import Result, Results
-lazy from afaudit.report.writing import Report, write_report
+lazy from afaudit.report.writing import Report
 lazy from afaudit.review.commands import Grounding
-lazy from afaudit.review.scoring import ALWAYS, score_store, span_to_score
+lazy from afaudit.review.scoring import score_store
 lazy from afaudit.schedule import month_end
 lazy from afaudit.schedule.run import alone, run
 lazy from afaudit.store.backing_up import backup
@@ -146,13 +144,7 @@ class Store:
     @using_files()
     def check(self, *audits: str, **options: Unpack[OptionValues]) -> Results:
         """Run the named audits, or all of them."""
-        with self._prepared(audits, options) as (database, scope, selection):
-            results = selection.run(database, scope)
-        shown = {
-            name: Result.of(result, partial(self._behind, name, scope))
-            for name, result in results.items()
-        }
-        return Results(scope, selection, shown)
+        return self._auditor.check(audits, options)
 
     def audit(self, name: str, /, **options: Unpack[OptionValues]) -> Result:
         """Run one audit."""
@@ -174,7 +166,7 @@ class Store:
             outcome = suites.decide((agent, str(old), str(new)), *results)
             return Comparison(**vars(outcome), zone=zone)
         names = (None, None) if old is None else (str(old), str(new))
-        with self._prepared(["resilience"], {"agent": agent}) as (database, scope, _):
+        with self._auditor.prepared(["resilience"], {"agent": agent}) as (database, scope, _):
             outcome = stored.choose(Inquiry(AUDITS["resilience"], database, scope), agent, *names)
         return Comparison(**vars(outcome), zone=zone, is_simulated=scope.is_simulated)
 
@@ -189,7 +181,7 @@ class Store:
     @using_files()
     def problems(self, **options: Unpack[OptionValues]) -> Problems:
         """What is wrong: one problem for each cause, worst first."""
-        return self._on_call.problems(self.check(**options))
+        return self._on_call.problems(self._auditor.monitored(**options))
 
     @using_files()
     def note(self, problem_id: str, text: str, *, accept_until: str | date | None = None) -> None:
@@ -214,7 +206,7 @@ class Store:
     @using_files()
     def metrics(self, **options: Unpack[OptionValues]) -> str:
         """The indicators in Prometheus's text format. As under `run`, old data has no verdict."""
-        results = self._scheduled().check(**options)
+        results = replace(self._auditor, is_scheduled=True).monitored(**options)
         with reading(self.path, self.settings) as database:
             ledger = update(recall(database), results, results.scope)
         return metrics(results.scope, results, ledger.problems)
@@ -229,10 +221,12 @@ class Store:
         **options: Unpack[OptionValues],
     ) -> Report:
         """Run the notebooks, and write them and `index.html` to `out`. `final` closes a month."""
-        prepared = self._prepare(audits, options)
+        prepared = self._auditor.prepare(audits, options)
         if final:
             month_end.check_closable(self.path, prepared[0], has_all_audits=not audits)
-        report = self._report(*prepared, notebooks, Path(out), partial(replace, is_final=final))
+        report = self._auditor.report(
+            *prepared, notebooks, Path(out), partial(replace, is_final=final)
+        )
         if final:
             month_end.close(self.path, report)
         return report
@@ -248,12 +242,12 @@ class Store:
         notebooks: str | Path | None = "notebooks",
     ) -> Report:
         """Sync, write a dated report under `out`, and announce what is new or has recovered."""
-        scheduled = self._scheduled()
+        scheduled = replace(self._auditor, is_scheduled=True)
 
         def audit(folder: Path | None, amend: Callable[[Overview], Overview]) -> Report:
             if folder:
-                return self._report(*scheduled._prepare((), {}), notebooks, folder, amend)
-            results = scheduled.check()
+                return scheduled.report(*scheduled.prepare((), {}), notebooks, folder, amend)
+            results = scheduled.monitored()
             overview = Overview(results.scope, results.verdict, results, Background.empty())
             return Report(None, results.selection, amend(overview), [])
 
@@ -281,16 +275,7 @@ class Store:
         **options: Unpack[OptionValues],
     ) -> pl.DataFrame:
         """The window's conversations, or those with this outcome or topic, or those that failed."""
-        with reading(self.path, self.settings) as database:
-            outcomes = [
-                name for (name,) in database.tuples("select distinct outcome from outcome_reasons")
-            ]
-            if outcome and outcome not in outcomes:
-                raise NotFound(f"There is no outcome {outcome!r}. {suggest(outcome, outcomes)}")
-            resolve(database, self.settings, options).apply(database)
-            return database.frame(
-                query("show/conversations"), outcome=outcome, topic=topic, failed=failed
-            )
+        return self._auditor.conversations(outcome=outcome, topic=topic, failed=failed, **options)
 
     @property
     def grounding(self) -> Grounding:
@@ -366,22 +351,11 @@ class Store:
 
     @property
     def _on_call(self) -> OnCall:
-        return OnCall(self.path, self.settings, self.check)
+        return OnCall(self.path, self.settings, self._auditor.monitored)
 
-    def _behind(self, audit: str, scope: Scope, /, **given: Any) -> pl.DataFrame:
-        """Reliability rests on every conversation, and any other audit on those that it faults."""
-        wanted: dict[str, Any] = {**scope.window_options(), **given}
-        if audit == "reliability":
-            return self.conversations(**wanted)
-        wanted.pop("failed", None)
-        with reading(self.path, self.settings) as database:
-            ids = sessions_behind(AUDITS[audit], database, scope)
-        return self.conversations(**wanted).filter(pl.col("session_id").is_in(ids))
-
-    def _scheduled(self) -> Store:
-        scheduled = copy(self)
-        scheduled.is_scheduled = True
-        return scheduled
+    @property
+    def _auditor(self) -> Auditor:
+        return Auditor(self.path, self.config, self.settings, self.is_scheduled)
 
     def _are_files(self, agent: str, *names: str | Path) -> bool:
         """A version in the store comes before a folder that happens to have its name."""
@@ -396,49 +370,6 @@ class Store:
         if recent := length_of(since):
             return datetime.now(UTC) - recent
         return self.settings.in_utc(validate(_Since, {"since": since}, origin="Options").since)
-
-    def _report(
-        self,
-        scope: Scope,
-        selection: Selection,
-        notebooks: str | Path | None,
-        out: Path,
-        amend: Callable[[Overview], Overview],
-    ) -> Report:
-        # Blanks are passed too, so that no value left in a notebook's own cell counts.
-        options = scope.options.model_dump(mode="json", exclude={"month"})
-        parameters = {name: "" if value is None else value for name, value in options.items()}
-        parameters |= {"store": str(self.path), "config": str(self.config or "")}
-        store, folder = (
-            partial(reading, self.path, self.settings),
-            Path(notebooks) if notebooks else None,
-        )
-        return write_report(selection, scope, store, parameters, folder, out, amend)
-
-    def _prepare(
-        self, audits: Sequence[str], options: Mapping[str, object]
-    ) -> tuple[Scope, Selection]:
-        with self._prepared(audits, options) as (_, scope, selection):
-            return scope, selection
-
-    @contextmanager
-    def _prepared(
-        self, audits: Sequence[str], options: Mapping[str, object]
-    ) -> Iterator[tuple[Database, Scope, Selection]]:
-        """Open the store for auditing, once the responses that the audits read are scored."""
-        for is_scored in (False, True):
-            with reading(self.path, self.settings) as database:
-                scope = resolve(database, self.settings, options, is_scheduled=self.is_scheduled)
-                # Audits that compare with the past want all of it scored, and else the window.
-                named = set(audits or AUDITS) if "messages" in scope.loaded else set()
-                spans = [ALWAYS] if named & {"behaviour", "resilience"} else []
-                spans += [(scope.since, scope.until)] if spans or "grounding" in named else []
-                if is_scored or not (window := span_to_score(database, spans)):
-                    yield database, scope, Selection(audits, database, scope)
-                    return
-            # A store that cannot be written is still audited, and the audit says what is unscored.
-            with suppress(BadStore):
-                score_store(self.path, self.settings, window)
 
 
 def open(path: str | Path | None = None, config: str | Path | None = None) -> Store:

@@ -43,7 +43,7 @@ class _Given(Section):
 class OnCall:
     path: Path
     settings: Settings
-    # Runs every audit, with these options.
+    # Runs the audits that are monitored, with these options.
     check: Callable[..., Results]
 
     def problems(self, results: Results) -> Problems:
@@ -71,7 +71,9 @@ class OnCall:
             if result.is_monitored and result.verdict in ("no_data", "inconclusive")
         ]
         return Problems(
-            scope, ledger.problems, unsettled if results.selection.monitored else [*results]
+            scope,
+            ledger.problems,
+            unsettled if results.selection.monitored else results.selection.names,
         )
 
     def show(self, id: str, on: str | date | None, options: Mapping[str, object]) -> Postmortem:

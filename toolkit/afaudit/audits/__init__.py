@@ -39,13 +39,12 @@ class Selection:
             if name in self.required or AUDITS[name].is_loaded(database, scope)
         ]
 
-    def run(self, database: Database, scope: Scope) -> dict[str, AuditResult]:
+    def run_monitored(self, database: Database, scope: Scope) -> dict[str, AuditResult]:
         results = {}
         for name in self.monitored:
             with step(f"Auditing {name}"):
                 results[name] = AUDITS[name].run(database, scope)
-        results |= self.run_unmonitored(database, scope)
-        return {name: results[name] for name in self.names}
+        return results
 
     def run_unmonitored(self, database: Database, scope: Scope) -> dict[str, AuditResult]:
         """These have only to say what they lack, which an empty window does fast."""

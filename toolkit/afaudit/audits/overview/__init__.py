@@ -47,7 +47,8 @@ class Background:
     def empty(cls) -> Background:
         """For a run that draws nothing."""
         none = pl.DataFrame()
-        return cls({}, {}, none, [], none, none, none, none, Memory(), {})
+        unseen = {"log_rows": 0, "correlated_rows": 0, "unguarded_agents": []}
+        return cls({}, {}, none, [], none, none, none, none, Memory(), unseen)
 
 
 def gather(database: Database, scope: Scope) -> Background:
