@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import duckdb
+
 from afaudit.database import Database, query, quote
 from afaudit.errors import BadStore
 from afaudit.store import models
@@ -16,14 +18,14 @@ MIGRATIONS = {2: "0002_first_release", 3: "0003_real_shapes"}
 
 def stored_version(database: Database, path: Path) -> int:
     """Return the version, or 0 for a new file. Refuse a foreign or unknown one."""
-    tables = database.tuples("select table_name from duckdb_tables() where not temporary")
-    if not tables:
-        return 0
-    if ("afaudit_migrations",) not in tables:
+    try:
+        version: int = database.tuples("select max(version) from afaudit_migrations")[0][0]
+    except duckdb.CatalogException:
+        if not database.tuples("from duckdb_tables() where not temporary"):
+            return 0
         raise BadStore(
             f"{path} is a database, but not an afaudit store. Name another with --store."
-        )
-    version: int = database.tuples("select max(version) from afaudit_migrations")[0][0]
+        ) from None
     if version > max(MIGRATIONS):
         raise BadStore(
             f"{path} was written by a newer afaudit (store version {version}; this release "
