@@ -2,9 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 IS_NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 15))'
-# Each core has a worker of its own, so more threads would only wait for each other.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 POLARS_MAX_THREADS=1 \
-    $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
 
 QUICK := tests/stats tests/grounding $(addprefix --ignore tests/grounding/test_,scorer.py evidence.py) \
     $(addprefix tests/audits/test_,outcomes.py capacity.py events.py skew.py trust.py) \

@@ -34,11 +34,6 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
-    """The short files go last, so that no worker is left alone with a long one."""
-    items.sort(key=lambda item: item.path.parent.name in ("grounding", "sources"))
-
-
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
