@@ -16,7 +16,7 @@ lazy import polars as pl
 
 from afaudit import project
 from afaudit.database import query
-from afaudit.errors import BadSetting, NotFound, using_files
+from afaudit.errors import BadSetting, NotFound, suggest, using_files
 from afaudit.present.conversation import Conversation, Workflow, read_conversations
 from afaudit.settings import read_settings
 from afaudit.settings.fields import Moment, Section, length_of, validate
@@ -28,7 +28,7 @@ lazy from afaudit.audits import AUDITS
 lazy from afaudit.audits.comparison import stored, suites
 lazy from afaudit.audits.comparison.files import read_results
 lazy from afaudit.audits.core import Inquiry
-lazy from afaudit.audits.core.scope import OptionValues
+lazy from afaudit.audits.core.scope import OptionValues, resolve
 lazy from afaudit.audits.overview import Background, gather
 lazy from afaudit.audits.problems.ledger import update
 lazy from afaudit.audits.problems.memory import recall
@@ -275,7 +275,16 @@ class Store:
         **options: Unpack[OptionValues],
     ) -> pl.DataFrame:
         """The window's conversations, or those with this outcome or topic, or those that failed."""
-        return self._auditor.conversations(outcome=outcome, topic=topic, failed=failed, **options)
+        with reading(self.path, self.settings) as database:
+            outcomes = [
+                name for (name,) in database.tuples("select distinct outcome from outcome_reasons")
+            ]
+            if outcome and outcome not in outcomes:
+                raise NotFound(f"There is no outcome {outcome!r}. {suggest(outcome, outcomes)}")
+            resolve(database, self.settings, options).apply(database)
+            return database.frame(
+                query("show/conversations"), outcome=outcome, topic=topic, failed=failed
+            )
 
     @property
     def grounding(self) -> Grounding:
@@ -355,7 +364,7 @@ class Store:
 
     @property
     def _auditor(self) -> Auditor:
-        return Auditor(self.path, self.config, self.settings, self.is_scheduled)
+        return Auditor(self.path, self.config, self.settings, self.is_scheduled, self.conversations)
 
     def _are_files(self, agent: str, *names: str | Path) -> bool:
         """A version in the store comes before a folder that happens to have its name."""

@@ -11,8 +11,8 @@ import polars as pl
 
 from afaudit.audits import AUDITS, Selection
 from afaudit.audits.core.scope import Scope, resolve
-from afaudit.database import Database, query
-from afaudit.errors import BadStore, NotFound, suggest
+from afaudit.database import Database
+from afaudit.errors import BadStore
 from afaudit.present.results import Result, Results
 from afaudit.settings import Settings
 from afaudit.store.access import reading
@@ -29,6 +29,8 @@ class Auditor:
     config: Path | None
     settings: Settings
     is_scheduled: bool
+    # The store's own call.
+    conversations: Callable[..., pl.DataFrame]
 
     def check(
         self, audits: Sequence[str], options: Mapping[str, object], *, has_unmonitored: bool = True
@@ -62,25 +64,6 @@ class Auditor:
         folder = Path(notebooks) if notebooks else None
         store = partial(reading, self.path, self.settings)
         return write_report(selection, scope, store, parameters, folder, out, amend)
-
-    def conversations(
-        self,
-        *,
-        outcome: str | None = None,
-        topic: str | None = None,
-        failed: bool = False,
-        **options: object,
-    ) -> pl.DataFrame:
-        with reading(self.path, self.settings) as database:
-            outcomes = [
-                name for (name,) in database.tuples("select distinct outcome from outcome_reasons")
-            ]
-            if outcome and outcome not in outcomes:
-                raise NotFound(f"There is no outcome {outcome!r}. {suggest(outcome, outcomes)}")
-            resolve(database, self.settings, options).apply(database)
-            return database.frame(
-                query("show/conversations"), outcome=outcome, topic=topic, failed=failed
-            )
 
     def prepare(
         self, audits: Sequence[str], options: Mapping[str, object]

@@ -1,5 +1,6 @@
 """How an indicator reads in words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from afaudit.audits.core.figures import NOT_MONITORED, WITHIN_NOISE
@@ -78,17 +79,17 @@ def margin(indicator: Indicator) -> float:
     return excess if indicator.measure.is_higher_better else -excess
 
 
-def deciding(result: AuditResult) -> list[Indicator]:
-    """The figures that give an audit its verdict. An agent's come first, and the worst."""
-    found = [
-        own
-        for own in result.indicators
-        if own.verdict == result.verdict and own.note != NOT_MONITORED
-    ]
-    # Where agents have the verdict, the org's sum of them says nothing more.
+def with_verdict(indicators: Sequence[Indicator], verdict: Verdict) -> list[Indicator]:
+    """Where agents have the verdict, the org's sum of them says nothing more, and is left out."""
+    found = [own for own in indicators if own.verdict == verdict and own.note != NOT_MONITORED]
     by_agent = {own.name for own in found if own.agent}
+    return [own for own in found if own.agent or own.name not in by_agent]
+
+
+def deciding(result: AuditResult) -> list[Indicator]:
+    """The figures that give an audit its verdict: agents' before the org's, and worst first."""
     return sorted(
-        (own for own in found if own.agent or own.name not in by_agent),
+        with_verdict(result.indicators, result.verdict),
         key=lambda own: (own.agent is None, own.note == WITHIN_NOISE, margin(own)),
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from afaudit.audits.core.figures import NOT_MONITORED
 from afaudit.audits.core.result import VERDICTS, AuditResult, Indicator, distinct
 from afaudit.audits.overview.periods import MEASURES, Figures
-from afaudit.present.readings import EVERYONE, UNKNOWN, Reading, read
+from afaudit.present.readings import EVERYONE, UNKNOWN, Reading, read, with_verdict
 from afaudit.words import count
 
 COLUMNS = ("conversation_success", "grounding_accuracy", "mtbf_hours", "mttr_minutes")
@@ -53,21 +53,15 @@ def scorecard(results: Mapping[str, AuditResult], previous: Figures) -> Scorecar
         if own.note != NOT_MONITORED
     ]
     by_key = {(own.name, own.agent): own for own in found}
+    other_misses = [own for own in with_verdict(found, "breach") if own.name not in COLUMNS]
 
     def line(agent: str | None) -> Line:
-        own = [item for item in found if item.agent == agent]
         cells = {
             name: _cell(by_key[name, agent], by_key, previous)
             for name in COLUMNS
             if (name, agent) in by_key
         }
-        misses = [
-            _cell(item, by_key, previous)
-            for item in own
-            if item.verdict == "breach" and item.name not in COLUMNS
-            # The org's sum of its agents' misses would say the same again.
-            if agent or not any(_is_its_part(other, item) for other in found)
-        ]
+        misses = [_cell(own, by_key, previous) for own in other_misses if own.agent == agent]
         return Line(agent or EVERYONE, cells, misses)
 
     agents = [line(agent) for agent in sorted({own.agent for own in found if own.agent})]
@@ -93,10 +87,6 @@ def scorecard(results: Mapping[str, AuditResult], previous: Figures) -> Scorecar
         Line(EVERYONE, whole.cells, []) if len(agents) != 1 and whole.cells else None,
         sorted(whole.misses, key=lambda cell: not cell.trend),
     )
-
-
-def _is_its_part(part: Indicator, whole: Indicator) -> bool:
-    return bool(part.agent) and (part.name, part.verdict) == (whole.name, whole.verdict)
 
 
 def _cell(indicator: Indicator, by_key: Figures, previous: Figures) -> Cell:
