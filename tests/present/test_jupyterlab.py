@@ -177,6 +177,8 @@ def test_the_labelling_widget_keeps_each_answer_and_note_with_its_response(lab, 
         words in widget.inner_text() for words in ("afaudit.duckdb", "Round 1: 0 of 3", first)
     )
 
+    expect(widget.locator(".pair").last).to_contain_text("120.5")
+
     # Keys that are pressed during a save that fails neither hide that nor move on.
     note.fill("Mine")
     note.press("Enter")
@@ -189,6 +191,8 @@ def test_the_labelling_widget_keeps_each_answer_and_note_with_its_response(lab, 
         press(key)
     expect(widget).to_contain_text(second, timeout=20_000)
     expect(note).to_have_value("")
+    expect(widget).to_contain_text("1 of 3 labelled")
+    expect(widget).not_to_contain_text("The detector said")
 
     widget.locator("summary").first.click()
     press("3")

@@ -37,6 +37,7 @@ def test_a_good_average_does_not_hide_an_agent_and_the_previous_period_is_beside
     assert overview.reason.startswith(
         "Conversation success for Small: 90.9%, against a target of 95%"
     )
+    assert "- Events: not monitored" in overview.markdown()
     assert "| Small | 90.9% ✕ Breach" in overview.markdown()
     assert {practice.status for practice in overview.guidance} == {"cannot see"}
 

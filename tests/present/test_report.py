@@ -246,7 +246,7 @@ def test_every_result_comes_back_from_its_notebook_with_its_types(marked):
         for table, frame in result.tables.items():
             assert_frame_equal(decoded.tables[table], frame)
             floats = [column for column, type_ in frame.schema.items() if type_.is_float()]
-            assert set(floats) - {"mean_quality", "children_a_day"} <= {
+            assert set(floats) - {"children_a_day"} <= {
                 *result.audit.columns,
                 *COMMON_COLUMNS,
             }

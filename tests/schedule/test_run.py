@@ -192,10 +192,15 @@ def test_alerts_are_routed_by_owner_and_severity_through_apprise_and_teams(
         owners = { Sales = { agents = ["Sales"] }, Desk = { is_default = true } }
         [alerts]
         reports_url = "https://reports.example/"
-        routes = [
-            { to = "apprise", variable = "AFAUDIT_ALERT_SALES", owners = ["Sales"] },
-            { to = "pagerduty", variable = "AFAUDIT_ALERT_PAGERDUTY", owners = ["Desk"] },
-        ]
+        [[alerts.routes]]
+        to = "apprise"
+        variable = "AFAUDIT_ALERT_SALES"
+        owners = ["Sales"]
+        [[alerts.routes]]
+        to = "pagerduty"
+        variable = "AFAUDIT_ALERT_PAGERDUTY"
+        severity = "high"
+        owners = ["Desk"]
     """
     for agent in ("Sales", "[a](b)"):
         traces.many(100, agent=agent).many(20, at=2 * HOUR, agent=agent, wait=90)
